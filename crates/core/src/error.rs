@@ -1,0 +1,60 @@
+use std::fmt;
+
+/// A value that cannot describe a radar recording.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number lies outside the range that makes physical sense.
+    #[error("{name} is {value}, but must be {expected}")]
+    OutOfRange {
+        /// What the number stands for.
+        name: &'static str,
+        /// The number.
+        value: f64,
+        /// The allowed range, in words.
+        expected: &'static str,
+    },
+    /// There is no channel, no trace or no sample.
+    #[error("there are no samples")]
+    NoSamples,
+    /// A sample is NaN or infinite.
+    #[error("sample {sample} of trace {trace} is {value}; samples must be finite")]
+    NonFinite {
+        /// The trace, from 0.
+        trace: usize,
+        /// The sample, from 0.
+        sample: usize,
+        /// What is stored there.
+        value: f32,
+    },
+    /// The channels cannot share one array.
+    #[error("the channels differ in their number of traces or samples")]
+    UnequalChannels,
+    /// A channel was asked for that the survey lacks.
+    #[error("there is no channel {index}: the survey has {channels}, counted from 0")]
+    NoSuchChannel {
+        /// The channel asked for.
+        index: usize,
+        /// How many there are.
+        channels: usize,
+    },
+}
+
+/// Passes a finite number above zero through, and names any other.
+pub fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
+    if value.is_finite() && value > 0.0 {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange { name, value, expected: "a number above 0" })
+    }
+}
+
+/// Something the user should know, which did not stop the work.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Warning(pub String);
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

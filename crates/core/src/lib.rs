@@ -1,0 +1,40 @@
+//! The types that every Echolith crate shares.
+//!
+//! A [`Survey`] is one recorded line, with a [`Radargram`] per channel. Samples are `f32`, indexed
+//! `[trace, sample]`. Units are metres, nanoseconds and MHz, and depth grows downward. What a
+//! recording does not say is `None`.
+//!
+//! ```
+//! use echolith_core::{Radargram, Velocity, ndarray::Array2};
+//!
+//! let mut radargram = Radargram::new(Array2::zeros((100, 512)), 0.1)?;
+//! radargram.line.spacing_m = Some(0.02);
+//! assert_eq!(radargram.line.position_m(50.0), Some(1.0));
+//!
+//! let depth_m = Velocity::new(0.1)?.depth_m(radargram.time().at(200.0));
+//! assert_eq!(depth_m, 1.0);
+//! # Ok::<(), echolith_core::Error>(())
+//! ```
+
+mod error;
+mod history;
+mod line;
+pub mod output;
+mod progress;
+mod radargram;
+mod region;
+pub mod statistics;
+mod survey;
+mod time;
+mod velocity;
+
+pub use error::{Error, Warning, positive};
+pub use history::HistoryEntry;
+pub use line::{Fix, Line, Mark};
+pub use ndarray;
+pub use progress::{Cancelled, Progress};
+pub use radargram::{Antenna, Hints, Radargram, check_finite};
+pub use region::Region;
+pub use survey::Survey;
+pub use time::TimeAxis;
+pub use velocity::{LIGHT_M_PER_NS, Velocity};

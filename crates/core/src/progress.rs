@@ -1,0 +1,35 @@
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+type Observer = dyn Fn(u64, u64) -> ControlFlow<()> + Send + Sync;
+
+/// Follows a long job, and can stop it. The default does neither.
+#[derive(Clone, Default)]
+pub struct Progress(Option<Arc<Observer>>);
+
+/// The job was stopped through its [`Progress`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
+impl Progress {
+    /// Calls `observer(done, total)` from any thread as work proceeds. `Break` cancels the job.
+    pub fn new(observer: impl Fn(u64, u64) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(observer)))
+    }
+
+    /// Called by the job.
+    pub fn report(&self, done: u64, total: u64) -> Result<(), Cancelled> {
+        match &self.0 {
+            Some(observer) if observer(done, total).is_break() => Err(Cancelled),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Progress")
+    }
+}

@@ -1,0 +1,138 @@
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+
+use crate::{Error, HistoryEntry, Line, TimeAxis};
+
+/// One channel of one line: samples `[trace, sample]` and what is known about them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Radargram {
+    samples: Array2<f32>,
+    time: TimeAxis,
+    /// When the pulse left the transmitter, on the time axis; `None` until picked or given.
+    pub time_zero_ns: Option<f64>,
+    /// How many leading samples of each trace hold counters and marks, not signal.
+    pub bookkeeping_samples: usize,
+    /// Where the traces lie.
+    pub line: Line,
+    /// What recorded them.
+    pub antenna: Antenna,
+    /// What the operator set.
+    pub hints: Hints,
+    /// The steps applied so far, oldest first.
+    pub history: Vec<HistoryEntry>,
+}
+
+/// A transmitter and receiver pair.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Antenna {
+    /// The file's own text for it.
+    pub name: Option<String>,
+    /// Nominal centre frequency.
+    pub frequency_mhz: Option<f64>,
+    /// Distance from transmitter to receiver.
+    pub separation_m: Option<f64>,
+    /// Height above the ground.
+    pub height_m: Option<f64>,
+}
+
+/// Settings stored in a header. They are not measurements, and no result depends on them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Hints {
+    /// Time zero, on the time axis.
+    pub time_zero_ns: Option<f64>,
+    /// Relative permittivity of the ground.
+    pub permittivity: Option<f64>,
+}
+
+impl Radargram {
+    /// Wraps finite samples `[trace, sample]` whose first sample lies at 0 ns.
+    pub fn new(samples: Array2<f32>, sample_interval_ns: f64) -> Result<Self, Error> {
+        Ok(Self {
+            time: TimeAxis::new(0.0, sample_interval_ns)?,
+            samples: checked(samples)?,
+            time_zero_ns: None,
+            bookkeeping_samples: 0,
+            line: Line::default(),
+            antenna: Antenna::default(),
+            hints: Hints::default(),
+            history: Vec::new(),
+        })
+    }
+
+    /// The samples, `[trace, sample]`, each trace contiguous.
+    pub fn samples(&self) -> ArrayView2<'_, f32> {
+        self.samples.view()
+    }
+
+    /// The samples, for filters that work in place.
+    pub fn samples_mut(&mut self) -> ArrayViewMut2<'_, f32> {
+        self.samples.view_mut()
+    }
+
+    /// Gives up the samples.
+    pub fn into_samples(self) -> Array2<f32> {
+        self.samples
+    }
+
+    /// Swaps in samples of another shape. If the trace count changes, update [`Self::line`] too.
+    pub fn replace_samples(&mut self, samples: Array2<f32>, time: TimeAxis) -> Result<(), Error> {
+        self.samples = checked(samples)?;
+        self.time = time;
+        Ok(())
+    }
+
+    /// The number of traces.
+    pub fn traces(&self) -> usize {
+        self.samples.nrows()
+    }
+
+    /// The number of samples in a trace.
+    pub fn samples_per_trace(&self) -> usize {
+        self.samples.ncols()
+    }
+
+    /// The time of each sample.
+    pub fn time(&self) -> TimeAxis {
+        self.time
+    }
+
+    /// Relabels the samples' times without touching them.
+    pub fn set_time(&mut self, time: TimeAxis) {
+        self.time = time;
+    }
+
+    /// Overwrites the bookkeeping samples with the first true one, so that they do not ring
+    /// through filters.
+    pub fn blank_bookkeeping(&mut self) {
+        let count = std::mem::take(&mut self.bookkeeping_samples);
+        if (1..self.samples_per_trace()).contains(&count) {
+            for mut trace in self.samples.rows_mut() {
+                let first = trace[count];
+                trace.iter_mut().take(count).for_each(|sample| *sample = first);
+            }
+        }
+    }
+}
+
+fn checked(samples: Array2<f32>) -> Result<Array2<f32>, Error> {
+    check_finite(samples.view())?;
+    if samples.is_standard_layout() {
+        Ok(samples)
+    } else {
+        Ok(samples.as_standard_layout().into_owned())
+    }
+}
+
+/// Refuses an empty array, and names the first sample that is NaN or infinite.
+pub fn check_finite(samples: ArrayView2<'_, f32>) -> Result<(), Error> {
+    if samples.is_empty() {
+        return Err(Error::NoSamples);
+    }
+    // No early exit, so that the usual case vectorises.
+    if samples.fold(true, |finite, value| finite & value.is_finite()) {
+        return Ok(());
+    }
+    match samples.indexed_iter().find(|(_, value)| !value.is_finite()) {
+        Some(((trace, sample), &value)) => Err(Error::NonFinite { trace, sample, value }),
+        None => Ok(()),
+    }
+}
