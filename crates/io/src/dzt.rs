@@ -1,0 +1,185 @@
+//! GSSI DZT, with its DZG and DZX sidecars.
+
+use std::collections::BTreeMap;
+
+use echolith_core::{Mark, Radargram, Survey};
+use ndarray::ArrayView2;
+
+use crate::antenna::gssi_frequency_mhz;
+use crate::error::{InFile, Result};
+use crate::gps;
+use crate::input::{Blob, Input};
+use crate::records::{Encoding, Fields, Layout, if_positive};
+use crate::sidecar::{self, Sidecar};
+
+const HEADER_BYTES: usize = 1024;
+const MAX_CHANNELS: usize = 16;
+/// Real DZX files have a few elements per waypoint. The XML parser recurses, so depth is capped.
+const MAX_XML_DEPTH: usize = 64;
+
+/// The format has no magic number, so a header counts as one if its fields are plausible.
+pub(crate) fn layout(blob: &Blob) -> Result<Layout> {
+    let bytes = blob.read(0, HEADER_BYTES)?;
+    let header = Fields::little(&bytes);
+    let implausible = |cause| {
+        Err(blob
+            .invalid(format!("not a GSSI DZT file, or a damaged one: its header gives {cause}")))
+    };
+    let encoding = match header.u16(6) {
+        8 => Encoding::U8,
+        16 => Encoding::U16,
+        32 => Encoding::I32,
+        bits => return implausible(format!("{bits} bits per sample, not 8, 16 or 32")),
+    };
+    let channels = usize::from(header.u16(52)).max(1);
+    if channels > MAX_CHANNELS {
+        return implausible(format!("{channels} channels, more than {MAX_CHANNELS}"));
+    }
+    let samples = usize::from(header.u16(4));
+    if samples < 3 {
+        return implausible(format!("{samples} samples per trace"));
+    }
+    if !(1e-2..1e7).contains(&header.f32(26)) {
+        return implausible(format!("a time range of {} ns", header.f32(26)));
+    }
+    let blocks = match usize::from(header.u16(2)) {
+        blocks @ ..HEADER_BYTES => blocks.max(channels),
+        _ => channels,
+    };
+    Ok(Layout {
+        offset: (blocks * HEADER_BYTES) as u64,
+        channels,
+        ..Layout::plain(samples, encoding)
+    })
+}
+
+pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
+    let layout = layout(blob)?;
+    let traces = layout.count(input, blob, None)?;
+    let bytes = blob.read(0, HEADER_BYTES * layout.channels)?;
+    let first = Fields::little(&bytes);
+    let first_antenna = first.text(98, 14);
+
+    let mut channels = Vec::new();
+    for (index, own) in bytes.chunks_exact(HEADER_BYTES).map(Fields::little).enumerate() {
+        let samples = layout.read(blob, traces, index)?.samples;
+        let timing = if own.f32(26) > 0.0 { own } else { first };
+        let mut channel = Radargram::new(samples, timing.decimal(26) / layout.samples as f64)
+            .in_file(&blob.path)?;
+        channel.bookkeeping_samples = 2;
+        channel.line.marks = marks(channel.samples(), layout.encoding);
+        channel.line.spacing_m = if_positive(1.0 / first.decimal(14));
+        if channel.line.spacing_m.is_none() {
+            channel.line.trace_interval_s = if_positive(1.0 / first.decimal(10));
+        }
+        channel.antenna.name = own.text(98, 14);
+        // A dual-frequency antenna may be named in the first header only.
+        let dual = first_antenna.as_ref().filter(|name| name.starts_with("300/800"));
+        channel.antenna.frequency_mhz =
+            channel.antenna.name.as_ref().or(dual).and_then(|name| gssi_frequency_mhz(name, index));
+        channel.hints.time_zero_ns = if_positive(-timing.decimal(22));
+        channel.hints.permittivity = if_positive(first.decimal(54));
+        channels.push(channel);
+    }
+    sidecar::attach(input, &blob.path, "DZG", &mut channels, |text| Ok(gps::dzg(text)));
+    sidecar::attach(input, &blob.path, "DZX", &mut channels, dzx);
+
+    let mut survey = Survey::new(channels).in_file(&blob.path)?;
+    survey.header = describe(first);
+    Ok(survey)
+}
+
+/// Sample 1 flags a mark, but only in files whose sample 0 shows that both are still bookkeeping.
+fn marks(samples: ArrayView2<f32>, encoding: Encoding) -> Vec<Mark> {
+    let (zero, all_ones) = match encoding {
+        Encoding::U8 => (128.0, 255.0),
+        Encoding::U16 => (32768.0, 65535.0),
+        _ => (0.0, -1.0),
+    };
+    let stored = |sample| samples.column(sample).mapv(|value| value + zero).to_vec();
+    let (counter, flags) = (stored(0), stored(1));
+    let counts_up =
+        counter.windows(2).all(|pair| pair[1] == pair[0] + 1.0 || pair == [all_ones, 0.0]);
+    let is_marked: fn(f32) -> bool = if counter.iter().all(|&value| value == all_ones) {
+        |flag| flag == 232.0 || flag == 232.0 * 256.0
+    } else if counts_up {
+        |flag| flag != 0.0
+    } else {
+        return Vec::new();
+    };
+    (0..flags.len())
+        .filter(|&trace| is_marked(flags[trace]))
+        .map(|trace| Mark { trace, label: String::new() })
+        .collect()
+}
+
+/// Only the marks are taken: the rest of a DZX can be stale, and the DZT has it too.
+fn dzx(text: &str) -> Result<Sidecar, String> {
+    let mut depth = 0usize;
+    for tag in text.split('<').skip(1) {
+        let tag = tag.split('>').next().unwrap_or_default();
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !tag.starts_with(['?', '!']) && !tag.ends_with('/') {
+            depth += 1;
+        }
+        if depth > MAX_XML_DEPTH {
+            return Err(format!("elements nest more than {MAX_XML_DEPTH} deep"));
+        }
+    }
+    let document = roxmltree::Document::parse(text.trim_start())
+        .map_err(|cause| format!("not valid XML: {cause}"))?;
+    let marks =
+        document.descendants().filter(|node| node.has_tag_name("WayPt")).filter_map(|point| {
+            let child = |name| {
+                Some(
+                    point
+                        .children()
+                        .find(|node| node.has_tag_name(name))?
+                        .text()
+                        .unwrap_or_default()
+                        .trim(),
+                )
+            };
+            Some(Mark { trace: child("scan")?.parse().ok()?, label: child("mark")?.into() })
+        });
+    Ok(Sidecar { marks: marks.collect(), ..Sidecar::default() })
+}
+
+fn describe(header: Fields) -> BTreeMap<String, String> {
+    let stamp = header.u32(32);
+    let bits = |shift: u32, width: u32| stamp >> shift & ((1 << width) - 1);
+    let created = (stamp != 0).then(|| {
+        let date = format!("{}-{:02}-{:02}", 1980 + bits(25, 7), bits(21, 4), bits(16, 5));
+        format!("{date}T{:02}:{:02}:{:02}", bits(11, 5), bits(5, 6), 2 * bits(0, 5))
+    });
+    let numbers = [
+        ("scans_per_second", 10),
+        ("scans_per_metre", 14),
+        ("metres_per_mark", 18),
+        ("position_ns", 22),
+        ("range_ns", 26),
+        ("relative_permittivity", 54),
+    ];
+    let block =
+        |at| header.bytes.get(usize::from(header.u16(at))..)?.get(..header.u16(at + 2).into());
+    let hex = |at| {
+        Some(
+            block(at)
+                .filter(|bytes| !bytes.is_empty())?
+                .iter()
+                .map(|byte| format!("{byte:02x}"))
+                .collect(),
+        )
+    };
+    let texts = [
+        ("created", created),
+        ("bits_per_sample", Some(header.u16(6).to_string())),
+        ("original_name", header.text(114, 12)),
+        ("text", header.text(header.u16(44).into(), header.u16(46).into())),
+        ("range_gain_hex", hex(40)),
+        ("processing_history_hex", hex(48)),
+    ];
+    let numbers = numbers.map(|(key, offset)| (key, Some(header.f32(offset).to_string())));
+    numbers.into_iter().chain(texts).filter_map(|(key, value)| Some((key.into(), value?))).collect()
+}

@@ -1,0 +1,75 @@
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a file could not be read or written. Every message begins with the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file system refused.
+    #[error("{}: cannot read: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The refusal.
+        cause: io::Error,
+    },
+    /// The file has no bytes.
+    #[error("{}: the file is empty", .0.display())]
+    Empty(PathBuf),
+    /// The file is of a kind that Echolith does not read.
+    #[error(
+        "{}: {what}. Echolith reads GSSI .dzt, Sensors & Software .dt1, MALÅ .rd3 and .rd7, \
+         ImpulseRadar .iprb, IDS .dt, SEG-Y, gprMax .out and .h5, and its own .h5",
+        path.display()
+    )]
+    Unsupported {
+        /// The file.
+        path: PathBuf,
+        /// What it seems to be.
+        what: String,
+    },
+    /// The format needs a second file, which is not there.
+    #[error("{}: its {role} file {} is missing; keep the two in one folder", path.display(), missing.display())]
+    MissingFile {
+        /// The file that was opened.
+        path: PathBuf,
+        /// `header` or `data`.
+        role: &'static str,
+        /// The name that was looked for, in any letter case.
+        missing: PathBuf,
+    },
+    /// The file breaks its format's rules, or a stated limit.
+    #[error("{}: {cause}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The place and the fault.
+        cause: String,
+    },
+    /// The output's extension names no format that Echolith writes.
+    #[error("{}: cannot write this format; end the name with .h5 or .npy", .0.display())]
+    UnsupportedOutput(PathBuf),
+    /// The output could not be written.
+    #[error(transparent)]
+    Output(#[from] echolith_core::output::Error),
+}
+
+impl Error {
+    pub(crate) fn invalid(path: &Path, cause: impl Display) -> Self {
+        Self::Invalid { path: path.into(), cause: cause.to_string() }
+    }
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Puts a file's name on another library's error.
+pub(crate) trait InFile<T> {
+    fn in_file(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Display> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::invalid(path, cause))
+    }
+}

@@ -1,0 +1,226 @@
+//! gprMax outputs of versions 3 and 4: one trace, a numbered series of them, or a merged B-scan.
+
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Radargram, Survey};
+use ndarray::{Array2, Axis};
+
+use crate::error::{Error, InFile, Result};
+use crate::hdf5::Hdf5;
+use crate::input::{Input, extension};
+use crate::records::{if_positive, typical_step};
+
+type Point = [f64; 3];
+
+/// What one receiver, or one transmission line, recorded.
+struct Recording {
+    name: String,
+    samples: Array2<f32>,
+    /// One per trace, or none.
+    receivers: Vec<Point>,
+}
+
+struct Output {
+    recordings: Vec<Recording>,
+    /// The first source: one per trace, or none.
+    sources: Vec<Point>,
+    interval_ns: f64,
+    component: Option<String>,
+}
+
+/// Reads the file that is open, and appends the traces of `later` ones.
+pub(crate) fn read(
+    input: &mut Input,
+    file: &Hdf5,
+    later: &[PathBuf],
+    component: Option<&str>,
+) -> Result<Survey> {
+    let mut output = Output::read(file, component)?;
+    for path in later {
+        let next = Output::read(&Hdf5::open(&input.open(path)?)?, output.component.as_deref())?;
+        if output.append(next).is_none() {
+            return Err(Error::invalid(
+                path,
+                format!("it is not from the same model as {}", file.path.display()),
+            ));
+        }
+    }
+    let frequency_mhz = file
+        .attributes("srcs/src1/excitation")
+        .ok()
+        .and_then(|pulse| if_positive(pulse.number("WaveformFrequency")? / 1e6));
+    let mut channels = Vec::new();
+    for recording in output.recordings {
+        let mut channel =
+            Radargram::new(recording.samples, output.interval_ns).in_file(&file.path)?;
+        channel.antenna.name = Some(recording.name);
+        channel.antenna.frequency_mhz = frequency_mhz;
+        place(&mut channel, &output.sources, &recording.receivers);
+        channels.push(channel);
+    }
+    let mut survey = Survey::new(channels).in_file(&file.path)?;
+    let root = file.attributes("")?;
+    survey.header.extend(
+        ["Title", "gprMax"]
+            .into_iter()
+            .filter_map(|key| Some((key.into(), root.text(key)?.into()))),
+    );
+    Ok(survey)
+}
+
+impl Output {
+    fn read(file: &Hdf5, component: Option<&str>) -> Result<Self> {
+        let interval_s = file
+            .attributes("")?
+            .number("dt")
+            .ok_or_else(|| file.invalid("", "the attribute dt is missing"))?;
+        let mut groups = file.numbered_groups("rxs", "rx")?;
+        if groups.is_empty() {
+            groups = file.numbered_groups("tls", "tl")?;
+        }
+        if groups.is_empty() {
+            return Err(Error::invalid(
+                &file.path,
+                "this gprMax output has no receivers; add an #rx to the model",
+            ));
+        }
+        let mut chosen = component.map(String::from);
+        let mut recordings = Vec::new();
+        for group in groups {
+            let stored = file.datasets(&group)?;
+            let wanted = stored.iter().find(|name| {
+                chosen.as_ref().is_some_and(|chosen| name.eq_ignore_ascii_case(chosen))
+            });
+            let name = match (wanted, component) {
+                (Some(name), _) => name.clone(),
+                (None, None) => strongest(file, &group, &stored)?,
+                // Receivers may record different components; the caller wants those with this one.
+                (None, Some(_)) => continue,
+            };
+            let samples = file.samples(&format!("{group}/{name}"), true)?;
+            let receivers = positions(file, &group, samples.nrows());
+            let label = group.rsplit('/').next().unwrap_or_default();
+            recordings.push(Recording { name: format!("{label} {name}"), samples, receivers });
+            chosen.get_or_insert(name);
+        }
+        let Some(first) = recordings.first() else {
+            return Err(Error::invalid(
+                &file.path,
+                format!("no receiver recorded {}", component.unwrap_or_default()),
+            ));
+        };
+        let sources = positions(file, "srcs/src1", first.samples.nrows());
+        Ok(Self { recordings, sources, interval_ns: interval_s * 1e9, component: chosen })
+    }
+
+    fn append(&mut self, next: Self) -> Option<()> {
+        (next.interval_ns == self.interval_ns && next.recordings.len() == self.recordings.len())
+            .then_some(())?;
+        self.sources.extend(next.sources);
+        for (ours, theirs) in self.recordings.iter_mut().zip(next.recordings) {
+            ours.samples.append(Axis(0), theirs.samples.view()).ok()?;
+            ours.receivers.extend(theirs.receivers);
+        }
+        Some(())
+    }
+}
+
+/// The electric field along the source, or else the strongest one, or else whatever there is.
+fn strongest(file: &Hdf5, group: &str, stored: &[String]) -> Result<String> {
+    let source = file
+        .attributes("srcs/src1")
+        .ok()
+        .filter(|source| source.text("Type") != Some("MagneticDipole"));
+    let along = source.and_then(|source| Some(format!("E{}", source.text("Polarisation")?)));
+    if let Some(name) =
+        along.into_iter().chain(["Vtotal".into()]).find(|name| stored.contains(name))
+    {
+        return Ok(name);
+    }
+    let mut best = None;
+    for name in stored {
+        let peak = file
+            .samples(&format!("{group}/{name}"), false)?
+            .fold(0f32, |peak, value| peak.max(value.abs()));
+        best = best.max(Some((peak > 0.0, name.starts_with('E'), peak.to_bits(), name)));
+    }
+    best.map(|(.., name)| name.clone()).ok_or_else(|| file.invalid(group, "it holds no data"))
+}
+
+/// Version 3 leaves positions out of merged files.
+fn positions(file: &Hdf5, group: &str, traces: usize) -> Vec<Point> {
+    let single = || Some(vec![file.attributes(group).ok()?.numbers("Position")?.try_into().ok()?]);
+    let found = file.rows(&format!("trace_metadata/{group}/Position")).ok().or_else(single);
+    found
+        .filter(|points| {
+            points.len() == traces && points.as_flattened().iter().all(|c| c.is_finite())
+        })
+        .unwrap_or_default()
+}
+
+fn place(channel: &mut Radargram, sources: &[Point], receivers: &[Point]) {
+    if receivers.len() != channel.traces() {
+        return;
+    }
+    let distance =
+        |a: &Point, b: &Point| (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt();
+    // Coordinates are multiples of the cell size; this removes the rounding noise of that product.
+    let tidy = |metres: f64| (metres * 1e9).round() / 1e9;
+    let mut points = receivers.to_vec();
+    if sources.len() == receivers.len() {
+        let separations: Vec<f64> =
+            sources.iter().zip(receivers).map(|(a, b)| tidy(distance(a, b))).collect();
+        channel.line.is_gather =
+            separations.iter().any(|other| (other - separations[0]).abs() > 1e-6);
+        if !channel.line.is_gather {
+            channel.antenna.separation_m = Some(separations[0]);
+            points = sources
+                .iter()
+                .zip(receivers)
+                .map(|(a, b)| [0, 1, 2].map(|axis| (a[axis] + b[axis]) / 2.0))
+                .collect();
+        }
+    }
+    let (first, last) = (points[0], points[points.len() - 1]);
+    let moving: Vec<usize> =
+        (0..3).filter(|&axis| (last[axis] - first[axis]).abs() > 1e-9).collect();
+    let position = |point: &Point| match moving[..] {
+        [] => point[0],
+        [axis] => point[axis],
+        _ => distance(point, &first),
+    };
+    let positions_m: Vec<f64> = points.iter().map(|point| tidy(position(point))).collect();
+    channel.line.spacing_m = typical_step(&positions_m).map(tidy);
+    if channel.line.spacing_m.is_some() || positions_m.len() == 1 {
+        channel.line.positions_m = positions_m;
+    }
+}
+
+/// The files `<base>1`, `<base>2`… that a run with `-n` leaves, in order. `base` may carry the
+/// extension or not.
+pub(crate) fn series(input: &Input, base: &Path) -> Result<Vec<PathBuf>> {
+    let is_output = |path: &Path| matches!(extension(path).as_str(), "h5" | "out");
+    let name = if is_output(base) { base.file_stem() } else { base.file_name() };
+    let name = name.unwrap_or_default().to_string_lossy();
+    let member = |path: PathBuf| {
+        let digits = path.file_stem()?.to_str()?.strip_prefix(name.as_ref())?;
+        let fits = is_output(&path) && (!is_output(base) || extension(&path) == extension(base));
+        Some((digits.parse::<usize>().ok().filter(|_| fits)?, path))
+    };
+    let mut members: Vec<_> = input.neighbours(base).into_iter().filter_map(member).collect();
+    members.sort();
+    if let Some(index) = (0..members.len()).find(|&index| members[index].0 != index + 1) {
+        return Err(Error::invalid(
+            base,
+            format!("trace file {name}{} of this series is missing or stands twice", index + 1),
+        ));
+    }
+    Ok(members.into_iter().map(|(_, path)| path).collect())
+}
+
+/// The name that opens the series of which `path` is one trace.
+pub(crate) fn series_base(path: &Path) -> Option<PathBuf> {
+    let stem = path.file_stem()?.to_str()?;
+    let base = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+    (base != stem && !base.is_empty()).then(|| path.with_file_name(base))
+}

@@ -1,0 +1,150 @@
+//! Satellite positions from the sidecar files of each maker.
+
+use echolith_core::{Fix, Mark};
+use nmea::sentences::rmc::RmcStatusOfFix;
+use nmea::sentences::{parse_gga, parse_rmc};
+
+use crate::sidecar::Sidecar;
+use crate::text::{lines, number};
+
+impl Sidecar {
+    /// Takes one NMEA sentence logged at `trace`. Sentences that carry no position are passed over.
+    fn push_sentence(&mut self, trace: usize, line: &str) {
+        if !matches!(line.get(3..6), Some("GGA" | "RMC")) {
+            return;
+        }
+        self.last_gps_trace = self.last_gps_trace.max(Some(trace));
+        match position(line) {
+            None => self.garbled += 1,
+            Some(None) => {}
+            Some(Some((latitude_deg, longitude_deg, altitude_m))) => {
+                self.fixes.push(Fix { trace, latitude_deg, longitude_deg, altitude_m });
+            }
+        }
+    }
+}
+
+/// `None` for a garbled sentence, and `Some(None)` for one that says there was no fix.
+fn position(line: &str) -> Option<Option<(f64, f64, Option<f64>)>> {
+    // Split here, because the library's splitter refuses the long sentences of RTK receivers.
+    let (body, checksum) = line.strip_prefix('$')?.split_once('*')?;
+    let is_gga = body.get(2..5)? == "GGA";
+    let sentence = nmea::NmeaSentence {
+        talker_id: body.get(..2)?,
+        message_id: if is_gga { nmea::SentenceType::GGA } else { nmea::SentenceType::RMC },
+        data: body.get(6..)?,
+        checksum: u8::from_str_radix(checksum.get(..2)?, 16).ok()?,
+    };
+    if sentence.checksum != sentence.calc_checksum() {
+        return None;
+    }
+    let (has_fix, latitude, longitude, altitude) = if is_gga {
+        let gga = parse_gga(sentence).ok()?;
+        let has_fix = gga.fix_type.is_some_and(|kind| kind != nmea::sentences::FixType::Invalid);
+        (has_fix, gga.latitude, gga.longitude, gga.altitude)
+    } else {
+        let rmc = parse_rmc(sentence).ok()?;
+        (rmc.status_of_fix != RmcStatusOfFix::Invalid, rmc.lat, rmc.lon, None)
+    };
+    let altitude = altitude.and_then(|metres| number(&metres.to_string()));
+    let on_earth =
+        |&(north, east): &(f64, f64)| has_fix && north.abs() <= 90.0 && east.abs() <= 180.0;
+    Some(latitude.zip(longitude).filter(on_earth).map(|(north, east)| (north, east, altitude)))
+}
+
+/// A trace number that counts from 1, as an index.
+pub(crate) fn from_one(text: &str) -> Option<usize> {
+    (text.trim().parse::<u32>().ok()? as usize).checked_sub(1)
+}
+
+/// GSSI DZG: `$GSSIS,<scan>,…` and then that scan's sentences.
+pub(crate) fn dzg(text: &str) -> Sidecar {
+    let mut sidecar = Sidecar::default();
+    let mut trace = None;
+    for line in lines(text) {
+        if let Some(fields) = line.strip_prefix("$GSSIS,") {
+            trace = fields.split(',').next().and_then(|scan| scan.trim().parse::<u32>().ok());
+            sidecar.garbled += usize::from(trace.is_none());
+        } else if let Some(trace) = trace.filter(|_| line.starts_with('$')) {
+            sidecar.push_sentence(trace as usize, line);
+        } else {
+            sidecar.garbled += 1;
+        }
+    }
+    sidecar
+}
+
+/// Sensors & Software GPS: `Trace #<n> …` or `Fiducial at trace #<n> …`, and then sentences.
+pub(crate) fn pulse_ekko(text: &str) -> Sidecar {
+    let mut sidecar = Sidecar::default();
+    let mut trace = None;
+    let mut awaits_label = false;
+    for line in lines(text) {
+        let folded = line.to_lowercase();
+        let is_label = std::mem::take(&mut awaits_label);
+        if let Some((before, after)) = folded.split_once("trace #") {
+            trace = after.split_whitespace().next().and_then(from_one);
+            sidecar.garbled += usize::from(trace.is_none());
+            if let Some(trace) = trace.filter(|_| before.starts_with("fiducial")) {
+                sidecar.marks.push(Mark { trace, label: String::new() });
+                awaits_label = true;
+            }
+        } else if let Some(trace) = trace.filter(|_| line.starts_with('$')) {
+            sidecar.push_sentence(trace, line);
+        } else if let Some(mark) = sidecar.marks.last_mut().filter(|_| is_label) {
+            mark.label = line.into();
+        } else {
+            sidecar.garbled += 1;
+        }
+    }
+    sidecar
+}
+
+/// Sensors & Software GP2: comments, a title row, then `trace,…,"<sentence>"`.
+pub(crate) fn gp2(text: &str) -> Sidecar {
+    let mut sidecar = Sidecar::default();
+    let rows = lines(text).filter(|line| !line.starts_with(';'));
+    for (index, row) in rows.enumerate() {
+        match (row.split(',').next().and_then(from_one), row.find('$')) {
+            (Some(trace), Some(start)) => sidecar.push_sentence(trace, &row[start..]),
+            _ => sidecar.garbled += usize::from(index > 0),
+        }
+    }
+    sidecar
+}
+
+/// MALÅ and ImpulseRadar COR: trace, date, time, latitude, N or S, longitude, E or W, elevation.
+pub(crate) fn cor(text: &str) -> Sidecar {
+    let parse = |row: &str| {
+        let split = |separators: &[char]| -> Vec<&str> {
+            row.split(separators).filter(|field| !field.is_empty()).collect()
+        };
+        // A comma separates only where nothing else does; otherwise it is a decimal comma.
+        let fields = Some(split(&[' ', '\t', ';']))
+            .filter(|fields| fields.len() >= 7 && !fields[0].ends_with(','));
+        let fields = fields.unwrap_or_else(|| split(&[' ', ',']));
+        let degrees = |at: usize, signs: [&str; 2], limit: f64| {
+            let side = signs.iter().position(|sign| {
+                fields.get(at + 1).is_some_and(|field| field.eq_ignore_ascii_case(sign))
+            })?;
+            let value = number(fields[at])?.abs();
+            (value <= limit).then_some(if side == 0 { value } else { -value })
+        };
+        Some(Fix {
+            trace: from_one(fields.first()?)?,
+            latitude_deg: degrees(3, ["N", "S"], 90.0)?,
+            longitude_deg: degrees(5, ["E", "W"], 180.0)?,
+            altitude_m: fields
+                .get(7)
+                .and_then(|field| field.replace(',', ".").parse().ok())
+                .filter(|metres: &f64| metres.is_finite()),
+        })
+    };
+    let fixes: Vec<_> = lines(text).filter_map(parse).collect();
+    Sidecar {
+        garbled: lines(text).count() - fixes.len(),
+        last_gps_trace: fixes.iter().map(|fix| fix.trace).max(),
+        fixes,
+        marks: Vec::new(),
+    }
+}

@@ -1,0 +1,151 @@
+//! The files of one recording, on disk or in memory.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use echolith_core::Warning;
+use echolith_core::output::folder_of;
+
+use crate::MAX_SIDECAR_BYTES;
+use crate::error::{Error, Result};
+
+/// Finds and opens files, and remembers which were read and what was odd about them.
+pub(crate) struct Input<'a> {
+    memory: Option<&'a [(&'a str, &'a [u8])]>,
+    pub sources: Vec<PathBuf>,
+    pub warnings: Vec<Warning>,
+}
+
+/// One open file.
+pub(crate) struct Blob<'a> {
+    pub path: PathBuf,
+    pub len: u64,
+    pub content: Content<'a>,
+}
+
+pub(crate) enum Content<'a> {
+    File(Mutex<File>),
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Input<'a> {
+    pub fn new(memory: Option<&'a [(&'a str, &'a [u8])]>) -> Self {
+        Self { memory, sources: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub fn warn(&mut self, path: &Path, message: impl Display) {
+        self.warnings.push(Warning(format!("{}: {message}", path.display())));
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        match self.memory {
+            Some(files) => files.iter().any(|(name, _)| Path::new(name) == path),
+            None => path.is_file(),
+        }
+    }
+
+    pub fn open(&mut self, path: &Path) -> Result<Blob<'a>> {
+        let open = || match self.memory {
+            Some(files) => {
+                let found = files.iter().find(|(name, _)| Path::new(name) == path);
+                let (_, bytes) = found.ok_or(io::ErrorKind::NotFound)?;
+                Ok((bytes.len() as u64, Content::Bytes(bytes)))
+            }
+            None => {
+                let metadata = fs::metadata(path)?;
+                if !metadata.is_file() {
+                    return Err(io::Error::other("it is a folder or a device, not a file"));
+                }
+                Ok((metadata.len(), Content::File(Mutex::new(File::open(path)?))))
+            }
+        };
+        let (len, content) = open().map_err(|cause| Error::Read { path: path.into(), cause })?;
+        if self.memory.is_none() {
+            self.sources.push(path.into());
+        }
+        if len == 0 {
+            return Err(Error::Empty(path.into()));
+        }
+        Ok(Blob { path: path.into(), len, content })
+    }
+
+    /// Reads a header or sidecar.
+    pub fn text(&mut self, path: &Path) -> Result<String> {
+        let blob = self.open(path)?;
+        if blob.len > MAX_SIDECAR_BYTES {
+            let limit = MAX_SIDECAR_BYTES >> 20;
+            return Err(Error::invalid(path, format!("a text file may have at most {limit} MiB")));
+        }
+        let bytes = blob.read(0, blob.len as usize)?;
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.replace('\0', ""))
+    }
+
+    /// Every file in the folder of `path`, spelled with the same prefix, sorted.
+    pub fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = match self.memory {
+            Some(files) => files.iter().map(|(name, _)| name.into()).collect(),
+            None => fs::read_dir(folder_of(path))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| path.with_file_name(entry.file_name()))
+                .collect(),
+        };
+        paths.sort();
+        paths
+    }
+
+    /// The file named like `path` but for its extension, in any letter case.
+    pub fn companion(&self, path: &Path, extension: &str) -> Option<PathBuf> {
+        let wanted = path.with_extension(extension);
+        let folded = |path: &Path| Some(path.file_name()?.to_string_lossy().to_lowercase());
+        let mut found = self.neighbours(path);
+        found.retain(|other| folded(other) == folded(&wanted));
+        found.into_iter().min_by_key(|other| other.file_stem() != path.file_stem())
+    }
+
+    /// The header file that the samples in `path` cannot be read without.
+    pub fn header_of(&self, path: &Path, extension: &str) -> Result<PathBuf> {
+        self.companion(path, extension).ok_or_else(|| Error::MissingFile {
+            path: path.into(),
+            role: "header",
+            missing: path.with_extension(extension),
+        })
+    }
+}
+
+impl Blob<'_> {
+    pub fn read(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>> {
+        let end = offset.saturating_add(len as u64);
+        if end > self.len {
+            return Err(self.invalid(format!(
+                "the file is cut short or of another format: it has {} bytes, and needs at least {end}",
+                self.len
+            )));
+        }
+        match &self.content {
+            Content::Bytes(bytes) => Ok(Cow::Borrowed(&bytes[offset as usize..end as usize])),
+            Content::File(file) => {
+                let mut bytes = vec![0; len];
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(SeekFrom::Start(offset))
+                    .and_then(|_| file.read_exact(&mut bytes))
+                    .map_err(|cause| Error::Read { path: self.path.clone(), cause })?;
+                Ok(Cow::Owned(bytes))
+            }
+        }
+    }
+
+    pub fn invalid(&self, cause: impl Display) -> Error {
+        Error::invalid(&self.path, cause)
+    }
+}
+
+/// The extension in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

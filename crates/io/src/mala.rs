@@ -1,0 +1,90 @@
+//! Bare samples with a text header: MALÅ RD3 and RD7, and ImpulseRadar IPRB.
+
+use echolith_core::{LIGHT_M_PER_NS, Mark, Radargram, Survey};
+
+use crate::error::{InFile, Result};
+use crate::input::{Blob, Input};
+use crate::records::{Encoding, Layout, if_positive};
+use crate::sidecar::{self, Sidecar};
+use crate::text::{Header, lines};
+use crate::{antenna, gps};
+
+pub(crate) fn read_mala(input: &mut Input, blob: &Blob, encoding: Encoding) -> Result<Survey> {
+    let header = Header::read(input, &input.header_of(&blob.path, "rad")?, ':')?;
+    let by_time = match header.number("DISTANCE FLAG")? {
+        Some(flag) => flag == 0.0,
+        None => header.number("TIME FLAG")? == Some(1.0),
+    };
+    read(input, blob, header, encoding, by_time)
+}
+
+pub(crate) fn read_impulse_radar(input: &mut Input, blob: &Blob) -> Result<Survey> {
+    let header = Header::read(input, &input.header_of(&blob.path, "iprh")?, ':')?;
+    let encoding = match header.count("DATA VERSION")? {
+        16 => Encoding::I16,
+        32 => Encoding::I32,
+        version => return Err(header.invalid(format!("DATA VERSION is {version}, not 16 or 32"))),
+    };
+    let by_time =
+        header.text("TRIG SOURCE").is_some_and(|source| !source.eq_ignore_ascii_case("wheel"));
+    read(input, blob, header, encoding, by_time)
+}
+
+fn read(
+    input: &mut Input,
+    blob: &Blob,
+    header: Header,
+    encoding: Encoding,
+    by_time: bool,
+) -> Result<Survey> {
+    let samples = header.count("SAMPLES")?;
+    // FREQUENCY is the sampling rate, not the antenna's.
+    let interval_ns = 1000.0 / header.positive("FREQUENCY")?;
+    let layout = Layout::plain(samples, encoding);
+    let traces = layout.count(input, blob, header.hint("LAST TRACE").map(|n| n as usize))?;
+    let window_ns = samples as f64 * interval_ns;
+    if let Some(stated) =
+        header.hint("TIMEWINDOW").filter(|stated| (stated / window_ns - 1.0).abs() > 0.01)
+    {
+        input.warn(&header.path, format!("TIMEWINDOW is {stated} ns, but SAMPLES and FREQUENCY give {window_ns:.3} ns, which is used"));
+    }
+
+    let mut radargram =
+        Radargram::new(layout.read(blob, traces, 0)?.samples, interval_ns).in_file(&header.path)?;
+    if by_time {
+        radargram.line.trace_interval_s = header.number("TIME INTERVAL")?.and_then(if_positive);
+    } else if let Some(spacing_m) = header.number("DISTANCE INTERVAL")?.and_then(if_positive) {
+        radargram.line.space_evenly(
+            header.number("START POSITION")?.unwrap_or(0.0),
+            spacing_m,
+            traces,
+        );
+    }
+    let name = header.text("ANTENNAS").or(header.text("ANTENNA"));
+    radargram.antenna.name = name.map(Into::into);
+    radargram.antenna.frequency_mhz = name.and_then(antenna::frequency_mhz);
+    radargram.antenna.separation_m = header.number("ANTENNA SEPARATION")?.and_then(if_positive);
+    radargram.hints.time_zero_ns = header.hint("ZERO LEVEL").map(|sample| sample * interval_ns);
+    radargram.hints.permittivity = header
+        .hint("SOIL VELOCITY")
+        .and_then(|m_per_us| if_positive((1000.0 * LIGHT_M_PER_NS / m_per_us).powi(2)));
+
+    let mut survey = Survey::from(radargram);
+    sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), |text| Ok(gps::cor(text)));
+    sidecar::attach(input, &blob.path, "mrk", survey.channels_mut(), |text| Ok(mrk(text)));
+    survey.header = header.into_values();
+    Ok(survey)
+}
+
+/// A row per mark, its trace first. Rows that begin with a word are headings.
+fn mrk(text: &str) -> Sidecar {
+    let mut sidecar = Sidecar::default();
+    for row in lines(text) {
+        let (trace, label) = row.split_once([' ', '\t', ',', ';']).unwrap_or((row, ""));
+        match gps::from_one(trace) {
+            Some(trace) => sidecar.marks.push(Mark { trace, label: label.trim().into() }),
+            None => sidecar.garbled += usize::from(!row.starts_with(char::is_alphabetic)),
+        }
+    }
+    sidecar
+}

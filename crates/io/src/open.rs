@@ -1,0 +1,162 @@
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Radargram, Survey, TimeAxis, positive};
+
+use crate::error::{Error, InFile, Result};
+use crate::format::{self, Format};
+use crate::hdf5::Hdf5;
+use crate::input::{Blob, Input};
+use crate::records::Encoding;
+use crate::{dt1, dzt, gprmax, ids, mala, segy, survey_file};
+
+/// Reads a radar file, with the header and sidecars that lie beside it.
+///
+/// `path` may name the samples or their header. A gprMax series `model1.h5`, `model2.h5`… opens
+/// under the name `model`. Samples come back as stored, less the format's zero level; what was odd
+/// about the files is in [`Survey::warnings`].
+pub fn open(path: impl AsRef<Path>) -> Result<Survey> {
+    OpenOptions::default().open(path)
+}
+
+/// As [`open`], from named byte strings: the recording first, then its header and sidecars.
+pub fn from_bytes(files: &[(&str, &[u8])]) -> Result<Survey> {
+    OpenOptions::default().open_bytes(files)
+}
+
+/// What the caller knows better than the file. Each value replaces the file's, in every channel.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct OpenOptions {
+    /// Distance between traces.
+    pub trace_spacing_m: Option<f64>,
+    /// Time between samples.
+    pub sample_interval_ns: Option<f64>,
+    /// When the pulse left the transmitter, on the file's time axis.
+    pub time_zero_ns: Option<f64>,
+    /// Centre frequency of the antenna.
+    pub antenna_mhz: Option<f64>,
+    /// Distance from transmitter to receiver.
+    pub antenna_separation_m: Option<f64>,
+    /// Height of the antenna above the ground.
+    pub antenna_height_m: Option<f64>,
+    /// Whether the line is a CMP or WARR gather; operators forget to set it.
+    pub is_gather: Option<bool>,
+    /// The field component of a gprMax output, such as `Ez`. The default lies along the source.
+    pub component: Option<String>,
+    /// Read the whole numbered gprMax series that the file is one trace of.
+    pub series: bool,
+}
+
+impl OpenOptions {
+    /// As [`open`], with these options.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Survey> {
+        self.read(Input::new(None), path.as_ref())
+    }
+
+    /// As [`from_bytes`], with these options.
+    pub fn open_bytes(&self, files: &[(&str, &[u8])]) -> Result<Survey> {
+        self.read(
+            Input::new(Some(files)),
+            Path::new(files.first().map_or("(no file)", |file| file.0)),
+        )
+    }
+
+    fn read(&self, mut input: Input, path: &Path) -> Result<Survey> {
+        let series = match gprmax::series_base(path) {
+            Some(base) if self.series => gprmax::series(&input, &base)?,
+            _ if self.series || !input.exists(path) => gprmax::series(&input, path)?,
+            _ => Vec::new(),
+        };
+        let (path, later) = match series.split_first() {
+            Some((first, later)) => (first.clone(), later),
+            None => (format::data_file(&input, path)?, &[][..]),
+        };
+        let blob = input.open(&path)?;
+        let (name, mut survey) = match format::identify(&blob)? {
+            Format::Dzt => ("dzt", dzt::read(&mut input, &blob)?),
+            Format::Dt1 => ("dt1", dt1::read(&mut input, &blob)?),
+            Format::Rd3 => ("rd3", mala::read_mala(&mut input, &blob, Encoding::I16)?),
+            Format::Rd7 => ("rd7", mala::read_mala(&mut input, &blob, Encoding::I32)?),
+            Format::Iprb => ("iprb", mala::read_impulse_radar(&mut input, &blob)?),
+            Format::IdsDt => ("dt", ids::read(&mut input, &blob)?),
+            Format::Segy => (
+                "segy",
+                segy::read(
+                    &mut input,
+                    &blob,
+                    self.sample_interval_ns,
+                    self.trace_spacing_m.is_some(),
+                )?,
+            ),
+            Format::Hdf5 => self.read_hdf5(&mut input, &blob, later)?,
+        };
+        for channel in survey.channels_mut() {
+            self.apply(channel).in_file(&path)?;
+        }
+        survey.format = Some(name.into());
+        survey.sources = input.sources;
+        survey.warnings = input.warnings;
+        Ok(survey)
+    }
+
+    fn read_hdf5(
+        &self,
+        input: &mut Input,
+        blob: &Blob,
+        later: &[PathBuf],
+    ) -> Result<(&'static str, Survey)> {
+        let file = Hdf5::open(blob)?;
+        let root = file.attributes("")?;
+        if root.0.contains_key(survey_file::VERSION_ATTRIBUTE) {
+            if !later.is_empty() {
+                return Err(
+                    blob.invalid("this is a survey file; only gprMax outputs open as a series")
+                );
+            }
+            return Ok(("echolith", survey_file::read(&file)?));
+        }
+        if !root.0.contains_key("Iterations") {
+            let what = "this HDF5 file is neither a gprMax output nor an Echolith survey".into();
+            return Err(Error::Unsupported { path: blob.path.clone(), what });
+        }
+        let survey = gprmax::read(input, &file, later, self.component.as_deref())?;
+        if survey.channels()[0].traces() == 1
+            && let Some(base) = gprmax::series_base(&blob.path)
+            && let Ok(files @ 2..) = gprmax::series(input, &base).map(|series| series.len())
+        {
+            input.warn(
+                &blob.path,
+                format!("this is one trace of a series of {files}; --series reads them all"),
+            );
+        }
+        Ok(("gprmax", survey))
+    }
+
+    fn apply(&self, channel: &mut Radargram) -> Result<(), echolith_core::Error> {
+        let within = |name, value: f64, low, expected| match value {
+            value if (low..1e9).contains(&value) => Ok(Some(value)),
+            value => Err(echolith_core::Error::OutOfRange { name, value, expected }),
+        };
+        if let Some(interval_ns) = self.sample_interval_ns {
+            channel.set_time(TimeAxis::new(channel.time().start_ns(), interval_ns)?);
+        }
+        if let Some(spacing_m) = self.trace_spacing_m {
+            let (start_m, traces) = (channel.line.position_m(0.0).unwrap_or(0.0), channel.traces());
+            channel.line.space_evenly(start_m, positive("the trace spacing", spacing_m)?, traces);
+        }
+        if let Some(time_ns) = self.time_zero_ns {
+            channel.time_zero_ns = within("time zero", time_ns, -1e9, "within a second of 0")?;
+        }
+        if let Some(mhz) = self.antenna_mhz {
+            channel.antenna.frequency_mhz = Some(positive("the antenna frequency", mhz)?);
+        }
+        if let Some(metres) = self.antenna_separation_m {
+            channel.antenna.separation_m =
+                within("the antenna separation", metres, 0.0, "0 m or more")?;
+        }
+        if let Some(metres) = self.antenna_height_m {
+            channel.antenna.height_m = within("the antenna height", metres, 0.0, "0 m or more")?;
+        }
+        channel.line.is_gather = self.is_gather.unwrap_or(channel.line.is_gather);
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! Optional mark and GPS files. Nothing in them can stop a line from loading.
+
+use std::path::Path;
+
+use echolith_core::{Fix, Mark, Radargram, Warning};
+
+use crate::input::Input;
+
+/// What one sidecar adds to a line.
+#[derive(Default)]
+pub(crate) struct Sidecar {
+    pub fixes: Vec<Fix>,
+    pub marks: Vec<Mark>,
+    /// The last trace that the receiver logged, with or without a fix.
+    pub last_gps_trace: Option<usize>,
+    /// How many rows made no sense.
+    pub garbled: usize,
+}
+
+impl Sidecar {
+    /// Renumbers a log kept in recording order for a line that was turned round afterwards.
+    pub fn reversed(mut self, traces: usize) -> Self {
+        let mirror = |trace: &mut usize| {
+            (traces - 1).checked_sub(*trace).map(|other| *trace = other).is_some()
+        };
+        self.fixes.retain_mut(|fix| mirror(&mut fix.trace));
+        self.marks.retain_mut(|mark| mirror(&mut mark.trace));
+        self
+    }
+}
+
+/// Adds the sidecar of `path` with this extension, if there is one, to every channel.
+pub(crate) fn attach(
+    input: &mut Input,
+    path: &Path,
+    extension: &str,
+    channels: &mut [Radargram],
+    parse: impl FnOnce(&str) -> Result<Sidecar, String>,
+) {
+    let Some(path) = input.companion(path, extension) else {
+        return;
+    };
+    let parsed = match input.text(&path) {
+        Ok(text) => parse(&text).map_err(|cause| format!("{}: {cause}", path.display())),
+        Err(error) => Err(error.to_string()),
+    };
+    let mut sidecar = match parsed {
+        Ok(sidecar) => sidecar,
+        Err(cause) => return input.warnings.push(Warning(format!("{cause}; going on without it"))),
+    };
+    let traces = channels[0].traces();
+    if sidecar.garbled > 0 {
+        input.warn(&path, format!("{} unreadable line(s) were skipped", sidecar.garbled));
+    }
+    if let Some(last) = sidecar.last_gps_trace {
+        if sidecar.fixes.is_empty() {
+            input.warn(&path, "the GPS never had a fix, so the line has no coordinates");
+        } else if last > traces {
+            input.warn(&path, format!("the GPS log runs to trace {last} on a line of {traces}, so its positions may have drifted"));
+        }
+    }
+    sidecar.marks.retain(|mark| mark.trace < traces);
+    for line in channels.iter_mut().map(|channel| &mut channel.line) {
+        // Of several records for one trace, the first that says most is kept.
+        line.fixes.extend(&sidecar.fixes);
+        line.fixes.sort_by_key(|fix| (fix.trace, fix.altitude_m.is_none()));
+        line.fixes.dedup_by_key(|fix| fix.trace);
+        line.marks.extend_from_slice(&sidecar.marks);
+        line.marks.sort_by_key(|mark| (mark.trace, mark.label.is_empty()));
+        line.marks.dedup_by_key(|mark| mark.trace);
+    }
+}
