@@ -1,0 +1,79 @@
+use echolith_core::statistics::median;
+use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use rayon::prelude::*;
+
+/// Fixed, so that sums do not depend on the number of threads.
+const TRACES_PER_SUM: usize = 256;
+const SAMPLES_PER_STRIP: usize = 32;
+
+/// Subtracts the mean trace, and with it everything horizontal.
+///
+/// ```
+/// let mut samples = ndarray::array![[5.0, 1.0], [5.0, 3.0]];
+/// echolith_signal::remove_background(samples.view_mut());
+/// assert_eq!(samples, ndarray::array![[0.0, -1.0], [0.0, 1.0]]);
+/// ```
+pub fn remove_background(mut samples: ArrayViewMut2<f32>) {
+    let (traces, len) = samples.dim();
+    let sum = |chunk: ArrayView2<f32>| {
+        let mut sum = Array1::<f64>::zeros(len);
+        for trace in chunk.rows() {
+            sum.zip_mut_with(&trace, |sum, &value| *sum += f64::from(value));
+        }
+        sum
+    };
+    let sums: Vec<_> =
+        samples.axis_chunks_iter(Axis(0), TRACES_PER_SUM).into_par_iter().map(sum).collect();
+    let mean = sums
+        .iter()
+        .fold(Array1::<f64>::zeros(len), |total, sum| total + sum)
+        .mapv(|sum| (sum / traces as f64) as f32);
+    Zip::from(samples.rows_mut()).par_for_each(|mut trace| trace -= &mean);
+}
+
+/// Subtracts from each trace the mean of the `window` traces centred on it.
+///
+/// An even window is widened by one, and the window shrinks at the ends of the line.
+pub fn remove_sliding_background(mut samples: ArrayViewMut2<f32>, window: usize) {
+    let traces = samples.nrows();
+    let half = (window / 2).min(traces);
+    samples.axis_chunks_iter_mut(Axis(1), SAMPLES_PER_STRIP).into_par_iter().for_each(
+        |mut strip| {
+            let original = strip.to_owned();
+            let mut sum = Array1::<f64>::zeros(strip.ncols());
+            let mut summed = 0..0;
+            for (index, mut trace) in strip.rows_mut().into_iter().enumerate() {
+                let wanted = index.saturating_sub(half)..(index + half + 1).min(traces);
+                for (changed, sign) in
+                    [(summed.end..wanted.end, 1.0), (summed.start..wanted.start, -1.0)]
+                {
+                    for other in changed {
+                        sum.zip_mut_with(&original.row(other), |sum, &value| {
+                            *sum += sign * f64::from(value)
+                        });
+                    }
+                }
+                summed = wanted;
+                let weight = 1.0 / summed.len() as f64;
+                trace.zip_mut_with(&sum, |value, sum| {
+                    *value = (f64::from(*value) - sum * weight) as f32
+                });
+            }
+        },
+    );
+}
+
+/// The median of each sample over the traces: the background, little moved by targets.
+pub fn median_trace(samples: ArrayView2<f32>) -> Array1<f32> {
+    samples
+        .columns()
+        .into_iter()
+        .map(|column| median(column.iter().copied()).unwrap_or(0.0))
+        .collect()
+}
+
+/// At most `most` traces, spread evenly along the line.
+pub(crate) fn thinned(samples: ArrayView2<'_, f32>, most: usize) -> ArrayView2<'_, f32> {
+    let step = samples.nrows().div_ceil(most).max(1);
+    samples.slice_move(s![..;step, ..])
+}

@@ -1,0 +1,86 @@
+use echolith_core::statistics::median;
+use echolith_core::{LIGHT_M_PER_NS, Radargram};
+use ndarray::{Array1, Array2, Axis, s};
+
+use crate::background::{median_trace, thinned};
+use crate::{Bandpass, Complex32, analytic_signal};
+
+const TRACES_USED: usize = 128;
+/// A later echo, raised by range gain, may be this many times stronger than the direct wave.
+const MAX_LATER_RATIO: f32 = 4.0;
+
+/// The pulse that goes straight from transmitter to receiver, and so is alike in every trace.
+#[derive(Debug, Clone)]
+pub struct DirectWave {
+    /// When its envelope peaks.
+    pub peak_ns: f64,
+    /// When it left the transmitter: the peak, less the flight through air across the antenna
+    /// separation if that is known.
+    pub time_zero_ns: f64,
+    /// The analytic signal of the median trace, on the radargram's time axis.
+    pub background: Array1<Complex32>,
+}
+
+impl DirectWave {
+    /// Picks the first strong arrival in the median trace, for a pulse centred on `frequency_mhz`.
+    /// `None` if the traces share none, as after background removal.
+    pub fn pick(radargram: &Radargram, frequency_mhz: f64) -> Option<Self> {
+        let time = radargram.time();
+        let len = radargram.samples_per_trace();
+        let traces = thinned(radargram.samples(), TRACES_USED);
+        // Quiet margins keep the filter's edges, and the transform's wrap, away from the pulse.
+        let margin = ((4000.0 / frequency_mhz / time.interval_ns()) as usize).min(len);
+        let first = radargram.bookkeeping_samples.min(len - 1);
+        let source = |at: usize| at.saturating_sub(margin).clamp(first, len - 1);
+        let mut padded =
+            Array2::from_shape_fn((traces.nrows(), len + 2 * margin), |(trace, at)| {
+                traces[[trace, source(at)]]
+            });
+        let high_mhz = (4.0 * frequency_mhz).min(0.95 * time.nyquist_mhz());
+        Bandpass::new(frequency_mhz / 5.0, high_mhz, time.interval_ns(), 2)
+            .ok()?
+            .apply(padded.view_mut());
+        let common = median_trace(padded.view());
+        let analytic = analytic_signal(common.view().insert_axis(Axis(0)));
+        let background = analytic.slice(s![0, margin..margin + len]).to_owned();
+
+        let envelope = background.mapv(Complex32::norm);
+        let threshold = envelope.fold(0f32, |peak, &value| peak.max(value)) / MAX_LATER_RATIO;
+        // The peak is the first sample that nothing in the next half period exceeds.
+        let look_ahead = (margin / 8).max(1);
+        let is_peak = |&at: &usize| {
+            envelope[at] > threshold
+                && envelope
+                    .slice(s![at..(at + look_ahead + 1).min(len)])
+                    .iter()
+                    .all(|&later| later <= envelope[at])
+        };
+        let peak = (0..len).find(is_peak)?;
+
+        // What most traces share is a direct wave only if it stands well above how they differ.
+        let around = margin + peak.saturating_sub(look_ahead)..margin + peak + look_ahead;
+        let misfit = |trace: ndarray::ArrayView1<f32>| {
+            around
+                .clone()
+                .filter_map(|at| Some((trace.get(at)? - common[at]).abs()))
+                .fold(0f32, f32::max)
+        };
+        if median(padded.rows().into_iter().map(misfit))? > envelope[peak] {
+            return None;
+        }
+        let offset = match (peak.checked_sub(1), envelope.get(peak + 1)) {
+            (Some(before), Some(&after)) => {
+                let bend = envelope[before] - 2.0 * envelope[peak] + after;
+                if bend < 0.0 {
+                    f64::from(0.5 * (envelope[before] - after) / bend).clamp(-0.5, 0.5)
+                } else {
+                    0.0
+                }
+            }
+            _ => 0.0,
+        };
+        let peak_ns = time.at(peak as f64 + offset);
+        let flight_ns = radargram.antenna.separation_m.unwrap_or(0.0) / LIGHT_M_PER_NS;
+        Some(Self { peak_ns, time_zero_ns: peak_ns - flight_ns, background })
+    }
+}

@@ -1,0 +1,63 @@
+//! Filters for radar traces, and recipes that chain them.
+//!
+//! Each filter is a function on an array view `[trace, sample]`, with its settings in samples.
+//! Above them, a [`Step`] works on a [`Radargram`](echolith_core::Radargram) in physical units, takes
+//! its defaults from the data's dominant frequency, and records itself in the history.
+//!
+//! | To | Function | Step |
+//! |---|---|---|
+//! | Find time zero | [`DirectWave`] | `time_zero` |
+//! | Remove drift within a trace | [`dewow`] | `dewow` |
+//! | Remove what all traces share | [`remove_background`], [`remove_sliding_background`] | `background` |
+//! | Even out amplitudes | [`apply_gain`], [`agc`] | `power_gain`, `sec_gain`, `gain_curve`, `agc` |
+//! | Reduce noise | [`Bandpass`], [`gaussian`] | `bandpass`, `gaussian` |
+//! | Change the sampling | [`resample`] | `resample` |
+//! | Use the analytic signal | [`analytic_signal`], [`envelope`], [`phase`], [`instantaneous_frequency`] | `envelope`, `phase`, `frequency` |
+//! | Keep what moves | [`MotionFilter`] | `second_difference`, `motion` |
+//!
+//! ```
+//! use echolith_core::{Radargram, ndarray::Array2};
+//! use echolith_signal::Recipe;
+//!
+//! // A 500 MHz tone of amplitude 3 on an offset of 100.
+//! let tone = |(_, k): (usize, usize)| 100.0 + 3.0 * (std::f32::consts::TAU * k as f32 / 20.0).sin();
+//! let mut radargram = Radargram::new(Array2::from_shape_fn((4, 1000), tone), 0.1)?;
+//!
+//! Recipe::from_steps(["bandpass:low_mhz=200,high_mhz=1200", "envelope"])?.apply(&mut radargram)?;
+//! assert!((radargram.samples()[[0, 500]] - 3.0).abs() < 0.01);
+//! assert_eq!(radargram.history.len(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod apply;
+mod background;
+mod bandpass;
+mod dewow;
+mod direct_wave;
+mod error;
+mod gain;
+mod gaussian;
+mod hilbert;
+mod lanes;
+mod motion;
+mod recipe;
+mod resample;
+mod spectrum;
+mod step;
+mod taps;
+mod window;
+
+pub use background::{median_trace, remove_background, remove_sliding_background};
+pub use bandpass::Bandpass;
+pub use dewow::dewow;
+pub use direct_wave::DirectWave;
+pub use error::Error;
+pub use gain::{agc, apply_gain};
+pub use gaussian::gaussian;
+pub use hilbert::{analytic_signal, envelope, instantaneous_frequency, phase};
+pub use motion::MotionFilter;
+pub use recipe::Recipe;
+pub use resample::{resample, resample_at};
+pub use rustfft::num_complex::Complex32;
+pub use spectrum::dominant_frequency_mhz;
+pub use step::Step;

@@ -1,0 +1,126 @@
+use std::io::Read;
+use std::path::Path;
+
+use echolith_core::{HistoryEntry, Radargram, Survey, check_finite};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::Step;
+use crate::apply::Defaults;
+use crate::error::{Error, Result, require};
+
+const VERSION: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Steps to run in order.
+///
+/// ```
+/// let recipe = echolith_signal::Recipe::from_toml(r#"
+///     version = 1
+///
+///     [[step]]
+///     name = "dewow"
+///     window_ns = 2.0
+///
+///     [[step]]
+///     name = "background"
+/// "#)?;
+/// assert_eq!(recipe.steps.len(), 2);
+/// # Ok::<(), echolith_signal::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Recipe {
+    /// The steps.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored<T> {
+    version: Option<u32>,
+    #[serde(default = "Vec::new", alias = "steps")]
+    step: Vec<T>,
+}
+
+impl Recipe {
+    /// From steps spelled `NAME` or `NAME:key=value,…`.
+    pub fn from_steps(steps: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        Ok(Self {
+            steps: steps.into_iter().map(|step| step.as_ref().parse()).collect::<Result<_>>()?,
+        })
+    }
+
+    /// The steps that a radargram went through, to run again on other data.
+    pub fn from_history(history: &[HistoryEntry]) -> Result<Self> {
+        let step = |entry: &HistoryEntry| {
+            let mut table = toml::Table::try_from(&entry.parameters)
+                .map_err(|cause| Error::Setting(cause.to_string()))?;
+            table.insert("name".into(), entry.step.as_str().into());
+            Step::from_table(table)
+        };
+        Ok(Self { steps: history.iter().map(step).collect::<Result<_>>()? })
+    }
+
+    /// From the text of a recipe file.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let line =
+            |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        let stored: Stored<Spanned<toml::Table>> = toml::from_str(text).map_err(|cause| {
+            Error::Setting(format!(
+                "line {}: {}",
+                line(cause.span().map_or(0, |span| span.start)),
+                cause.message()
+            ))
+        })?;
+        let version = stored.version.unwrap_or(VERSION);
+        require(
+            version == VERSION,
+            &format!(
+                "the recipe has format version {version}, and this release reads version {VERSION}"
+            ),
+        )?;
+        require(!stored.step.is_empty(), "the recipe has no [[step]]")?;
+        let step = |table: Spanned<toml::Table>| {
+            let start = table.span().start;
+            Step::from_table(table.into_inner()).map_err(|cause| {
+                Error::Setting(format!("the step at line {}: {cause}", line(start)))
+            })
+        };
+        Ok(Self { steps: stored.step.into_iter().map(step).collect::<Result<_>>()? })
+    }
+
+    /// Reads a recipe file of at most 1 MiB.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let named = |cause: String| Error::Recipe { path: path.into(), cause };
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| named(format!("cannot read: {cause}")))?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(named("a recipe may have at most 1 MiB".into()));
+        }
+        Self::from_toml(&encoding_rs::UTF_8.decode(&bytes).0)
+            .map_err(|cause| named(cause.to_string()))
+    }
+
+    /// The text of a recipe file.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(&Stored { version: Some(VERSION), step: self.steps.clone() })
+            .map_err(|cause| Error::Setting(cause.to_string()))
+    }
+
+    /// Runs the steps in place, and records them in the history. On an error, the steps before
+    /// the one that failed have run.
+    pub fn apply(&self, radargram: &mut Radargram) -> Result<()> {
+        radargram.blank_bookkeeping();
+        let defaults = Defaults::of(radargram);
+        self.steps.iter().try_for_each(|step| step.apply_with(radargram, defaults))?;
+        Ok(check_finite(radargram.samples())?)
+    }
+
+    /// Runs the steps on every channel, each with its own defaults.
+    pub fn apply_to_survey(&self, survey: &mut Survey) -> Result<()> {
+        survey.channels_mut().iter_mut().try_for_each(|channel| self.apply(channel))
+    }
+}

@@ -1,0 +1,69 @@
+use std::f64::consts::PI;
+
+use echolith_core::positive;
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::error::{Result, require};
+use crate::taps::{self, Taps};
+
+/// Zero crossings of the sinc on each side, and the shape of its Kaiser window: SciPy's choices.
+const LOBES: f64 = 10.0;
+const KAISER_BETA: f64 = 5.0;
+const MAX_OUTPUT_SAMPLES: f64 = (1u64 << 31) as f64;
+
+/// Resamples along `axis` so that output `k` lies at input `k * step`, without aliasing.
+///
+/// It follows SciPy's `resample_poly(padtype="edge")`, but takes any ratio.
+///
+/// ```
+/// use ndarray::{Array2, Axis};
+///
+/// // A tone that the coarser samples cannot hold is removed, not folded down.
+/// let fast = Array2::from_shape_fn((1, 400), |(_, k)| (2.5 * k as f32).sin());
+/// let coarse = echolith_signal::resample(fast.view(), Axis(1), 4.0)?;
+/// assert_eq!(coarse.ncols(), 100);
+/// assert!(coarse[[0, 50]].abs() < 1e-3);
+/// # Ok::<(), echolith_signal::Error>(())
+/// ```
+pub fn resample(samples: ArrayView2<f32>, axis: Axis, step: f64) -> Result<Array2<f32>> {
+    let positions = positions(samples, axis, step)?;
+    Ok(resample_at(samples, axis, &positions, step))
+}
+
+/// Where [`resample`] puts its outputs.
+pub(crate) fn positions(samples: ArrayView2<f32>, axis: Axis, step: f64) -> Result<Vec<f64>> {
+    let len =
+        (samples.len_of(axis) as f64 / positive("the new sampling", step)? - 1e-9).ceil().max(1.0);
+    let total = len * samples.len_of(Axis(1 - axis.index())) as f64;
+    require(
+        total <= MAX_OUTPUT_SAMPLES && step >= 1e-3,
+        "resampling may refine 1000 times at most, and to 2^31 samples",
+    )?;
+    Ok((0..len as usize).map(|index| index as f64 * step).collect())
+}
+
+/// Interpolates along `axis` at fractional `positions`, first removing what samples `step` apart
+/// could not hold.
+pub fn resample_at(
+    samples: ArrayView2<f32>,
+    axis: Axis,
+    positions: &[f64],
+    step: f64,
+) -> Array2<f32> {
+    let len = samples.len_of(axis);
+    let stretch = step.min(len as f64).max(1.0);
+    let kernel = |distance: f64| {
+        let x = distance / stretch;
+        let sinc = if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
+        sinc * bessel_i0(KAISER_BETA * (1.0 - (x / LOBES).powi(2)).max(0.0).sqrt())
+    };
+    let centre = |index: usize| positions[index].max(0.0).min(len as f64);
+    taps::apply(samples, axis, positions.len(), |index| {
+        Taps::new(centre(index), LOBES * stretch, len, kernel)
+    })
+}
+
+/// By its series, which converges quickly for arguments up to [`KAISER_BETA`].
+fn bessel_i0(x: f64) -> f64 {
+    (1..=14).rev().fold(1.0, |tail, k| 1.0 + tail * x * x / f64::from(4 * k * k))
+}

@@ -1,0 +1,206 @@
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// One processing step in physical units. A setting left `None` takes its default from the data.
+///
+/// Windows are full widths. A *period* is that of the data's dominant frequency.
+///
+/// ```
+/// use echolith_signal::Step;
+///
+/// assert_eq!("dewow:window_ns=2".parse::<Step>()?, Step::Dewow { window_ns: Some(2.0) });
+/// # Ok::<(), echolith_signal::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Step {
+    /// Makes time zero 0 ns and drops the samples before it.
+    TimeZero {
+        /// Where it lies now. Default: picked from the direct wave.
+        time_ns: Option<f64>,
+    },
+    /// Subtracts a sliding mean along each trace.
+    Dewow {
+        /// Default: two periods.
+        window_ns: Option<f64>,
+    },
+    /// Subtracts the mean trace of the whole line, or of a sliding window.
+    Background {
+        /// The window in traces.
+        window_traces: Option<usize>,
+        /// The window in metres, in place of `window_traces`.
+        window_m: Option<f64>,
+    },
+    /// Multiplies by `t^exponent`, with `t` in ns after time zero.
+    PowerGain {
+        /// Default: 1.
+        exponent: Option<f64>,
+    },
+    /// Spherical and exponential compensation: multiplies by `(1 + t / spreading_ns) 10^(db_per_ns t / 20)`.
+    SecGain {
+        /// The time at which spreading has halved the amplitude. Default: one period.
+        spreading_ns: Option<f64>,
+        /// The loss in the ground. Default: 0.2 dB per period.
+        db_per_ns: Option<f64>,
+        /// The gain's ceiling. Default: 80.
+        max_db: Option<f64>,
+    },
+    /// Multiplies by a curve that is linear in dB between points, and level outside them.
+    GainCurve {
+        /// Rising times on the time axis.
+        times_ns: Vec<f64>,
+        /// The gain at each.
+        gains_db: Vec<f64>,
+    },
+    /// Divides by the RMS in a sliding window.
+    Agc {
+        /// Default: five periods.
+        window_ns: Option<f64>,
+    },
+    /// A zero-phase Butterworth band-pass.
+    Bandpass {
+        /// Default: a third of the dominant frequency.
+        low_mhz: Option<f64>,
+        /// Default: 2.5 times the dominant frequency, or 0.9 of Nyquist if that is less.
+        high_mhz: Option<f64>,
+        /// Of each of its two passes. Default: 4.
+        order: Option<usize>,
+    },
+    /// Gaussian smoothing.
+    Gaussian {
+        /// The standard deviation along time. Default: a sixteenth of a period.
+        sigma_ns: Option<f64>,
+        /// The standard deviation along the line. Default: 1.
+        sigma_traces: Option<f64>,
+    },
+    /// Anti-aliased resampling of time, of the line, or of both.
+    Resample {
+        /// The new sample interval. Default: a sixteenth of a period, unless `spacing_m` is given.
+        interval_ns: Option<f64>,
+        /// The new trace spacing. Default: unchanged.
+        spacing_m: Option<f64>,
+    },
+    /// The magnitude of the analytic signal.
+    Envelope {},
+    /// The instantaneous phase in radians.
+    Phase {},
+    /// The instantaneous frequency in MHz.
+    Frequency {},
+    /// The motion filter 1, -2, 1 across scans.
+    SecondDifference {},
+    /// Any FIR or IIR motion filter across scans.
+    Motion {
+        /// Taps on the input, newest scan first.
+        b: Vec<f64>,
+        /// Taps on the output. Default: `[1]`, no feedback.
+        a: Option<Vec<f64>>,
+    },
+}
+
+impl Step {
+    /// Each step's name, its settings, and what it does.
+    pub const CATALOGUE: &[[&str; 3]] = &[
+        ["time_zero", "time_ns", "Make time zero 0 ns and drop the samples before it"],
+        ["dewow", "window_ns", "Subtract a sliding mean along each trace"],
+        [
+            "background",
+            "window_traces, window_m",
+            "Subtract the mean trace of the line, or of a window",
+        ],
+        ["power_gain", "exponent", "Multiply by a power of time"],
+        [
+            "sec_gain",
+            "spreading_ns, db_per_ns, max_db",
+            "Compensate spherical spreading and exponential loss",
+        ],
+        ["gain_curve", "times_ns, gains_db", "Multiply by your own curve"],
+        ["agc", "window_ns", "Divide by the RMS in a sliding window"],
+        ["bandpass", "low_mhz, high_mhz, order", "Zero-phase Butterworth band-pass"],
+        ["gaussian", "sigma_ns, sigma_traces", "Gaussian smoothing"],
+        ["resample", "interval_ns, spacing_m", "Anti-aliased resampling"],
+        ["envelope", "", "Magnitude of the analytic signal"],
+        ["phase", "", "Instantaneous phase in radians"],
+        ["frequency", "", "Instantaneous frequency in MHz"],
+        ["second_difference", "", "Motion filter 1, -2, 1 across scans"],
+        ["motion", "b, a", "FIR or IIR motion filter across scans"],
+    ];
+
+    /// Reads a table of `name` and settings, in any letter case.
+    pub(crate) fn from_table(table: toml::Table) -> Result<Self> {
+        let mut folded = toml::Table::new();
+        for (key, value) in table {
+            let value = value
+                .as_str()
+                .map(|text| text.trim().to_lowercase().replace('-', "_").into())
+                .unwrap_or(value);
+            if folded.insert(key.to_lowercase(), value).is_some() {
+                return Err(Error::Setting(format!("{key} is given twice")));
+            }
+        }
+        folded.try_into().map_err(|cause: toml::de::Error| {
+            Error::Setting(cause.message().replace("variant", "step").replace("field", "setting"))
+        })
+    }
+
+    /// The name, and the settings that are set.
+    pub(crate) fn parts(&self) -> (String, serde_json::Map<String, serde_json::Value>) {
+        let mut settings = serde_json::to_value(self)
+            .ok()
+            .and_then(|value| value.as_object().cloned())
+            .unwrap_or_default();
+        settings.retain(|_, value| !value.is_null());
+        let name = settings.remove("name");
+        (name.as_ref().and_then(|name| name.as_str()).unwrap_or_default().into(), settings)
+    }
+}
+
+/// Reads `NAME` or `NAME:key=value,…`. A list is written `[1,2,3]`.
+impl FromStr for Step {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, settings) = text.split_once(':').unwrap_or((text, ""));
+        let parse = || {
+            let mut table = toml::Table::from_iter([("name".into(), name.into())]);
+            let mut in_list = false;
+            let separates = |c: char| {
+                in_list = c == '[' || (in_list && c != ']');
+                c == ',' && !in_list
+            };
+            for setting in settings.split(separates).filter(|setting| !setting.trim().is_empty()) {
+                let malformed = || {
+                    Error::Setting(format!(
+                        "{setting:?} is not key=number or key=[numbers]; decimals take a point"
+                    ))
+                };
+                let (key, value) = setting.split_once('=').ok_or_else(malformed)?;
+                let value =
+                    match value.trim().strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
+                        Some(list) => list
+                            .split(',')
+                            .map(number)
+                            .collect::<Option<_>>()
+                            .map(toml::Value::Array),
+                        None => number(value),
+                    };
+                if table.insert(key.trim().into(), value.ok_or_else(malformed)?).is_some() {
+                    return Err(Error::Setting(format!("{key} is given twice")));
+                }
+            }
+            Self::from_table(table)
+        };
+        parse().map_err(|cause| Error::Step { step: name.trim().into(), cause: cause.into() })
+    }
+}
+
+fn number(text: &str) -> Option<toml::Value> {
+    let text = text.trim();
+    text.parse()
+        .map(toml::Value::Integer)
+        .ok()
+        .or_else(|| text.parse().map(toml::Value::Float).ok())
+}

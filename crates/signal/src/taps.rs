@@ -1,0 +1,61 @@
+//! Weighted sums of neighbours along one axis, which smoothing and resampling both are.
+
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+
+/// The weights that make one output from the inputs that begin at `first`.
+pub(crate) struct Taps {
+    first: usize,
+    weights: Vec<f32>,
+}
+
+impl Taps {
+    /// Samples `kernel(distance)` within `reach` of `centre` and scales it to sum to 1. Past either
+    /// end of the `len` inputs, the end value repeats.
+    pub fn new(centre: f64, reach: f64, len: usize, kernel: impl Fn(f64) -> f64) -> Self {
+        let (low, high) = ((centre - reach).ceil() as isize, (centre + reach).floor() as isize);
+        let inside = |index: isize| index.clamp(0, len as isize - 1) as usize;
+        let first = inside(low);
+        let mut weights = vec![0.0; inside(high.max(low)) - first + 1];
+        for index in low..=high {
+            weights[inside(index) - first] += kernel(index as f64 - centre);
+        }
+        let total: f64 = weights.iter().sum();
+        Self { first, weights: weights.iter().map(|weight| (weight / total) as f32).collect() }
+    }
+}
+
+/// `len` outputs along `axis`, output `k` made by `taps(k)`.
+pub(crate) fn apply(
+    samples: ArrayView2<f32>,
+    axis: Axis,
+    len: usize,
+    taps: impl Fn(usize) -> Taps + Sync,
+) -> Array2<f32> {
+    let mut shape = samples.raw_dim();
+    shape[axis.index()] = len;
+    let mut out = Array2::zeros(shape);
+    if samples.is_empty() {
+        return out;
+    }
+    if axis == Axis(0) {
+        Zip::indexed(out.rows_mut()).par_for_each(|index, mut trace| {
+            let taps = taps(index);
+            for (offset, &weight) in taps.weights.iter().enumerate() {
+                trace.scaled_add(weight, &samples.row(taps.first + offset));
+            }
+        });
+        return out;
+    }
+    // A strip at a time, so that the weights stay small however long the kernel is.
+    const STRIP: usize = 128;
+    for (strip, mut out) in out.axis_chunks_iter_mut(Axis(1), STRIP).enumerate() {
+        let taps: Vec<Taps> = (0..out.ncols()).map(|index| taps(strip * STRIP + index)).collect();
+        Zip::from(out.rows_mut()).and(samples.rows()).par_for_each(|mut out, trace| {
+            for (value, taps) in out.iter_mut().zip(&taps) {
+                *value = ArrayView1::from(&taps.weights)
+                    .dot(&trace.slice(s![taps.first..taps.first + taps.weights.len()]));
+            }
+        });
+    }
+    out
+}
