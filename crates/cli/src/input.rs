@@ -1,0 +1,78 @@
+use std::path::Path;
+
+use anyhow::Context;
+use echolith::Survey;
+use echolith::io::OpenOptions;
+
+use crate::terminal;
+
+/// The options of every command that reads a radar file.
+#[derive(clap::Args)]
+#[command(next_help_heading = "What the file lacks or has wrong")]
+pub struct Overrides {
+    /// Distance between traces
+    #[arg(long, value_name = "M")]
+    trace_spacing: Option<f64>,
+    /// Time between samples
+    #[arg(long, value_name = "NS")]
+    sample_interval: Option<f64>,
+    /// When the pulse left the transmitter, on the file's time axis
+    #[arg(long, value_name = "NS", allow_negative_numbers = true)]
+    time_zero: Option<f64>,
+    /// Centre frequency of the antenna
+    #[arg(long, value_name = "MHZ")]
+    antenna_mhz: Option<f64>,
+    /// Distance from transmitter to receiver
+    #[arg(long, value_name = "M")]
+    antenna_separation: Option<f64>,
+    /// Height of the antenna above the ground
+    #[arg(long, value_name = "M")]
+    antenna_height: Option<f64>,
+    /// Whether the line is a CMP or WARR gather
+    #[arg(long, value_name = "true|false", hide_possible_values = true)]
+    gather: Option<bool>,
+    /// Field component of a gprMax output, such as Ez
+    #[arg(long, value_name = "NAME")]
+    component: Option<String>,
+    /// Read the whole numbered gprMax series that the file belongs to
+    #[arg(long)]
+    series: bool,
+}
+
+impl Overrides {
+    pub fn open_quietly(self, path: &Path) -> anyhow::Result<Survey> {
+        let options = OpenOptions {
+            trace_spacing_m: self.trace_spacing,
+            sample_interval_ns: self.sample_interval,
+            time_zero_ns: self.time_zero,
+            antenna_mhz: self.antenna_mhz,
+            antenna_separation_m: self.antenna_separation,
+            antenna_height_m: self.antenna_height,
+            is_gather: self.gather,
+            component: self.component,
+            series: self.series,
+        };
+        Ok(options.open(path)?)
+    }
+
+    /// Opens the file, prints its warnings, and keeps only `channel` if one is named.
+    pub fn open(self, path: &Path, channel: Option<usize>) -> anyhow::Result<Survey> {
+        let mut survey = self.open_quietly(path)?;
+        terminal::warn(&survey.warnings);
+        if let Some(channel) = channel {
+            survey.keep_channel(channel).with_context(|| path.display().to_string())?;
+        }
+        Ok(survey)
+    }
+}
+
+/// The channel for a command that takes one, with a word to the user if there are others.
+pub fn one_channel(survey: &Survey, named: Option<usize>) -> usize {
+    let channels = survey.channels().len();
+    if named.is_none() && channels > 1 {
+        terminal::note(format_args!(
+            "warning: the file has {channels} channels and only channel 0 is used; --channel picks another"
+        ));
+    }
+    named.unwrap_or(0)
+}

@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use echolith::{LocateOptions, Velocity};
+
+use crate::input::{Overrides, one_channel};
+use crate::terminal;
+
+/// Find buried objects, and give their position and depth
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json"
+)]
+pub struct Locate {
+    /// The radar file
+    file: PathBuf,
+    /// Relative permittivity of the ground [default: fitted to the hyperbolas]
+    #[arg(long, value_name = "E", conflicts_with = "velocity")]
+    permittivity: Option<f64>,
+    /// Wave speed in the ground, in m/ns
+    #[arg(long, value_name = "V")]
+    velocity: Option<f64>,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    /// A folder for the CSV, JSON and picture
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The channel to search, counted from 0
+    #[arg(long, value_name = "N")]
+    channel: Option<usize>,
+    /// The least score to report, from 0 to 1; lower finds more, and more that is false [default: 0.5]
+    #[arg(long, value_name = "S")]
+    min_score: Option<f64>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Locate {
+    pub fn run(self) -> anyhow::Result<()> {
+        let velocity = self
+            .velocity
+            .map(Velocity::new)
+            .or(self.permittivity.map(Velocity::from_permittivity))
+            .transpose()?;
+        let survey = self.overrides.open_quietly(&self.file)?;
+        let channel = one_channel(&survey, self.channel);
+        let report = echolith::locate(
+            &survey,
+            &LocateOptions {
+                channel,
+                velocity,
+                min_score: self.min_score,
+                progress: terminal::progress(),
+            },
+        )?;
+        terminal::warn(&report.findings.warnings);
+        let written = self.output.map(|folder| report.save(folder)).transpose()?;
+        if self.json {
+            terminal::print_json(&report)?;
+        } else {
+            terminal::print(&report)?;
+        }
+        written
+            .iter()
+            .flatten()
+            .for_each(|path| terminal::note(format_args!("wrote {}", path.display())));
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! The main job: a survey in, a table and a picture of its targets out.
+
+mod files;
+mod picture;
+mod table;
+
+use std::path::PathBuf;
+
+use echolith_core::{Progress, Radargram, Survey, Velocity, output};
+use echolith_hyperbola::{Finder, Findings};
+use serde::Serialize;
+
+/// Settings of [`locate`]. The defaults suit any line.
+#[derive(Debug, Clone, Default)]
+pub struct LocateOptions {
+    /// The channel to search, from 0.
+    pub channel: usize,
+    /// The wave speed in the ground; fitted to the hyperbolas if `None`.
+    pub velocity: Option<Velocity>,
+    /// The least score to report, from 0 to 1; `None` for [`Finder::DEFAULT_MIN_SCORE`].
+    pub min_score: Option<f64>,
+    /// Follows the search.
+    pub progress: Progress,
+}
+
+/// Why [`locate`] failed, or its report could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LocateError {
+    /// The line cannot be searched.
+    #[error("{name}: {cause}")]
+    Search {
+        /// The survey's file.
+        name: String,
+        /// What is wrong with it.
+        cause: echolith_hyperbola::Error,
+    },
+    /// The picture could not be drawn.
+    #[error(transparent)]
+    Plot(#[from] echolith_plot::Error),
+    /// A file could not be written.
+    #[error(transparent)]
+    Output(#[from] output::Error),
+}
+
+/// What [`locate`] found. It prints as a table, and serialises as `echolith locate --json` does.
+#[derive(Debug, Clone, Serialize)]
+pub struct Report<'a> {
+    /// The layout of the JSON.
+    version: u32,
+    /// The file that the survey was read from.
+    pub file: Option<String>,
+    /// The channel that was searched.
+    pub channel: usize,
+    /// The targets, and what their depths rest on. Its warnings include the survey's.
+    #[serde(flatten)]
+    pub findings: Findings,
+    #[serde(skip)]
+    radargram: &'a Radargram,
+    #[serde(skip)]
+    sources: &'a [PathBuf],
+}
+
+/// Finds and measures the buried objects in one channel of a survey.
+pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>, LocateError> {
+    let file = survey.sources.first().map(|path| path.display().to_string());
+    let named = |cause| LocateError::Search {
+        name: file.clone().unwrap_or_else(|| "the survey".into()),
+        cause,
+    };
+    let radargram = survey.channel(options.channel).map_err(|cause| named(cause.into()))?;
+    let finder = Finder {
+        velocity: options.velocity,
+        min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
+        progress: options.progress.clone(),
+    };
+    let mut findings = finder.find(radargram).map_err(named)?;
+    findings.warnings.splice(0..0, survey.warnings.iter().cloned());
+    Ok(Report {
+        version: 1,
+        file,
+        channel: options.channel,
+        findings,
+        radargram,
+        sources: &survey.sources,
+    })
+}

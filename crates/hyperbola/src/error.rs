@@ -1,0 +1,39 @@
+/// Why a search or a fit gave no answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A curve needs three points.
+    #[error("a fit needs points at three or more positions, and there are {0}")]
+    TooFewPicks(usize),
+    /// A pick or a setting is NaN, infinite or negative where it may not be.
+    #[error("{0} must be finite and not negative")]
+    Unusable(&'static str),
+    /// The points fit no buried object.
+    #[error("the points do not lie on the hyperbola of a buried object")]
+    NoFit,
+    /// The box lies outside the radargram, or is smaller than 3 by 3.
+    #[error("the region must lie inside the radargram and span at least 3 traces and 3 samples")]
+    BadRegion,
+    /// The box holds nothing curved.
+    #[error("the region holds no hyperbola")]
+    NoCurve,
+    /// The data lacks something that the fit needs.
+    #[error("{0} is unknown; set it on the radargram")]
+    Unknown(&'static str),
+    /// The curves of a gather come from layers, and would be mistaken for objects.
+    #[error(
+        "this is a CMP or WARR gather, whose curves are layers and not objects; if it is a profile after all, give --gather false"
+    )]
+    Gather,
+    /// A number or sample is unusable.
+    #[error(transparent)]
+    Data(#[from] echolith_core::Error),
+    /// A filter refused the data.
+    #[error(transparent)]
+    Signal(#[from] echolith_signal::Error),
+    /// The caller stopped the search.
+    #[error(transparent)]
+    Cancelled(#[from] echolith_core::Cancelled),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,290 @@
+//! A search for hyperbolas that needs no training. `docs/locate.md` describes the method.
+
+mod background;
+mod curve;
+mod evidence;
+mod follow;
+mod height;
+mod image;
+mod picks;
+mod repeats;
+mod scan;
+mod search;
+mod size;
+mod traces;
+mod trial;
+
+use echolith_core::statistics::median;
+use echolith_core::{Progress, Radargram, Velocity, Warning, check_finite};
+use echolith_signal::{DirectWave, dominant_frequency_mhz};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::evidence::Echo;
+use self::image::{Image, TYPICAL_VELOCITY};
+use self::picks::Followed;
+use self::traces::Traces;
+use crate::cylinder::Geometry;
+use crate::error::{Error, Result};
+use crate::target::Target;
+
+/// Fewer traces than this cannot show both limbs of a curve.
+const MIN_TRACES: usize = 7;
+
+/// Finds and measures the objects under a line, from raw or processed traces.
+///
+/// ```
+/// use echolith_core::{Radargram, ndarray::Array2};
+/// use echolith_hyperbola::Finder;
+///
+/// // A direct wave at 2 ns, and a point 0.4 m below x = 1 m in ground of 0.1 m/ns.
+/// let ricker = |t: f32| (1.0 - 20.0 * t * t) * (-10.0 * t * t).exp();
+/// let samples = Array2::from_shape_fn((101, 400), |(trace, sample)| {
+///     let (x_m, time_ns) = (0.02 * trace as f32, 0.05 * sample as f32 - 2.0);
+///     ricker(time_ns) - 0.1 * ricker(time_ns - 20.0 * (x_m - 1.0).hypot(0.4))
+/// });
+/// let mut radargram = Radargram::new(samples, 0.05)?;
+/// radargram.line.spacing_m = Some(0.02);
+///
+/// let targets = Finder::default().find(&radargram)?.targets;
+/// assert_eq!((targets.len(), targets[0].trace), (1, 50));
+/// assert!((targets[0].top_depth_m.unwrap() - 0.4).abs() < 0.01);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Finder {
+    /// The wave speed in the ground; fitted to each hyperbola if `None`.
+    pub velocity: Option<Velocity>,
+    /// The least score to report, from 0 to 1.
+    pub min_score: f64,
+    /// Follows the search.
+    pub progress: Progress,
+}
+
+/// The targets on a line, and what their depths rest on.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// When the pulse left the transmitter, on the radargram's time axis.
+    pub time_zero_ns: Option<f64>,
+    /// The frequency that the data centres on.
+    pub dominant_mhz: Option<f64>,
+    /// The antenna's height above the ground: given, or estimated where the echoes show one. With
+    /// `None`, depths take the antenna to be on the ground.
+    pub antenna_height_m: Option<f64>,
+    /// In order of their trace.
+    pub targets: Vec<Target>,
+    /// What limits these results.
+    pub warnings: Vec<Warning>,
+    /// The line as the search saw it: filtered, gained and without its background.
+    #[serde(skip)]
+    pub enhanced: Option<Radargram>,
+}
+
+impl Default for Finder {
+    fn default() -> Self {
+        Self { velocity: None, min_score: Self::DEFAULT_MIN_SCORE, progress: Progress::default() }
+    }
+}
+
+impl Finder {
+    /// The score at which an echo is as likely an object as not.
+    pub const DEFAULT_MIN_SCORE: f64 = 0.5;
+
+    /// Searches the line. Time zero, antenna separation and height are taken from the radargram
+    /// where it has them.
+    pub fn find(&self, radargram: &Radargram) -> Result<Findings> {
+        self.check(radargram)?;
+        let mut findings =
+            Findings { dominant_mhz: dominant_frequency_mhz(radargram), ..Findings::default() };
+        let Some(mhz) = findings.dominant_mhz.filter(|_| radargram.traces() >= MIN_TRACES) else {
+            findings.warn(format!("nothing was searched: that takes at least {MIN_TRACES} traces with a signal in them"));
+            return Ok(findings);
+        };
+        let direct_wave = DirectWave::pick(radargram, mhz);
+        findings.time_zero_ns =
+            radargram.time_zero_ns.or(direct_wave.as_ref().map(|wave| wave.time_zero_ns));
+        let zero_ns = findings.time_zero_ns.unwrap_or(radargram.time().start_ns());
+        let traces = Traces::new(radargram, mhz, zero_ns)?;
+
+        let distances_m = distances_m(radargram);
+        let (image, echoes) = match &distances_m {
+            Some(distances_m) => self.search(Image::new(&traces, distances_m), self.velocity)?,
+            None => self.search_every_scale(&traces, radargram.traces())?,
+        };
+        drop(traces);
+        if image.column_m > TYPICAL_VELOCITY * image.period_ns {
+            findings.warn(
+                "the traces are over a wavelength apart, so small objects can fall between them",
+            );
+        }
+        let rise_rows = picks::rise_rows(&image, direct_wave.map(|wave| wave.peak_ns - zero_ns));
+        let followed: Vec<Followed> =
+            echoes.into_par_iter().map(|echo| Followed::new(&image, echo, rise_rows)).collect();
+
+        // Depths and speeds need a scale along the line and an origin in time.
+        let is_scaled = distances_m.is_some();
+        let is_timed = findings.time_zero_ns.is_some();
+        if !is_scaled {
+            findings.warn("the line has no trace spacing, so positions and fitted depths are unknown; give --trace-spacing");
+        }
+        if !is_timed {
+            findings.warn("there is no direct wave to take time zero from, so depths are unknown; give --time-zero");
+        }
+        let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
+        let estimate = || {
+            height::estimate(&image, &followed, separation_m, self.velocity)
+                .filter(|_| is_scaled && is_timed)
+        };
+        findings.antenna_height_m = radargram.antenna.height_m.or_else(estimate);
+        let sizer = size::Sizer {
+            geometry: Geometry { separation_m, height_m: findings.antenna_height_m.unwrap_or(0.0) },
+            velocity: self.velocity,
+            period_ns: image.period_ns,
+            can_fit: is_scaled && is_timed,
+            is_height_estimated: findings.antenna_height_m != radargram.antenna.height_m,
+        };
+        let sizes: Vec<_> = followed.par_iter().map(|echo| sizer.size(echo)).collect();
+        for (echo, size) in followed.iter().zip(&sizes) {
+            let trace = image.trace_at(echo.curve.x_m);
+            let top_depth_m = size.top_depth_m.filter(|_| is_timed);
+            findings.targets.push(Target {
+                trace: trace.round() as usize,
+                x_m: radargram.line.position_m(trace).filter(|_| is_scaled),
+                time_ns: echo.top_ns + zero_ns,
+                top_depth_m: top_depth_m.map(|(depth_m, _)| depth_m),
+                centre_depth_m: top_depth_m
+                    .zip(size.diameter_m)
+                    .map(|(top, diameter)| top.0 + diameter.0 / 2.0),
+                diameter_m: size.diameter_m.map(|(diameter_m, _)| diameter_m),
+                diameter_sd_m: size.diameter_m.map(|(_, sd_m)| sd_m),
+                velocity_m_per_ns: self.velocity.map(Velocity::m_per_ns).or(size.fitted_velocity),
+                score: echo.score,
+                top_depth_sd_m: top_depth_m.map(|(_, sd_m)| sd_m),
+                curve: size
+                    .curve
+                    .iter()
+                    .map(|&[x_m, time_ns]| [image.trace_at(x_m), time_ns + zero_ns])
+                    .collect(),
+            });
+        }
+        findings
+            .targets
+            .sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
+        if let Some((given, fitted)) =
+            self.velocity.zip(median(sizes.iter().filter_map(|size| size.fitted_velocity)))
+            && !(0.8..1.3).contains(&(fitted / given.m_per_ns()))
+        {
+            findings.warn(format!(
+                "depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
+                given.m_per_ns()
+            ));
+        }
+        if is_scaled
+            && radargram.antenna.separation_m.is_none()
+            && followed.iter().any(|echo| echo.top_ns < 3.0 * image.period_ns)
+        {
+            findings.warn("the antenna separation is unknown, which makes fitted velocities of shallow targets too high; give --antenna-separation");
+        }
+        let is_too_fast =
+            |size: &size::Size| size.fitted_velocity.is_some_and(|velocity| velocity > 0.21);
+        if self.velocity.is_none()
+            && findings.antenna_height_m.is_none()
+            && sizes.iter().any(is_too_fast)
+        {
+            findings.warn("some hyperbolas are too flat for soil; if the antenna was off the ground, give --antenna-height or --permittivity");
+        }
+        findings.enhanced = image.to_radargram(radargram, zero_ns);
+        Ok(findings)
+    }
+
+    fn check(&self, radargram: &Radargram) -> Result<()> {
+        if radargram.line.is_gather {
+            return Err(Error::Gather);
+        }
+        if !(0.0..=1.0).contains(&self.min_score) {
+            return Err(echolith_core::Error::OutOfRange {
+                name: "the least score",
+                value: self.min_score,
+                expected: "between 0 and 1",
+            }
+            .into());
+        }
+        let lengths = [radargram.antenna.separation_m, radargram.antenna.height_m];
+        if !lengths.into_iter().flatten().all(|metres| metres.is_finite() && metres >= 0.0) {
+            return Err(Error::Unusable("the antenna's separation and height"));
+        }
+        let time = radargram.time();
+        if let Some(value) = radargram.time_zero_ns.filter(|&zero_ns| {
+            !(time.sample_at(zero_ns) / radargram.samples_per_trace() as f64).abs().lt(&1.0)
+        }) {
+            return Err(echolith_core::Error::OutOfRange {
+                name: "time zero",
+                value,
+                expected: "within one time window of the first sample",
+            }
+            .into());
+        }
+        Ok(check_finite(radargram.samples())?)
+    }
+
+    fn search(&self, image: Image, velocity: Option<Velocity>) -> Result<(Image, Vec<Echo>)> {
+        let echoes = search::echoes(&image, &self.progress)?;
+        let mut echoes = repeats::first_echoes(echoes, &image, velocity.map(Velocity::m_per_ns));
+        echoes.retain(|echo| echo.score() >= self.min_score);
+        Ok((image, echoes))
+    }
+
+    /// Tries spacings from the coarsest that shows a curve down to the finest that leaves room for
+    /// one, and keeps that with the most evidence.
+    fn search_every_scale(&self, traces: &Traces, count: usize) -> Result<(Image, Vec<Echo>)> {
+        let wavelength_m = TYPICAL_VELOCITY * traces.period_ns;
+        let at_scale = |traces_per_wavelength: usize| {
+            let distances_m: Vec<f64> = (0..count)
+                .map(|trace| trace as f64 * wavelength_m / traces_per_wavelength as f64)
+                .collect();
+            self.search(Image::new(traces, &distances_m), None)
+        };
+        let worth = |(_, echoes): &(Image, Vec<Echo>)| {
+            echoes.iter().map(|echo| echo.evidence.max(0.1)).sum::<f64>()
+        };
+        let mut best = at_scale(3)?;
+        for traces_per_wavelength in
+            (1..).map(|doublings| 3 << doublings).take_while(|&traces| 6 * traces <= count)
+        {
+            let next = at_scale(traces_per_wavelength)?;
+            if worth(&next) > worth(&best) {
+                best = next;
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl Findings {
+    fn warn(&mut self, message: impl Into<String>) {
+        self.warnings.push(Warning(message.into()));
+    }
+}
+
+/// How far along the line each trace lies; `None` if that is unknown.
+fn distances_m(radargram: &Radargram) -> Option<Vec<f64>> {
+    /// A longer step, in trace spacings, is a break in the coordinates.
+    const LONGEST_STEP: f64 = 20.0;
+    let line = &radargram.line;
+    let positions_m: Vec<f64> = (0..radargram.traces())
+        .map(|trace| line.position_m(trace as f64))
+        .collect::<Option<_>>()?;
+    let longest_m = line.spacing_m.map_or(f64::MAX, |spacing_m| LONGEST_STEP * spacing_m.abs());
+    let mut distances_m = vec![0.0];
+    for pair in positions_m.windows(2) {
+        distances_m
+            .push(distances_m[distances_m.len() - 1] + (pair[1] - pair[0]).abs().min(longest_m));
+    }
+    (1e-9..1e9).contains(&distances_m[distances_m.len() - 1]).then_some(distances_m)
+}
+
+/// 0 at `low`, 1 at `high`, and straight between.
+fn ramp(value: f64, low: f64, high: f64) -> f64 {
+    ((value - low) / (high - low)).clamp(0.0, 1.0)
+}

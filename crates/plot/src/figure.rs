@@ -1,0 +1,168 @@
+use echolith_core::Radargram;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use crate::canvas::{self, Area, Drawn, Error, FONT};
+use crate::shading::shade;
+
+/// Yellow on a dark outline shows on black, white and grey alike.
+const HIGHLIGHT: RGBColor = RGBColor(255, 214, 0);
+
+/// A radargram with position along the bottom and time down the side.
+#[derive(Debug, Clone)]
+pub struct Figure<'a> {
+    /// What to show, as it is: no filter or gain is applied.
+    pub radargram: &'a Radargram,
+    /// Written above it.
+    pub title: String,
+    /// Width and height in pixels.
+    pub size: (u32, u32),
+    /// Drawn over it.
+    pub curves: Vec<Curve>,
+    /// A second vertical axis.
+    pub depth: Option<DepthAxis>,
+}
+
+/// A fitted hyperbola.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Curve {
+    /// `[trace, time_ns]`; the earliest is the apex.
+    pub points: Vec<[f64; 2]>,
+    /// Written above the apex.
+    pub label: String,
+}
+
+/// Depth as a linear function of time.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct DepthAxis {
+    /// The time of the ground surface on the radargram's axis.
+    pub surface_ns: f64,
+    /// The wave speed in the ground.
+    pub velocity_m_per_ns: f64,
+}
+
+impl<'a> Figure<'a> {
+    /// A figure of 1200 by 600 pixels, with no title or curves.
+    pub fn new(radargram: &'a Radargram) -> Self {
+        Self { radargram, title: String::new(), size: (1200, 600), curves: Vec::new(), depth: None }
+    }
+
+    /// Draws it, and returns the bytes of a PNG file.
+    pub fn png(&self) -> Result<Vec<u8>, Error> {
+        canvas::png(self.size, |area| self.draw(area))
+    }
+
+    /// Where each trace boundary lies along the bottom, and that axis's name. Lines with no
+    /// positions, or that stop or double back, are drawn by trace.
+    fn horizontal_axis(&self) -> (Vec<f64>, &'static str) {
+        let boundaries = || (0..=self.radargram.traces()).map(|trace| trace as f64 - 0.5);
+        let metres: Option<Vec<f64>> =
+            boundaries().map(|trace| self.radargram.line.position_m(trace)).collect();
+        let is_usable = |metres: &Vec<f64>| {
+            let span = metres[metres.len() - 1] - metres[0];
+            (1e-6..1e9).contains(&span.abs())
+                && metres[0].abs() < 1e9
+                && metres.windows(2).all(|pair| (pair[1] - pair[0]) * span >= 0.0)
+        };
+        match metres.filter(is_usable) {
+            Some(metres) if self.radargram.line.is_gather => (metres, "Offset (m)"),
+            Some(metres) => (metres, "Position (m)"),
+            None => (boundaries().collect(), "Trace"),
+        }
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let (boundaries, axis_name) = self.horizontal_axis();
+        let last = boundaries.len() - 1;
+        let (left, right) =
+            (boundaries[0].min(boundaries[last]), boundaries[0].max(boundaries[last]));
+        let time = self.radargram.time();
+        let (top_ns, bottom_ns) =
+            (time.at(-0.5), time.at(self.radargram.samples_per_trace() as f64 - 0.5));
+        let depth = self.depth.filter(|depth| {
+            depth.surface_ns.is_finite() && (1e-3..1.0).contains(&depth.velocity_m_per_ns)
+        });
+        let depth_m = |time_ns: f64| {
+            depth.map_or(time_ns, |depth| {
+                (time_ns - depth.surface_ns) * depth.velocity_m_per_ns / 2.0
+            })
+        };
+
+        // Both vertical axes are negated, to run downward.
+        let downward = |value: &f64| tick(-value);
+        let mut chart = ChartBuilder::on(area)
+            .caption(&self.title, (FONT, 20))
+            .margin(12)
+            .margin_right(if depth.is_some() { 12 } else { 28 })
+            .x_label_area_size(48)
+            .y_label_area_size(68)
+            .right_y_label_area_size(if depth.is_some() { 68 } else { 0 })
+            .build_cartesian_2d(left..right, -bottom_ns..-top_ns)?
+            .set_secondary_coord(left..right, -depth_m(bottom_ns)..-depth_m(top_ns));
+        chart
+            .configure_mesh()
+            .disable_mesh()
+            .label_style((FONT, 16))
+            .x_desc(axis_name)
+            .y_desc("Time (ns)")
+            .x_label_formatter(&|&value| tick(value))
+            .y_label_formatter(&downward)
+            .draw()?;
+        if let Some(depth) = depth {
+            chart
+                .configure_secondary_axes()
+                .label_style((FONT, 16))
+                .y_desc(format!("Depth (m) at {:.3} m/ns", depth.velocity_m_per_ns))
+                .y_label_formatter(&downward)
+                .draw()?;
+        }
+
+        let (width, height) = chart.plotting_area().dim_in_pixel();
+        let direction = (boundaries[last] - boundaries[0]).signum();
+        let trace_at = |x: f64| {
+            let after = boundaries
+                .partition_point(|boundary| (x - boundary) * direction >= 0.0)
+                .clamp(1, last);
+            let share = (x - boundaries[after - 1]) / (boundaries[after] - boundaries[after - 1]);
+            after as f64 - 1.5 + if share.is_finite() { share } else { 0.5 }
+        };
+        let edges: Vec<f64> = (0..=width)
+            .map(|column| trace_at(left + (right - left) * f64::from(column) / f64::from(width)))
+            .collect();
+        let pixels = shade(self.radargram.samples(), &edges, height as usize);
+        let bitmap = BitMapElement::with_owned_buffer((left, -top_ns), (width, height), pixels)
+            .ok_or("the picture has no room")?;
+        chart.draw_series([bitmap])?;
+
+        let place = |&[trace, time_ns]: &[f64; 2]| {
+            let before = ((trace + 0.5) as usize).min(last - 1);
+            let x = boundaries[before]
+                + (trace + 0.5 - before as f64) * (boundaries[before + 1] - boundaries[before]);
+            ((left..=right).contains(&x) && (top_ns..=bottom_ns).contains(&time_ns))
+                .then_some((x, -time_ns))
+        };
+        for curve in &self.curves {
+            let points: Vec<(f64, f64)> = curve.points.iter().filter_map(place).collect();
+            chart.draw_series(
+                [BLACK.stroke_width(4), HIGHLIGHT.stroke_width(2)]
+                    .map(|style| PathElement::new(points.clone(), style)),
+            )?;
+            let Some(&apex) = points.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+                continue;
+            };
+            let half = 4 + 4 * curve.label.chars().count() as i32;
+            let style =
+                (FONT, 15).into_font().color(&BLACK).pos(Pos::new(HPos::Center, VPos::Center));
+            let tag = Rectangle::new([(-half, -38), (half, -22)], HIGHLIGHT.filled());
+            chart.draw_series([EmptyElement::at(apex)
+                + tag
+                + Text::new(curve.label.clone(), (0, -30), style)])?;
+        }
+        Ok(area.present()?)
+    }
+}
+
+/// No trailing zeros, no rounding noise, and no minus on zero.
+fn tick(value: f64) -> String {
+    ((value * 1e6).round() / 1e6 + 0.0).to_string()
+}
