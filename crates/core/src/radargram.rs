@@ -1,4 +1,5 @@
-use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+use ndarray::parallel::prelude::*;
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 
 use crate::{Error, HistoryEntry, Line, TimeAxis};
 
@@ -128,7 +129,9 @@ pub fn check_finite(samples: ArrayView2<'_, f32>) -> Result<(), Error> {
         return Err(Error::NoSamples);
     }
     // No early exit, so that the usual case vectorises.
-    if samples.fold(true, |finite, value| finite & value.is_finite()) {
+    let is_finite =
+        |chunk: ArrayView2<f32>| chunk.fold(true, |finite, value| finite & value.is_finite());
+    if samples.axis_chunks_iter(Axis(0), 256).into_par_iter().all(is_finite) {
         return Ok(());
     }
     match samples.indexed_iter().find(|(_, value)| !value.is_finite()) {

@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use echolith_core::positive;
-use fearless_simd::{f32x16, f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 use ndarray::ArrayViewMut2;
 use rustfft::num_complex::Complex64;
 
@@ -71,8 +71,9 @@ impl Bandpass {
     }
 }
 
-/// Double precision: finely sampled simulations put the poles too close to 1 for `f32`.
-type Wide = [[f64; LANES / 2]; 2];
+/// Half a row, which keeps a trace in the first cache. Double precision, because finely sampled
+/// simulations put the poles too close to 1 for `f32`.
+type Wide = [f64; LANES / 2];
 
 impl Kernel for Bandpass {
     type Scratch = Vec<Wide>;
@@ -82,53 +83,60 @@ impl Kernel for Bandpass {
         let len = block.len();
         let pad = (3 * (2 * self.sections.len() + 1)).min(len - 1);
         padded.resize(len + 2 * pad, Wide::default());
-        for (wide, row) in padded[pad..].iter_mut().zip(&*block) {
-            let (low, high) = simd.widen_f32x16(f32x16::load_array_ref(simd, row));
-            *wide = [low.to_array(), high.to_array()];
-        }
-        // Turning each end about its last point continues both value and slope.
-        for (end, outward) in [(pad, -1), (pad + len - 1, 1)] {
-            for step in 1..=pad as isize {
-                let (pivot, inside) =
-                    (padded[end], padded[end.wrapping_add_signed(-outward * step)]);
-                let outside = padded[end.wrapping_add_signed(outward * step)].as_flattened_mut();
-                for (lane, value) in outside.iter_mut().enumerate() {
-                    *value = 2.0 * pivot.as_flattened()[lane] - inside.as_flattened()[lane];
+        let (pairs, single) = self.sections.as_chunks::<2>();
+        let gain = self.gain * self.gain;
+        for half in 0..2 {
+            for (wide, row) in padded[pad..].iter_mut().zip(&*block) {
+                let row: &[f32; LANES / 2] = &row.as_chunks().0[half];
+                *wide = std::array::from_fn(|lane| row[lane].into());
+            }
+            // Turning each end about its last point continues both value and slope.
+            for step in 1..=pad {
+                let last = pad + len - 1;
+                for (outside, pivot, inside) in
+                    [(pad - step, pad, pad + step), (last + step, last, last - step)]
+                {
+                    padded[outside] = std::array::from_fn(|lane| {
+                        2.0 * padded[pivot][lane] - padded[inside][lane]
+                    });
                 }
             }
-        }
-        for &section in &self.sections {
-            recurse(simd, section, padded[0], padded.iter_mut());
-        }
-        for &section in &self.sections {
-            recurse(simd, section, padded[padded.len() - 1], padded[pad..].iter_mut().rev());
-        }
-        let gain = self.gain * self.gain;
-        for (row, wide) in block.iter_mut().zip(&padded[pad..]) {
-            for (value, wide) in row.iter_mut().zip(wide.as_flattened()) {
-                *value = (wide * gain) as f32;
+            for &sections in pairs {
+                recurse(simd, sections, padded[0], padded.iter_mut());
+            }
+            if let &[section] = single {
+                recurse(simd, [section], padded[0], padded.iter_mut());
+                recurse(simd, [section], padded[padded.len() - 1], padded[pad..].iter_mut().rev());
+            }
+            for &sections in pairs {
+                recurse(simd, sections, padded[padded.len() - 1], padded[pad..].iter_mut().rev());
+            }
+            for (row, wide) in block.iter_mut().zip(&padded[pad..]) {
+                row.as_chunks_mut::<{ LANES / 2 }>().0[half] =
+                    std::array::from_fn(|lane| (wide[lane] * gain) as f32);
             }
         }
     }
 }
 
-/// Runs one section as if its input had stood at `first` for ever.
+/// Runs sections in series as if their input had stood at `first` for ever. They pass no constant,
+/// so that is a start from rest with `first` taken off.
 #[inline(always)]
-fn recurse<'a, S: Simd>(
+fn recurse<'a, S: Simd, const N: usize>(
     simd: S,
-    [a1, a2]: [f64; 2],
+    sections: [[f64; 2]; N],
     first: Wide,
     rows: impl Iterator<Item = &'a mut Wide>,
 ) {
-    let settled = [-f64x8::load_array(simd, first[0]), -f64x8::load_array(simd, first[1])];
-    let (mut near, mut far) = (settled, settled);
+    let first = f64x8::load_array(simd, first);
+    let mut states = [[f64x8::splat(simd, 0.0); 2]; N];
     for row in rows {
-        for half in 0..2 {
-            let input = f64x8::load_array_ref(simd, &row[half]);
-            let output = input + near[half];
-            near[half] = output.mul_add(-a1, far[half]);
-            far[half] = output.mul_sub(-a2, input);
-            output.store_array(&mut row[half]);
+        let mut value = f64x8::load_array_ref(simd, row) - first;
+        for ([a1, a2], [near, far]) in sections.iter().zip(&mut states) {
+            let newest = near.mul_add(-a1, far.mul_add(-a2, value));
+            value = newest - *far;
+            (*far, *near) = (*near, newest);
         }
+        value.store_array(row);
     }
 }

@@ -1,11 +1,11 @@
-use echolith_core::statistics::median;
+use echolith_core::statistics::quantile;
 use echolith_core::{LIGHT_M_PER_NS, Radargram};
 use ndarray::{Array1, Array2, Axis, s};
 
 use crate::background::{median_trace, thinned};
 use crate::{Bandpass, Complex32, analytic_signal};
 
-const TRACES_USED: usize = 128;
+const TRACES_USED: usize = 96;
 /// A later echo, raised by range gain, may be this many times stronger than the direct wave.
 const MAX_LATER_RATIO: f32 = 4.0;
 
@@ -65,7 +65,10 @@ impl DirectWave {
                 .filter_map(|at| Some((trace.get(at)? - common[at]).abs()))
                 .fold(0f32, f32::max)
         };
-        if median(padded.rows().into_iter().map(misfit))? > envelope[peak] {
+        let mut misfits: Vec<f32> = padded.rows().into_iter().map(misfit).collect();
+        if quantile(&mut misfits, 0.5)? > envelope[peak]
+            || quantile(&mut misfits, 0.97)? > 3.0 * envelope[peak]
+        {
             return None;
         }
         let offset = match (peak.checked_sub(1), envelope.get(peak + 1)) {

@@ -14,7 +14,7 @@ use crate::tpfc::Pick;
 const EDGE_LEVEL: f32 = 0.4;
 
 /// How far down its limbs an echo is followed, in periods.
-const FOLLOWED_PERIODS: f64 = 3.0;
+const FOLLOWED_PERIODS: f64 = 5.0;
 
 /// An object's first echo, picked trace by trace.
 pub(super) struct Followed {

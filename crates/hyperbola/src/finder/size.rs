@@ -73,24 +73,19 @@ impl Sizer {
         Size {
             fitted_velocity: balanced.as_ref().map(|fit| fit.cylinder.velocity_m_per_ns),
             top_depth_m,
-            diameter_m: balanced.as_ref().and_then(|fit| self.diameter_m(&echo.picks, fit.free?)),
+            diameter_m: balanced.as_ref().and_then(|fit| self.diameter_m(fit.free?)),
             curve: places.into_iter().map(|x_m| [x_m, time_ns(x_m)]).collect(),
         }
     }
 
-    fn fit(
-        &self,
-        picks: &[Pick],
-        radius_m: Option<f64>,
-        velocity: Option<Velocity>,
-    ) -> Option<Fit> {
+    fn fit(&self, picks: &[Pick], radius_m: Option<f64>) -> Option<Fit> {
         let pick_sd_ns = PICK_SD_PERIODS
             * self.period_ns
             * (picks.len() as f64 / INDEPENDENT_PICKS).max(1.0).sqrt();
         let time_zero_sd_ns = TOP_SD_PERIODS * self.period_ns;
         Tpfc {
             geometry: self.geometry,
-            velocity,
+            velocity: None,
             radius_m,
             robust: true,
             pick_sd_ns,
@@ -106,19 +101,19 @@ impl Sizer {
         let wavelength_m = echo.curve.velocity * self.period_ns;
         let (mut radius_m, mut radius_sd_m) =
             (TYPICAL_RADIUS_WAVELENGTHS * wavelength_m, RADIUS_SD_WAVELENGTHS * wavelength_m);
-        let free = self.fit(&echo.picks, None, None).filter(|_| !self.is_height_estimated);
+        let free = self.fit(&echo.picks, None).filter(|_| !self.is_height_estimated);
         if let Some((fit, sd)) = free.and_then(|fit| Some((fit, fit.uncertainty?.radius_m))) {
             let excess_m = fit.cylinder.radius_m - radius_m;
             // A radius far beyond its own error is no small object, and the typical one gives way.
-            let prior = radius_sd_m.powi(2).max(excess_m.max(0.0).powi(2) - (3.0 * sd).powi(2));
+            let prior = radius_sd_m.powi(2).max(excess_m.max(0.0).powi(2) - (2.0 * sd).powi(2));
             let trust = prior / (prior + sd * sd);
             radius_m = (radius_m + trust * excess_m).max(0.0);
             radius_sd_m = (prior * (1.0 - trust)).sqrt();
         }
-        let fit = self.fit(&echo.picks, Some(radius_m), None)?;
+        let fit = self.fit(&echo.picks, Some(radius_m))?;
         let velocity = fit.cylinder.velocity_m_per_ns;
         let larger = self
-            .fit(&echo.picks, Some(radius_m + radius_sd_m), None)
+            .fit(&echo.picks, Some(radius_m + radius_sd_m))
             .map_or(0.0, |larger| larger.cylinder.velocity_m_per_ns);
         Some(Balanced {
             cylinder: fit.cylinder,
@@ -129,20 +124,13 @@ impl Sizer {
 
     /// Known only if the limbs themselves show it: against a given velocity alone, a slightly
     /// raised antenna would pass for a large pipe.
-    fn diameter_m(&self, picks: &[Pick], free: Fit) -> Option<(f64, f64)> {
+    fn diameter_m(&self, free: Fit) -> Option<(f64, f64)> {
         let velocity = free.cylinder.velocity_m_per_ns;
-        let with_model_error = |(diameter_m, sd_m): (f64, f64)| {
-            let sd_m = sd_m.hypot(DIAMETER_SD_WAVELENGTHS * velocity * self.period_ns);
-            (diameter_m > 3.0 * sd_m).then_some((diameter_m, sd_m))
-        };
-        let unaided = with_model_error(free.diameter_m()?)?;
-        let Some(given) = self.velocity else { return Some(unaided) };
-        let aided = self.fit(picks, None, Some(given))?;
-        let (diameter_m, sd_m) = aided.diameter_m()?;
-        let from_velocity_m =
-            4.0 * GIVEN_VELOCITY_SD * (aided.cylinder.top_depth_m + aided.cylinder.radius_m);
-        with_model_error((diameter_m, sd_m.hypot(from_velocity_m)))
-            .filter(|_| (diameter_m - unaided.0).abs() < 2.0 * unaided.1)
+        let (diameter_m, sd_m) = free.diameter_m()?;
+        let sd_m = sd_m.hypot(DIAMETER_SD_WAVELENGTHS * velocity * self.period_ns);
+        let is_consistent =
+            self.velocity.is_none_or(|given| (velocity / given.m_per_ns() - 1.0).abs() < 0.15);
+        (diameter_m > 3.0 * sd_m && is_consistent).then_some((diameter_m, sd_m))
     }
 
     /// The depth whose echo takes `top_ns` at the apex; `None` if even the surface takes longer.

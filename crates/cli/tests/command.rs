@@ -1,0 +1,141 @@
+//! The command as scripts use it: fields, files and exit codes.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use echolith::ndarray::Array2;
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder to run in, which holds the sample as `roots.h5`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        fs::copy(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/roots.h5"),
+            folder.path("roots.h5"),
+        )
+        .unwrap();
+        folder
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_echolith"))
+            .args(arguments.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .unwrap()
+    }
+
+    #[track_caller]
+    fn succeed(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.succeed(arguments)).unwrap()
+    }
+}
+
+#[test]
+fn info_has_the_promised_fields() {
+    let info = Folder::new().json("info roots.h5 --json");
+    let values =
+        ["format", "channels", "traces", "samples_per_trace", "trace_spacing_m", "antenna_mhz"]
+            .map(|key| info.get(key).unwrap().to_string());
+    assert_eq!(values, ["\"gprmax\"", "1", "131", "849", "0.02", "null"]);
+    assert!((info["sample_interval_ns"].as_f64().unwrap() - 0.011_793_27).abs() < 1e-8);
+}
+
+#[test]
+fn locate_prints_and_writes_the_same_five_roots() {
+    let folder = Folder::new();
+    let report = folder.json("locate roots.h5 --permittivity 3 --json -o out/new");
+    let targets = report["targets"].as_array().unwrap();
+    assert_eq!(targets.len(), 5);
+    for (number, target) in (1..).map(f64::from).zip(targets) {
+        let [x_m, depth_m] = ["x_m", "top_depth_m"].map(|key| target[key].as_f64().unwrap());
+        assert!((x_m - 0.5 * number).hypot(depth_m - 0.1 * number + 0.01) < 0.015, "{target}");
+    }
+    let read =
+        |ending| fs::read(folder.path(&format!("out/new/roots.h5.targets.{ending}"))).unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&read("json")).unwrap(), report);
+    assert!(read("png").starts_with(b"\x89PNG"));
+
+    let csv = String::from_utf8(read("csv")).unwrap();
+    let rows: Vec<Vec<&str>> = csv.lines().map(|row| row.split(',').collect()).collect();
+    assert_eq!((rows.len(), rows[0].len()), (6, targets[0].as_object().unwrap().len()));
+    for (key, cell) in rows[0].iter().zip(&rows[1]) {
+        assert_eq!(cell.parse::<f64>().ok(), targets[0].get(key).unwrap().as_f64(), "{key}");
+    }
+    assert_eq!(
+        folder.succeed("locate roots.h5").lines().filter(|row| row.contains('±')).count(),
+        5
+    );
+}
+
+#[test]
+fn steps_and_a_recipe_give_one_result_and_a_history() {
+    let folder = Folder::new();
+    fs::write(
+        folder.path("r.toml"),
+        "\u{feff}[[step]]\r\nname = 'background'\r\n[[step]]\r\nname = 'agc'\r\nwindow_ns = 3\r\n",
+    )
+    .unwrap();
+    folder.succeed("process roots.h5 -o steps.npy --step background --step agc:window_ns=3");
+    folder.succeed("process roots.h5 -o recipe.h5 --recipe r.toml");
+    folder.succeed("convert recipe.h5 recipe.npy");
+    let [steps, recipe] = ["steps.npy", "recipe.npy"]
+        .map(|name| ndarray_npy::read_npy::<_, Array2<f32>>(folder.path(name)).unwrap());
+    assert_eq!((steps.dim(), &steps), ((131, 849), &recipe));
+    assert_eq!(folder.json("info recipe.h5 --json")["history"][1]["parameters"]["window_ns"], 3.0);
+    assert!(folder.succeed("process --list-steps").contains("bandpass"));
+}
+
+#[test]
+fn plot_writes_a_picture_of_the_size_asked() {
+    let folder = Folder::new();
+    folder.succeed("plot roots.h5 -o a.png --step envelope --width 640 --height 256");
+    assert_eq!(fs::read(folder.path("a.png")).unwrap()[16..24], [0, 0, 2, 128, 0, 0, 1, 0]);
+}
+
+#[test]
+fn refusals_exit_with_1_bad_usage_with_2_and_neither_writes() {
+    let folder = Folder::new();
+    fs::write(folder.path("empty.dzt"), "").unwrap();
+    let cases = [
+        ("locate empty.dzt -o out --json", 1, "empty.dzt: the file is empty"),
+        ("info absent.dzt", 1, "absent.dzt: cannot read"),
+        (
+            "process roots.h5 -o a.h5 --step bandpass:low_mhz=100,high_mhz=90000",
+            1,
+            "roots.h5: step bandpass: the cutoff",
+        ),
+        ("convert roots.h5 ./roots.h5", 1, "is an input"),
+        ("convert roots.h5 a.txt", 1, "end the name with .h5 or .npy"),
+        ("locate roots.h5 --channel 3", 1, "no channel 3"),
+        ("locate roots.h5 --velocity 100", 1, "m/ns"),
+        ("locate roots.h5 --velocity 0.1 --permittivity 9", 2, "cannot be used with"),
+        ("process roots.h5 -o a.h5 --step dewwow", 2, "unknown step"),
+        ("process roots.h5 -o a.h5", 2, "required"),
+    ];
+    for (arguments, code, cause) in cases {
+        let output = folder.run(arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(code)
+                && message.contains(cause)
+                && output.stdout.is_empty(),
+            "{arguments}: {message}"
+        );
+    }
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 2);
+}

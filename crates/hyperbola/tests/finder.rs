@@ -1,0 +1,186 @@
+//! The finder on lines drawn from ray paths, where the truth is exact.
+
+use std::ops::ControlFlow;
+
+use echolith_core::{Progress, Radargram, Velocity};
+use echolith_hyperbola::{Cylinder, Error, Finder, Geometry, Target};
+use ndarray::Array2;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::{Rng, SeedableRng, rngs::StdRng};
+
+const ZERO_NS: f64 = 3.0;
+type Arrival = Box<dyn Fn(f64) -> (f64, f64)>;
+
+/// A noisy 800 MHz line of 3 m, with a direct wave and arrivals of `(time, amplitude)` at each x.
+fn line(arrivals: &[Arrival]) -> Radargram {
+    let mut random = StdRng::seed_from_u64(1);
+    let ricker = |t: f64| (1.0 - 12.63 * t * t) * (-6.32 * t * t).exp();
+    let samples = Array2::from_shape_fn((201, 450), |(trace, sample)| {
+        let time_ns = 0.08 * sample as f64 - ZERO_NS;
+        let echoes = arrivals
+            .iter()
+            .map(|arrival| arrival(0.015 * trace as f64))
+            .map(|(at_ns, amplitude)| amplitude * ricker(time_ns - at_ns));
+        (ricker(time_ns) + echoes.sum::<f64>() + random.random_range(-0.004..0.004)) as f32
+    });
+    let mut line = Radargram::new(samples, 0.08).unwrap();
+    line.line.spacing_m = Some(0.015);
+    line.antenna.separation_m = Some(0.0);
+    line
+}
+
+fn echo(cylinder: Cylinder, height_m: f64, delay_ns: f64, amplitude: f64) -> Arrival {
+    let time_ns = move |x_m| cylinder.travel_time_ns(x_m, Geometry { separation_m: 0.0, height_m });
+    Box::new(move |x_m| {
+        (time_ns(x_m) + delay_ns, amplitude * (time_ns(cylinder.x_m) / time_ns(x_m)).powi(2))
+    })
+}
+
+fn point(x_m: f64, top_depth_m: f64) -> Cylinder {
+    Cylinder { x_m, top_depth_m, radius_m: 0.0, velocity_m_per_ns: 0.1 }
+}
+
+fn find(line: &Radargram) -> Vec<Target> {
+    Finder::default().find(line).unwrap().targets
+}
+
+#[track_caller]
+fn assert_at(targets: &[Target], expected: &[(f64, f64)]) {
+    let is_at = |(target, (x_m, depth_m)): (&Target, &(f64, f64))| {
+        (target.x_m.unwrap() - x_m).hypot(target.top_depth_m.unwrap() - depth_m) < 0.025
+    };
+    let found: Vec<_> = targets.iter().map(|target| (target.x_m, target.top_depth_m)).collect();
+    assert!(
+        targets.len() == expected.len() && targets.iter().zip(expected).all(is_at),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn crossing_limbs_of_either_polarity_are_not_targets() {
+    let places = [(1.0, 0.3), (1.5, 0.3), (1.9, 0.45)];
+    let arrivals: Vec<_> = places
+        .iter()
+        .zip([0.1, -0.1, 0.08])
+        .map(|(&(x_m, depth_m), amplitude)| echo(point(x_m, depth_m), 0.0, 0.0, amplitude))
+        .collect();
+    let targets = find(&line(&arrivals));
+    assert_at(&targets, &places);
+    assert!(
+        targets.iter().all(|target| target.diameter_m.is_none() && target.centre_depth_m.is_none())
+    );
+}
+
+#[test]
+fn a_brighter_underside_ringing_and_a_multiple_belong_to_one_target() {
+    let train = [(0.0, 0.05), (2.2, -0.12), (4.4, 0.07), (6.0, -0.04), (14.0, 0.03)];
+    let arrivals =
+        train.map(|(delay_ns, amplitude)| echo(point(1.5, 0.3), 0.0, delay_ns, amplitude));
+    assert_at(&find(&line(&arrivals)), &[(1.5, 0.3)]);
+}
+
+#[test]
+fn an_object_well_below_another_is_a_target_of_its_own() {
+    let arrivals = [echo(point(1.5, 0.25), 0.0, 0.0, 0.1), echo(point(1.5, 0.8), 0.0, 0.0, 0.05)];
+    assert_at(&find(&line(&arrivals)), &[(1.5, 0.25), (1.5, 0.8)]);
+}
+
+#[test]
+fn layers_and_noise_are_not_targets() {
+    let layers: [Arrival; 3] = [
+        Box::new(|_| (6.0, 0.3)),
+        Box::new(|x_m| (9.0 + 2.5 * x_m, -0.2)),
+        Box::new(|x_m| (24.0 + 0.6 * (2.5 * x_m).sin(), 0.1)),
+    ];
+    assert_at(&find(&line(&layers)), &[]);
+    assert_at(&find(&line(&[])), &[]);
+}
+
+#[test]
+fn depth_is_from_the_surface_under_a_raised_antenna() {
+    let mut raised = line(&[Box::new(|_| (2.0, -0.3)), echo(point(1.5, 0.3), 0.3, 0.0, 0.05)]);
+    for velocity in [None, Velocity::new(0.1).ok()] {
+        let findings = Finder { velocity, ..Finder::default() }.find(&raised).unwrap();
+        assert!((findings.antenna_height_m.unwrap() - 0.3).abs() < 0.02);
+        assert_at(&findings.targets, &[(1.5, 0.3)]);
+    }
+    raised.antenna.height_m = Some(0.3);
+    assert_at(&find(&raised), &[(1.5, 0.3)]);
+}
+
+#[test]
+fn a_large_pipe_gets_a_diameter() {
+    let targets =
+        find(&line(&[echo(Cylinder { radius_m: 0.3, ..point(1.5, 0.25) }, 0.0, 0.0, 0.2)]));
+    assert_at(&targets, &[(1.5, 0.25)]);
+    let (diameter_m, sd_m) = (targets[0].diameter_m.unwrap(), targets[0].diameter_sd_m.unwrap());
+    assert!((diameter_m - 0.6).abs() < 2.0 * sd_m, "{diameter_m} ± {sd_m}");
+}
+
+#[test]
+fn positions_are_the_files_own_and_absent_without_a_spacing() {
+    let mut line = line(&[echo(point(0.9, 0.4), 0.0, 0.0, 0.1)]);
+    line.line.positions_m = (0..201).map(|trace| 50.0 - 0.015 * f64::from(trace)).collect();
+    assert_at(&find(&line), &[(49.1, 0.4)]);
+
+    line.line = Default::default();
+    let [target] = &find(&line)[..] else { panic!("one target") };
+    assert_eq!(
+        (target.trace, target.x_m, target.top_depth_m, target.velocity_m_per_ns),
+        (60, None, None, None)
+    );
+    assert!((target.time_ns - ZERO_NS - 8.0).abs() < 0.15);
+}
+
+#[test]
+fn without_a_direct_wave_depth_is_unknown() {
+    let mut line = line(&[echo(point(0.9, 0.4), 0.0, 0.0, 0.1)]);
+    echolith_signal::remove_background(line.samples_mut());
+    let findings = Finder::default().find(&line).unwrap();
+    assert_eq!(
+        findings
+            .targets
+            .iter()
+            .map(|target| (target.trace, target.top_depth_m))
+            .collect::<Vec<_>>(),
+        [(60, None)]
+    );
+    assert!(findings.warnings[0].0.contains("--time-zero"));
+}
+
+#[test]
+fn a_gather_is_refused_and_a_search_can_be_cancelled() {
+    let mut line = line(&[]);
+    let cancelling =
+        Finder { progress: Progress::new(|_, _| ControlFlow::Break(())), ..Finder::default() };
+    assert!(matches!(cancelling.find(&line), Err(Error::Cancelled(_))));
+    line.line.is_gather = true;
+    assert!(matches!(Finder::default().find(&line), Err(Error::Gather)));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn odd_lines_give_sane_targets_or_none(
+        traces in 1..40usize, samples in 1..120usize, seed: u64, size in -36..37, interval in -5..5, spacing in prop::option::of(-9..7),
+        separation_m in prop::option::of(0.0..50.0), period in 2.0..60.0,
+    ) {
+        let mut random = StdRng::seed_from_u64(seed);
+        let noise = if seed % 2 == 0 { 1.0 } else { 1e-3 };
+        let value = |(trace, k): (usize, usize)| {
+            let cycles = (k as f64 - (trace as f64 - 10.0).hypot(20.0)) / period;
+            let direct = (k as f64 - 8.0) / period;
+            let pulse = |cycles: f64| (std::f64::consts::TAU * cycles).cos() * (-4.0 * cycles * cycles).exp();
+            ((pulse(cycles) + pulse(direct) + noise * random.random_range(-1.0..1.0)) * 10f64.powi(size)) as f32
+        };
+        let mut line = Radargram::new(Array2::from_shape_fn((traces, samples), value), 10f64.powi(interval)).unwrap();
+        line.line.spacing_m = spacing.map(|power| 10f64.powi(power));
+        line.antenna.separation_m = separation_m;
+        for target in Finder::default().find(&line).unwrap().targets {
+            prop_assert!(target.trace < traces && target.time_ns.is_finite());
+            prop_assert!([target.top_depth_m, target.diameter_m].into_iter().flatten().all(|metres| metres > 0.0 && metres.is_finite()));
+        }
+    }
+}

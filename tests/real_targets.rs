@@ -1,0 +1,132 @@
+//! `locate` on real recordings and on gprMax's simulated roots.
+
+mod common;
+
+use common::{data, json};
+use echolith::hyperbola::Target;
+use echolith::ndarray::{Array2, s};
+use echolith::{LocateOptions, Radargram, Survey, Velocity, locate, open};
+use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand_distr::StandardNormal;
+
+fn targets(survey: &Survey) -> Vec<Target> {
+    locate(survey, &LocateOptions::default()).unwrap().findings.targets
+}
+
+fn with_samples(line: &Radargram, samples: Array2<f32>, thinning: f64) -> Survey {
+    let mut line = line.clone();
+    line.replace_samples(samples, line.time()).unwrap();
+    line.line.spacing_m = line
+        .line
+        .spacing_m
+        .map(|spacing_m| spacing_m * thinning)
+        .filter(|&spacing_m| spacing_m > 0.0);
+    line.into()
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn the_slab_has_fourteen_bars_however_it_is_changed() {
+    let expected = json("field/expected.json");
+    for name in ["dzt/rebar-slab/FILE____488.DZT", "dzt/rebar-slab/Lab_specimen_data.DZT"] {
+        let bars: Vec<f64> =
+            serde_json::from_value(expected["files"][name]["hyperbola_apexes"]["trace"].clone())
+                .unwrap();
+        let line = open(data("field").join(name)).unwrap().channels()[0].clone();
+        let samples = line.samples();
+        let echo_peak =
+            samples.slice(s![.., 190..230]).fold(0f32, |peak, value| peak.max(value.abs()));
+        let noisy = |seed| {
+            let mut random = StdRng::seed_from_u64(seed);
+            samples.mapv(|value| value + 0.15 * echo_peak * random.sample::<f32, _>(StandardNormal))
+        };
+        // Each with the first original trace, the step through them, and the factor on the spacing.
+        let variants = [
+            ("as recorded", samples.to_owned(), 0.0, 1.0, 1.0),
+            ("mirrored", samples.slice(s![..;-1, ..]).to_owned(), 331.0, -1.0, 1.0),
+            ("inverted", -&samples, 0.0, 1.0, 1.0),
+            ("even traces", samples.slice(s![..;2, ..]).to_owned(), 0.0, 2.0, 2.0),
+            ("odd traces", samples.slice(s![1..;2, ..]).to_owned(), 1.0, 2.0, 2.0),
+            ("noisy 1", noisy(1), 0.0, 1.0, 1.0),
+            ("noisy 2", noisy(2), 0.0, 1.0, 1.0),
+            ("noisy 3", noisy(3), 0.0, 1.0, 1.0),
+            ("no spacing", samples.to_owned(), 0.0, 1.0, 0.0),
+        ];
+        for (variant, samples, start, step, thinning) in variants {
+            let found = targets(&with_samples(&line, samples, thinning));
+            let in_layer: Vec<f64> = found
+                .iter()
+                .filter(|target| (2.6..4.2).contains(&target.time_ns))
+                .map(|target| start + step * target.trace as f64)
+                .collect();
+            let hits = bars
+                .iter()
+                .filter(|&bar| in_layer.iter().any(|trace| (trace - bar).abs() <= 3.0))
+                .count();
+            assert!(
+                hits == 14 && found.len() <= 15,
+                "{name}, {variant}: {hits} bars among {} targets, {in_layer:?}",
+                found.len()
+            );
+            assert!(found.iter().all(|target| target.diameter_m.is_none()), "{name}, {variant}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn the_ringing_utility_is_one_target() {
+    let found = targets(&open(data("field/rd3/utility/utility_example.rd3")).unwrap());
+    let times_ns: Vec<f64> = found
+        .iter()
+        .filter(|target| (target.x_m.unwrap() - 5.8).abs() < 0.3)
+        .map(|target| target.time_ns)
+        .collect();
+    assert!(matches!(times_ns[..], [time_ns] if (time_ns - 22.0).abs() < 1.5), "{times_ns:?}");
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn layered_ground_has_no_targets() {
+    for name in [
+        "dzt/dune/FILE____032.DZT",
+        "dt1/yosemite/XLINE00.DT1",
+        "dt1/flagogna/XLINE000.DT1",
+        "dt1/isola-gps/YLINEA0.DT1",
+        "dt1/warr/XLINE00.DT1",
+        "rd3/egrip/ten_col.rd3",
+    ] {
+        assert_eq!(targets(&open(data("field").join(name)).unwrap()), [], "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn simulated_roots_are_all_found_within_two_centimetres() {
+    let options = LocateOptions {
+        velocity: Velocity::from_permittivity(3.0).ok(),
+        ..LocateOptions::default()
+    };
+    let mut errors_m = Vec::new();
+    for (name, scan) in json("gprmax/truth.json")["scans"].as_object().unwrap() {
+        let roots = scan["roots"].as_array().cloned().unwrap_or_default();
+        if scan["frequency_hz"].as_f64() < Some(7e8)
+            || roots.first().is_none_or(|root| root["diameter_m"].as_f64() < Some(0.02))
+        {
+            continue;
+        }
+        let survey = open(data("gprmax").join(scan["output"].as_str().unwrap())).unwrap();
+        let found = locate(&survey, &options).unwrap().findings.targets;
+        assert_eq!(found.len(), roots.len(), "{name}");
+        for (target, root) in found.iter().zip(roots) {
+            let [x_m, top_m] = ["x_m", "top_depth_m"].map(|key| root[key].as_f64().unwrap());
+            errors_m.push((target.x_m.unwrap() - x_m).hypot(target.top_depth_m.unwrap() - top_m));
+        }
+    }
+    let (mean_m, worst_m) = (
+        errors_m.iter().sum::<f64>() / errors_m.len() as f64,
+        errors_m.iter().copied().fold(0.0, f64::max),
+    );
+    println!("{} roots: mean error {mean_m:.4} m, worst {worst_m:.4} m", errors_m.len());
+    assert!(errors_m.len() == 24 && worst_m <= 0.02);
+}
