@@ -18,6 +18,8 @@ const INDEPENDENT_PICKS: f64 = 8.0;
 const GIVEN_VELOCITY_SD: f64 = 0.03;
 /// The pulse's phase turns with angle, which a travel-time fit reads as this much diameter.
 const DIAMETER_SD_WAVELENGTHS: f64 = 0.5;
+/// How far both limbs must be seen to fall. With one short, position trades against radius.
+const SIZING_DROP_PERIODS: f64 = 2.0;
 
 pub(super) struct Sizer {
     pub geometry: Geometry,
@@ -73,7 +75,7 @@ impl Sizer {
         Size {
             fitted_velocity: balanced.as_ref().map(|fit| fit.cylinder.velocity_m_per_ns),
             top_depth_m,
-            diameter_m: balanced.as_ref().and_then(|fit| self.diameter_m(fit.free?)),
+            diameter_m: balanced.as_ref().and_then(|fit| self.diameter_m(echo, fit.free?)),
             curve: places.into_iter().map(|x_m| [x_m, time_ns(x_m)]).collect(),
         }
     }
@@ -124,7 +126,12 @@ impl Sizer {
 
     /// Known only if the limbs themselves show it: against a given velocity alone, a slightly
     /// raised antenna would pass for a large pipe.
-    fn diameter_m(&self, free: Fit) -> Option<(f64, f64)> {
+    fn diameter_m(&self, echo: &Followed, free: Fit) -> Option<(f64, f64)> {
+        let shorter_limb_ns =
+            echo.picks.first()?.time_ns.min(echo.picks.last()?.time_ns) - echo.top_ns;
+        if shorter_limb_ns < SIZING_DROP_PERIODS * self.period_ns {
+            return None;
+        }
         let velocity = free.cylinder.velocity_m_per_ns;
         let (diameter_m, sd_m) = free.diameter_m()?;
         let sd_m = sd_m.hypot(DIAMETER_SD_WAVELENGTHS * velocity * self.period_ns);
