@@ -49,3 +49,8 @@ pub(crate) fn png(
         .map_err(|cause| Error::Draw(cause.to_string()))?;
     Ok(png)
 }
+
+/// No trailing zeros, no rounding noise, and no minus on zero.
+pub(crate) fn tick(value: f64) -> String {
+    ((value * 1e6).round() / 1e6 + 0.0).to_string()
+}

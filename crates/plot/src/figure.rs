@@ -2,7 +2,7 @@ use echolith_core::Radargram;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::canvas::{self, Area, Drawn, Error, FONT};
+use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
 use crate::shading::shade;
 
 /// Yellow on a dark outline shows on black, white and grey alike.
@@ -162,7 +162,3 @@ impl<'a> Figure<'a> {
     }
 }
 
-/// No trailing zeros, no rounding noise, and no minus on zero.
-fn tick(value: f64) -> String {
-    ((value * 1e6).round() / 1e6 + 0.0).to_string()
-}

@@ -1,4 +1,4 @@
-//! Pictures of radargrams on real axes. The font is built in, so they look alike everywhere.
+//! Pictures of radargrams and models on real axes. The font is built in, so they look alike everywhere.
 //!
 //! ```
 //! use echolith_core::{Radargram, ndarray::Array2};
@@ -11,7 +11,9 @@
 
 mod canvas;
 mod figure;
+mod map;
 mod shading;
 
 pub use canvas::Error;
 pub use figure::{Curve, DepthAxis, Figure};
+pub use map::{Map, MapContent};

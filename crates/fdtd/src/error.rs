@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+/// Why a model could not be run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The model does not fit in memory.
+    #[error(
+        "{location}: {} x {} x {} cells and their traces need {:.1} GB of memory, and {:.1} GB is free; shrink the domain, or use cells of {cell_m:.4} m or more",
+        cells[0], cells[1], cells[2], *needed as f64 / 1e9, *available as f64 / 1e9
+    )]
+    TooLarge {
+        /// Where the domain is defined.
+        location: String,
+        /// Its size.
+        cells: [usize; 3],
+        /// Bytes needed.
+        needed: u64,
+        /// Bytes free.
+        available: u64,
+        /// The cell size that would fit.
+        cell_m: f64,
+    },
+    /// The system refused memory that seemed to be free.
+    #[error("out of memory: {0} bytes were refused; shrink the domain or use larger cells")]
+    OutOfMemory(usize),
+    /// A trace was asked for that the grid was not built for.
+    #[error("there is no trace {trace}: the grid was built for {traces}")]
+    NoSuchTrace {
+        /// The trace asked for, from 0.
+        trace: usize,
+        /// How many there are.
+        traces: usize,
+    },
+    /// The fields grew without bound.
+    #[error("the fields of trace {0} overflowed; check the source amplitudes and the materials")]
+    Diverged(usize),
+    /// The file of finished traces could not be used.
+    #[error("{}: cannot keep finished traces here: {cause}", path.display())]
+    Journal {
+        /// The file.
+        path: PathBuf,
+        /// The refusal.
+        cause: std::io::Error,
+    },
+    /// The caller stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] echolith_core::Cancelled),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,70 @@
+//! How much memory a model takes, and getting it without aborting.
+
+use echolith_scene::Plan;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+
+const CACHE_LINE: usize = 64;
+
+/// Zeros that start on a cache line. Pages that are never written are never really taken.
+pub(crate) struct Aligned {
+    buffer: Vec<f32>,
+    start: usize,
+    len: usize,
+}
+
+impl Aligned {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let buffer: Vec<f32> = zeros(len + CACHE_LINE / 4)?;
+        Ok(Self { start: buffer.as_ptr().align_offset(CACHE_LINE), buffer, len })
+    }
+
+    pub fn as_slice(&self) -> &[f32] {
+        &self.buffer[self.start..][..self.len]
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [f32] {
+        &mut self.buffer[self.start..][..self.len]
+    }
+}
+
+pub(crate) fn zeros(len: usize) -> Result<Vec<f32>> {
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory(len.saturating_mul(4)))
+}
+
+/// The bytes that running one trace at a time takes, estimated before anything is built.
+///
+/// Ground that differs in every row, such as fractal soil, takes up to twice this.
+pub fn memory_bytes(plan: &Plan) -> u64 {
+    let layout = Layout::new(plan, 16);
+    let [electric, all] = [layout.electric(), layout.components()].map(|components| components.len() as f64);
+    // Ten cells on each face, with two states for each derivative across it.
+    let absorbed: f64 = layout.cells.iter().filter(|&&cells| cells > 1).map(|&cells| (26.0 / cells as f64).min(1.0)).sum();
+    let per_cell = all + electric * plan.max_poles as f64 + absorbed * if layout.is_2d { 2.0 } else { 4.0 };
+    let stored = (layout.rows() as f64) * (layout.blocks * layout.width) as f64;
+    let recorded = (plan.traces + 1) as f64 * plan.channels as f64 * plan.iterations as f64;
+    plan.build_bytes.saturating_add((4.0 * (per_cell * stored + 2.0 * recorded)) as u64)
+}
+
+/// Refuses a model that does not fit in the memory now free. `location` is where its domain is defined.
+pub fn check_memory(plan: &Plan, location: &str) -> Result<()> {
+    let (needed, available) = (memory_bytes(plan), available_bytes());
+    if needed <= available {
+        return Ok(());
+    }
+    let dimensions = if plan.thin_axis.is_some() { 2.0 } else { 3.0 };
+    let finest_m = plan.cell_m.into_iter().fold(f64::MAX, f64::min);
+    let cell_m = (1e4 * finest_m * (1.2 * needed as f64 / available as f64).powf(1.0 / dimensions)).ceil() / 1e4;
+    Err(Error::TooLarge { location: location.into(), cells: plan.cells, needed, available, cell_m })
+}
+
+pub(crate) fn available_bytes() -> u64 {
+    if !sysinfo::IS_SUPPORTED_SYSTEM {
+        return u64::MAX;
+    }
+    let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
+    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    system.available_memory().min(in_container)
+}

@@ -1,0 +1,144 @@
+//! The order in which rows are stepped, so that they stay in cache and threads do not collide.
+//!
+//! A row's step needs the rows before it at this step, and the rows after it at the last. A *tile*
+//! is a strip of rows along X, carried through several steps at once: each step lags the one before
+//! by a row in X and in Y. Tiles are claimed in order, and each follows close behind those it needs.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::layout::{Layout, X, Y};
+
+/// What a tile may keep in use. Measured best on a core with 512 KiB of its own and a shared cache behind.
+const TILE_BYTES: usize = 768 << 10;
+
+/// The rows that one step must update; the others hold only zeros, or cannot reach a receiver in time.
+#[derive(Clone, Copy)]
+pub(crate) struct Cone {
+    pub sources: Bounds,
+    pub receivers: Bounds,
+    /// Up to this step every row counts, as for a snapshot.
+    pub all_wanted_until: usize,
+    pub steps: usize,
+}
+
+/// The first and last row along X and along Y.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds([[usize; 2]; 2]);
+
+impl Bounds {
+    pub const ALL: Self = Self([[0, usize::MAX / 4]; 2]);
+
+    pub fn of(rows: impl Iterator<Item = [usize; 2]> + Clone) -> Self {
+        let along = |axis: usize| rows.clone().map(move |row| row[axis]);
+        Self([X, Y].map(|axis| [along(axis).min().unwrap_or(0), along(axis).max().unwrap_or(0)]))
+    }
+
+    /// The rows at `i` within `reach` moves along X and Y.
+    fn within(&self, i: usize, reach: usize) -> Range<usize> {
+        let [[first_i, last_i], [first_j, last_j]] = self.0;
+        match reach.checked_sub(first_i.saturating_sub(i).max(i.saturating_sub(last_i))) {
+            Some(left) => first_j.saturating_sub(left)..last_j + left + 1,
+            None => 0..0,
+        }
+    }
+}
+
+impl Cone {
+    /// The rows of `limit` at `i` that matter. A field moves one cell a step at most, counted along
+    /// X plus Y; the margin covers the half cells between components.
+    pub fn rows(&self, i: usize, step: usize, limit: Range<usize>) -> Range<usize> {
+        const MARGIN: usize = 3;
+        let reached = self.sources.within(i, step + MARGIN);
+        let needed = if step < self.all_wanted_until { limit.clone() } else { self.receivers.within(i, self.steps - step + MARGIN) };
+        limit.start.max(reached.start).max(needed.start)..limit.end.min(reached.end).min(needed.end)
+    }
+}
+
+#[repr(align(64))]
+#[derive(Default)]
+struct Counter(AtomicUsize);
+
+pub(crate) struct Schedule {
+    rows: [usize; 2],
+    steps: usize,
+    /// Steps in a tile, and its rows along Y.
+    depth: usize,
+    width: usize,
+    strips: usize,
+    next: AtomicUsize,
+    /// How many fronts each tile has finished.
+    fronts_done: Vec<Counter>,
+}
+
+/// Some steps of one strip.
+pub(crate) struct Tile {
+    index: usize,
+    strip: usize,
+    steps: Range<usize>,
+}
+
+impl Schedule {
+    pub fn new(layout: &Layout, row_bytes: usize, steps: usize) -> Self {
+        let knob = |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
+        let cached_rows = (knob("TILE", TILE_BYTES >> 10) << 10) / row_bytes;
+        let (depth, width) = if layout.is_2d {
+            let depth = cached_rows.clamp(2, knob("D2", 32)).min(layout.cells[X].div_ceil(8));
+            (depth, depth)
+        } else {
+            let depth = knob("DEPTH", (cached_rows * 2 / 3).isqrt()).clamp(2, 16);
+            (depth, (cached_rows / depth).max(depth))
+        };
+        let strips = if layout.is_2d { 1 } else { (layout.cells[Y] + depth - 1).div_ceil(width) };
+        let fronts_done = std::iter::repeat_with(Counter::default).take(steps.div_ceil(depth) * strips).collect();
+        Self { rows: [layout.cells[X], layout.cells[Y]], steps, depth, width, strips, next: AtomicUsize::new(0), fronts_done }
+    }
+
+    /// The next tile. Claiming in order means that all it waits for is already being worked on.
+    pub fn claim(&self) -> Option<Tile> {
+        let index = self.next.fetch_add(1, Ordering::Relaxed);
+        let first = index / self.strips * self.depth;
+        (index < self.fronts_done.len()).then(|| Tile { index, strip: index % self.strips, steps: first..(first + self.depth).min(self.steps) })
+    }
+
+    /// Lets no further tile be claimed. Those under way must still be finished.
+    pub fn stop(&self) {
+        self.next.fetch_max(self.fronts_done.len(), Ordering::Relaxed);
+    }
+
+    /// Calls `work(step, i, rows along Y)` for all of a tile, each time that those rows are ready
+    /// and no other thread uses them or writes their neighbours.
+    #[inline(always)]
+    pub fn run(&self, tile: &Tile, mut work: impl FnMut(usize, usize, Range<usize>)) {
+        /// Counters are shared between cores, so they are touched only this often.
+        const BATCH: usize = 4;
+        let fronts = self.rows[X] + tile.steps.len() - 1;
+        for batch in (0..fronts).step_by(BATCH) {
+            let end = (batch + BATCH).min(fronts);
+            if tile.strip > 0 {
+                self.wait_for(tile.index - 1, end);
+            }
+            if let Some(earlier) = tile.index.checked_sub(self.strips) {
+                // The earlier steps left this strip's rows, and the one after them, in the next strip.
+                self.wait_for(earlier + usize::from(tile.strip + 1 < self.strips), end + self.depth);
+            }
+            for front in batch..end {
+                for (lag, step) in tile.steps.clone().enumerate() {
+                    let edge = |strip: usize| (strip * self.width).saturating_sub(lag).min(self.rows[Y]);
+                    if let Some(i) = front.checked_sub(lag).filter(|&i| i < self.rows[X]) {
+                        work(step, i, edge(tile.strip)..edge(tile.strip + 1));
+                    }
+                }
+            }
+            self.fronts_done[tile.index].0.store(if end == fronts { usize::MAX } else { end }, Ordering::Release);
+        }
+    }
+
+    fn wait_for(&self, tile: usize, fronts: usize) {
+        let mut spins = 0u32;
+        while self.fronts_done[tile].0.load(Ordering::Acquire) < fronts {
+            spins += 1;
+            if spins < 200 { std::hint::spin_loop() } else { std::thread::yield_now() }
+        }
+    }
+}
