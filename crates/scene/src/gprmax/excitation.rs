@@ -1,0 +1,46 @@
+//! Tables of waveforms: a header of names, then a column for each.
+
+use std::path::Path;
+
+use super::lines::read_text;
+use crate::error::Result;
+use crate::located::Origin;
+use crate::{Samples, Signal, Waveform};
+
+pub(super) fn read(
+    path: &Path,
+    interpolation: &str,
+    outside: Option<f64>,
+) -> Result<Vec<Waveform>> {
+    let text = read_text(path)?;
+    let at = |index: usize| Origin(Some((path.into(), index + 1)));
+    let mut rows = text.lines().enumerate().filter(|(_, row)| !row.trim().is_empty());
+    let names: Vec<&str> = rows.next().unwrap_or_default().1.split_whitespace().collect();
+    let has_times = names.first().is_some_and(|name| name.eq_ignore_ascii_case("time"));
+    at(0).require(
+        names.len() > usize::from(has_times) && names[0].parse::<f64>().is_err(),
+        "the first line must name the waveforms",
+    )?;
+    let mut columns = vec![Vec::new(); names.len()];
+    for (index, row) in rows.filter(|(_, row)| !row.starts_with('#')) {
+        let words: Vec<&str> = row.split_whitespace().collect();
+        if words.len() != names.len() {
+            let cause = format!("{} values stand under {} names", words.len(), names.len());
+            return Err(at(index).invalid(cause));
+        }
+        for (column, word) in columns.iter_mut().zip(words) {
+            let value = word.parse().ok().filter(|value: &f64| value.is_finite());
+            column.push(
+                value.ok_or_else(|| at(index).invalid(format!("{word} is not a finite number")))?,
+            );
+        }
+    }
+    let mut columns = names.into_iter().zip(columns);
+    let times_s = has_times.then(|| columns.next().unwrap_or_default().1);
+    let waveform = |(name, values): (&str, _)| {
+        let (times_s, interpolation) = (times_s.clone(), interpolation.into());
+        let signal = Signal::Sampled(Samples { times_s, values, interpolation, outside });
+        Waveform { name: name.into(), signal }
+    };
+    Ok(columns.map(waveform).collect())
+}

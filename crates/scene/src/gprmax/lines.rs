@@ -1,0 +1,123 @@
+//! From files to command lines, with includes in place.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use echolith_core::output::folder_of;
+
+use crate::error::{Error, Result};
+use crate::located::Origin;
+
+const MAX_TEXT_BYTES: u64 = 1 << 28;
+const MAX_COMMANDS: usize = 5_000_000;
+const MAX_INCLUDES: usize = 10_000;
+const MAX_INCLUDE_DEPTH: usize = 64;
+
+pub(super) struct Line {
+    pub origin: Origin,
+    pub command: String,
+    /// What follows the colon.
+    pub rest: String,
+}
+
+/// UTF-8, UTF-16 with its byte order mark, or else the Western Windows code page.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)
+        .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::Read { path: path.into(), cause })?;
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        return Err(Error::in_file(path, "a text file may hold 256 MiB at most"));
+    }
+    let is_utf8 = str::from_utf8(&bytes).is_ok();
+    let encoding = if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    Ok(encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The files of one model.
+pub(super) struct Files {
+    pub read: Vec<PathBuf>,
+    /// The includes that are open, outermost first.
+    open: Vec<PathBuf>,
+    includes: usize,
+}
+
+impl Files {
+    pub fn load(path: &Path) -> Result<(Self, Vec<Line>)> {
+        let mut files = Self { read: vec![path.into()], open: vec![], includes: 0 };
+        let mut lines = Vec::new();
+        files.append(path, &mut lines)?;
+        Ok((files, lines))
+    }
+
+    /// Looks for a file beside the one that names it, then beside the input.
+    pub fn find(&mut self, name: &str, origin: &Origin) -> Result<PathBuf> {
+        let naming = origin.0.as_ref().map_or(self.read[0].as_path(), |(path, _)| path);
+        let spellings = [name.to_owned(), name.replace('\\', "/")];
+        let found = [naming, &self.read[0]]
+            .into_iter()
+            .flat_map(|file| spellings.iter().map(move |name| file.with_file_name("").join(name)))
+            .find(|path| path.is_file())
+            .ok_or_else(|| {
+                origin
+                    .invalid(format!("there is no file {name} in {}", folder_of(naming).display()))
+            })?;
+        if !self.read.contains(&found) {
+            self.read.push(found.clone());
+        }
+        Ok(found)
+    }
+
+    fn append(&mut self, path: &Path, lines: &mut Vec<Line>) -> Result<()> {
+        let text = read_text(path)?;
+        let shared: Arc<Path> = path.into();
+        self.open.push(identity(path));
+        for (index, line) in text.lines().enumerate() {
+            let Some(line) = line.strip_prefix('#').filter(|line| !line.starts_with('#')) else {
+                continue;
+            };
+            let origin = Origin(Some((shared.clone(), index + 1)));
+            let Some((command, rest)) = line.split_once(':') else {
+                return Err(
+                    origin.invalid("a command reads `#name: values`; start a comment with ##")
+                );
+            };
+            match command {
+                "python" | "end_python" => {
+                    return Err(origin.invalid(
+                        "Echolith does not run #python blocks; expand them with `python -m gprMax \
+                         FILE --geometry-only --write-processed`, and use the file that writes",
+                    ));
+                }
+                "include_file" => self.include(rest.trim(), &origin, lines)?,
+                _ => {
+                    let limit = format_args!("a model may have {MAX_COMMANDS} commands at most");
+                    origin.require(lines.len() < MAX_COMMANDS, limit)?;
+                    lines.push(Line { origin, command: command.into(), rest: rest.trim().into() });
+                }
+            }
+        }
+        self.open.pop();
+        Ok(())
+    }
+
+    fn include(&mut self, name: &str, origin: &Origin, lines: &mut Vec<Line>) -> Result<()> {
+        let path = self.find(name, origin)?;
+        origin.require(
+            !self.open.contains(&identity(&path)),
+            format_args!("include loop: {name} is already being read"),
+        )?;
+        self.includes += 1;
+        origin.require(
+            self.includes <= MAX_INCLUDES && self.open.len() <= MAX_INCLUDE_DEPTH,
+            format_args!("a model may have {MAX_INCLUDES} includes, {MAX_INCLUDE_DEPTH} deep"),
+        )?;
+        self.append(&path, lines)
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+}

@@ -1,0 +1,250 @@
+//! A scene on its Yee grid: all that a solver needs.
+
+pub(crate) mod draw;
+pub(crate) mod fractal;
+mod map;
+mod mixer;
+pub(crate) mod raster;
+
+use std::ops::Range;
+
+use ndarray::{Array2, Array3};
+
+pub(crate) use self::draw::peak_bytes;
+pub use self::map::MediumMap;
+pub(crate) use self::mixer::mean;
+use crate::error::Result;
+use crate::plan::{Layout, antennas};
+use crate::{
+    Axis, BuildOptions, Component, EPSILON_0, MU_0, Medium, Plan, Scene, SourceKind, Waveform,
+};
+
+/// The absorbing layer on one face: first order, with σ = `sigma_max` (depth / `cells`)⁴.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Absorber {
+    /// Its thickness, inside the domain. 0 on a thin axis.
+    pub cells: usize,
+    /// In S/m.
+    pub sigma_max: f64,
+}
+
+/// A source on the grid.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GridSource {
+    /// How it drives the field.
+    pub kind: SourceKind,
+    /// Its polarisation.
+    pub axis: Axis,
+    /// Its node in the first trace.
+    pub index: [usize; 3],
+    /// The waveform's value for each iteration, and 0 outside `active`.
+    pub samples: Vec<f64>,
+    /// The iterations in which it acts.
+    pub active: Range<usize>,
+    /// Its start and stop.
+    pub active_s: [f64; 2],
+    /// What `samples` was taken from.
+    pub waveform: Waveform,
+}
+
+impl GridSource {
+    /// How far after the start of an iteration the waveform is sampled, in time steps.
+    pub fn offset_steps(&self) -> f64 {
+        match self.kind {
+            SourceKind::MagneticDipole => 0.0,
+            SourceKind::Voltage { resistance_ohm: 0.0 } => 1.0,
+            _ => 0.5,
+        }
+    }
+}
+
+/// A receiver on the grid.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GridReceiver {
+    /// The user's name for it, or `Rx(i,j,k)`.
+    pub name: String,
+    /// Whether the name is the user's.
+    pub is_named: bool,
+    /// Its node in the first trace.
+    pub index: [usize; 3],
+    /// What it records, each once.
+    pub components: Vec<Component>,
+}
+
+/// A picture of the fields to take.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GridSnapshot {
+    /// A plain file name, without folders.
+    pub name: String,
+    /// The first cell.
+    pub lower: [usize; 3],
+    /// One past the last cell.
+    pub upper: [usize; 3],
+    /// At least 1.
+    pub step: [usize; 3],
+    /// It shows the fields that this sample of a trace shows, counted from 0.
+    pub iteration: usize,
+}
+
+/// A part of the geometry to write.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GridView {
+    /// A plain file name, without folders.
+    pub name: String,
+    /// The first cell.
+    pub lower: [usize; 3],
+    /// One past the last cell.
+    pub upper: [usize; 3],
+    /// At least 1.
+    pub step: [usize; 3],
+    /// Whether the media of the edges are wanted too.
+    pub per_edge: bool,
+}
+
+/// What a solver recorded.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Recordings {
+    /// Which traces, counted from 0.
+    pub traces: Vec<usize>,
+    /// `[trace, channel, iteration]`. The channels are each receiver's components in order,
+    /// receiver after receiver.
+    pub samples: Array3<f32>,
+}
+
+/// A scene on its Yee grid.
+#[derive(Debug, Clone)]
+pub struct Grid {
+    /// Its size.
+    pub plan: Plan,
+    /// The scene's title.
+    pub title: String,
+    /// Metal, free space, the named materials, and then the mixes that smoothing made.
+    pub media: Vec<Medium>,
+    /// The medium of Ex, Ey, Ez, Hx, Hy and Hz at each node. Where nothing is magnetic, H is in
+    /// free space. The edge of a resistive source carries that source's conductivity.
+    pub maps: [MediumMap; 6],
+    /// The material of each cell.
+    pub cell_map: MediumMap,
+    /// `[axis][low, high]`.
+    pub absorber: [[Absorber; 2]; 3],
+    /// In the scene's order.
+    pub sources: Vec<GridSource>,
+    /// In the scene's order, with arrays spelt out.
+    pub receivers: Vec<GridReceiver>,
+    /// Cells per trace.
+    pub source_step: [isize; 3],
+    /// Cells per trace.
+    pub receiver_step: [isize; 3],
+    /// Pictures of the fields to take.
+    pub snapshots: Vec<GridSnapshot>,
+    /// Pictures of the materials to write.
+    pub geometry_views: Vec<GridView>,
+    /// Geometry objects to write.
+    pub geometry_exports: Vec<GridView>,
+    names: Vec<String>,
+}
+
+impl Scene {
+    /// Checks the scene as [`Scene::plan`] does, and draws it.
+    pub fn build(&self, options: &BuildOptions) -> Result<Grid> {
+        let mut layout = self.layout(options)?;
+        self.reserve(layout.plan.build_bytes)?;
+        let Layout { lattice, palette, figures, sources, .. } = &mut layout;
+        sources.iter_mut().for_each(|source| antennas::sample(source, lattice));
+        let drawing = draw::draw(lattice, palette, figures, sources);
+        let mut grid = Grid {
+            plan: layout.plan,
+            title: self.title.clone(),
+            media: drawing.media,
+            maps: drawing.maps,
+            cell_map: drawing.cells,
+            absorber: Default::default(),
+            sources: layout.sources,
+            receivers: layout.receivers,
+            source_step: layout.source_step,
+            receiver_step: layout.receiver_step,
+            snapshots: layout.snapshots,
+            geometry_views: layout.views,
+            geometry_exports: layout.exports,
+            names: layout.palette.names,
+        };
+        let thickness = layout.lattice.absorber_cells;
+        grid.absorber = Axis::ALL
+            .map(|axis| [0, 1].map(|side| grid.matched(axis, side, thickness[axis.index()][side])));
+        for (source, placed) in self.sources.iter().zip(&grid.sources) {
+            let medium = grid.maps[placed.axis.index()].at(placed.index);
+            if placed.kind != SourceKind::MagneticDipole && grid.media[medium as usize].is_pec {
+                let cause = "the source is on an edge of metal, which shorts it";
+                grid.plan.warnings.push(source.origin.warning(cause));
+            }
+        }
+        Ok(grid)
+    }
+
+    /// Asks the system for the memory first, since a refusal later would abort the process.
+    pub(crate) fn reserve(&self, bytes: u64) -> Result<()> {
+        let mut probe = Vec::<u8>::new();
+        let is_granted =
+            usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+        std::hint::black_box(&probe);
+        self.provenance.of("domain").require(
+            is_granted,
+            format_args!(
+                "the model is too large for memory: drawing it takes about {:.1} GB",
+                bytes as f64 / 1e9
+            ),
+        )
+    }
+}
+
+impl Grid {
+    /// The names of the first [`Self::media`]: all that a cell can hold.
+    pub fn material_names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The materials of the cells at `index` along `axis`, indexed by the other two axes in order.
+    /// An index past the last cell gives the last.
+    pub fn cell_materials(&self, axis: Axis, index: usize) -> Array2<u32> {
+        let ([u, v], cells) = (axis.across(), self.plan.cells);
+        let mut cell = [index.min(cells[axis.index()] - 1); 3];
+        Array2::from_shape_fn((cells[u], cells[v]), |position| {
+            (cell[u], cell[v]) = position;
+            self.cell_map.at(cell)
+        })
+    }
+
+    /// The node of a source in a trace of the plan, counted from 0.
+    pub fn source_index(&self, source: &GridSource, trace: usize) -> [usize; 3] {
+        stepped(source.index, self.source_step, trace)
+    }
+
+    /// The node of a receiver in a trace of the plan, counted from 0.
+    pub fn receiver_index(&self, receiver: &GridReceiver, trace: usize) -> [usize; 3] {
+        stepped(receiver.index, self.receiver_step, trace)
+    }
+
+    /// The absorber that suits the mean medium on its innermost plane of cells.
+    fn matched(&self, axis: Axis, side: usize, cells: usize) -> Absorber {
+        if cells == 0 {
+            return Absorber::default();
+        }
+        let innermost = [cells - 1, self.plan.cells[axis.index()] - cells][side];
+        let plane = self.cell_materials(axis, innermost);
+        let mean = |value: fn(&Medium) -> f64| {
+            plane.iter().map(|&index| value(&self.media[index as usize])).sum::<f64>()
+                / plane.len() as f64
+        };
+        let refraction = (mean(|m| m.permittivity) * mean(|m| m.permeability)).sqrt();
+        let impedance_ohm = (MU_0 / EPSILON_0).sqrt();
+        Absorber {
+            cells,
+            sigma_max: 4.0 / (impedance_ohm * self.plan.cell_m[axis.index()] * refraction),
+        }
+    }
+}
+
+fn stepped(index: [usize; 3], step: [isize; 3], trace: usize) -> [usize; 3] {
+    [0, 1, 2]
+        .map(|axis| index[axis].saturating_add_signed(step[axis].saturating_mul(trace as isize)))
+}

@@ -1,0 +1,120 @@
+//! Random fields with a power-law spectrum, for soil and rough surfaces.
+
+use std::ops::Range;
+
+use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand_distr::StandardNormal;
+use rustfft::{FftPlanner, num_complex::Complex};
+
+use crate::Axis;
+use crate::plan::lattice::Index;
+
+/// A fractal box on the grid.
+pub(crate) struct Ground {
+    /// The box before its faces are roughened.
+    pub corners: [Index; 2],
+    pub dimension: f64,
+    pub weights: [f64; 3],
+    pub bins: usize,
+    pub seed: u64,
+    pub reliefs: Vec<Relief>,
+    /// The bin of each cell of the bounding box, once generated; empty for a single bin.
+    pub field: Vec<u16>,
+}
+
+/// A rough face.
+pub(crate) struct Relief {
+    pub normal: Axis,
+    pub is_upper: bool,
+    pub spans: [Range<usize>; 2],
+    pub limits: [usize; 2],
+    pub dimension: f64,
+    pub weights: [f64; 2],
+    pub seed: u64,
+    /// The node at which the material ends, for each cell of the face, once generated.
+    pub levels: Vec<u32>,
+}
+
+impl Ground {
+    pub fn generate(&mut self, size: Index) {
+        if self.bins > 1 {
+            let bin = |share: f32| ((share * self.bins as f32) as usize).min(self.bins - 1) as u16;
+            self.field = noise(size, self.dimension, self.weights, self.seed).map(bin).collect();
+        }
+        for relief in &mut self.reliefs {
+            let ([u, v], [low, high]) = (relief.weights, relief.limits);
+            let size = [1, relief.spans[0].len(), relief.spans[1].len()];
+            let level = |share: f32| low as u32 + (share * (high - low) as f32).round() as u32;
+            relief.levels =
+                noise(size, relief.dimension, [0.0, u, v], relief.seed).map(level).collect();
+        }
+    }
+
+    pub fn contains(&self, cell: Index) -> bool {
+        let [mut lower, mut upper] = self.corners;
+        for relief in &self.reliefs {
+            let ([u, v], [rows, columns]) =
+                (relief.normal.across().map(|axis| cell[axis]), &relief.spans);
+            if rows.contains(&u) && columns.contains(&v) {
+                let level = relief.levels[(u - rows.start) * columns.len() + v - columns.start];
+                let face = if relief.is_upper { &mut upper } else { &mut lower };
+                face[relief.normal.index()] = level as usize;
+            }
+        }
+        (0..3).all(|axis| lower[axis] <= cell[axis] && cell[axis] < upper[axis])
+    }
+}
+
+/// Gaussian noise whose amplitude falls as wavenumber^−dimension, scaled to span 0 to 1.
+fn noise(size: Index, dimension: f64, weights: [f64; 3], seed: u64) -> impl Iterator<Item = f32> {
+    let mut random = StdRng::seed_from_u64(seed);
+    let heaviest = weights.into_iter().fold(f64::MIN_POSITIVE, f64::max);
+    let [xs, ys, zs] = [0, 1, 2].map(|axis| {
+        let square =
+            |n: usize| (weights[axis] / heaviest * n.min(size[axis] - n) as f64).powi(2) as f32;
+        (0..size[axis]).map(square).collect::<Vec<_>>()
+    });
+    // White noise has a white spectrum, so it is drawn there and needs only the inverse transform.
+    let mut field = Vec::with_capacity(size.iter().product());
+    let exponent = -dimension as f32 / 2.0;
+    for across in xs.iter().flat_map(|x| ys.iter().map(move |y| x + y)) {
+        field.extend(zs.iter().map(|z| {
+            let gain = if across + z > 0.0 { (across + z).powf(exponent).min(1e18) } else { 1.0 };
+            Complex::<f32>::new(random.sample(StandardNormal), random.sample(StandardNormal)) * gain
+        }));
+    }
+    field[0] = Complex::ZERO;
+    inverse_transform(&mut field, size);
+    let (min, max) =
+        field.iter().fold((f32::MAX, f32::MIN), |(min, max), v| (v.re.min(min), v.re.max(max)));
+    field.into_iter().map(move |value| if max > min { (value.re - min) / (max - min) } else { 0.5 })
+}
+
+fn inverse_transform(field: &mut [Complex<f32>], size: Index) {
+    /// Strided lines are gathered this many at a time, to use whole cache lines.
+    const BATCH: usize = 16;
+    let mut planner = FftPlanner::new();
+    for axis in (0..3).filter(|&axis| size[axis] > 1) {
+        let (length, stride) = (size[axis], size[axis + 1..].iter().product::<usize>());
+        let transform = planner.plan_fft_inverse(length);
+        if stride == 1 {
+            transform.process(field);
+            continue;
+        }
+        let mut scratch = vec![Complex::ZERO; transform.get_inplace_scratch_len()];
+        let mut lines = vec![Complex::ZERO; BATCH * length];
+        for block in field.chunks_exact_mut(length * stride) {
+            for first in (0..stride).step_by(BATCH) {
+                let count = BATCH.min(stride - first);
+                let places = || {
+                    (0..length).flat_map(|n| {
+                        (0..count).map(move |line| (line * length + n, n * stride + first + line))
+                    })
+                };
+                places().for_each(|(near, far)| lines[near] = block[far]);
+                transform.process_with_scratch(&mut lines[..count * length], &mut scratch);
+                places().for_each(|(near, far)| block[far] = lines[near]);
+            }
+        }
+    }
+}

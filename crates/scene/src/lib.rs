@@ -1,0 +1,31 @@
+//! Scenes for radar simulation, and gprMax's files.
+
+mod antenna;
+mod axis;
+mod error;
+pub mod gprmax;
+mod grid;
+mod located;
+mod material;
+mod mesh;
+mod object;
+mod plan;
+mod scene;
+mod waveform;
+
+pub use antenna::{Block, Receiver, Source, SourceKind};
+pub use axis::{Axis, Component, Point};
+pub use error::Error;
+pub use grid::{
+    Absorber, Grid, GridReceiver, GridSnapshot, GridSource, GridView, MediumMap, Recordings,
+};
+pub use located::Located;
+pub use material::{
+    Blend, DebyePole, EPSILON_0, FREE_SPACE, LIGHT_M_PER_S, MU_0, Material, Medium, Mixture, PEC,
+    Peplinski,
+};
+pub use mesh::Mesh;
+pub use object::{Fill, FractalBox, Object, Roughness, Shape, Voxels};
+pub use plan::{BuildOptions, Plan};
+pub use scene::{GeometryExport, GeometryView, Scene, Snapshot, Time, Verbatim};
+pub use waveform::{Pulse, Samples, Signal, Waveform};
