@@ -6,6 +6,7 @@ mod input;
 mod locate;
 mod plot;
 mod process;
+mod simulate;
 mod terminal;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ enum Command {
     Convert(convert::Convert),
     Process(process::Process),
     Plot(plot::Plot),
+    Simulate(simulate::Simulate),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Convert(command) => command.run(),
         Command::Process(command) => command.run(),
         Command::Plot(command) => command.run(),
+        Command::Simulate(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -139,3 +139,71 @@ fn refusals_exit_with_1_bad_usage_with_2_and_neither_writes() {
     }
     assert_eq!(folder.0.path().read_dir().unwrap().count(), 2);
 }
+
+const MODEL: &str = include_str!("../../../examples/data/roots.in");
+
+#[test]
+fn simulate_gives_the_traces_that_gprmax_wrote_for_the_sample() {
+    let folder = Folder::new();
+    fs::write(folder.path("m.in"), MODEL.replace('\n', "\r\n")).unwrap();
+    assert_eq!(folder.json("simulate m.in -n 20 -o out/m.h5 --json")["iterations"], 849);
+    let [ours, theirs] = ["out/m.h5", "roots.h5"]
+        .map(|name| echolith::open(folder.path(name)).unwrap().channels()[0].clone());
+    assert_eq!(ours.line.positions_m, theirs.line.positions_m[..20]);
+    let expected = theirs.samples().slice_move(echolith::ndarray::s![..20, ..]);
+    assert!(
+        (&ours.samples() - &expected).pow2().sum().sqrt() < 1e-4 * expected.pow2().sum().sqrt()
+    );
+    assert_eq!(folder.path("out").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_dry_run_writes_no_traces_and_pictures_come_when_asked() {
+    let folder = Folder::new();
+    fs::write(
+        folder.path("m.in"),
+        format!("{MODEL}#snapshot: 0 0 0 1 0.8 0.005 0.005 0.005 0.005 4e-9 wave\n"),
+    )
+    .unwrap();
+    let estimate = folder.json("simulate m.in -n 100 -o m.h5 --dry-run --json --geometry");
+    assert_eq!(estimate["cells"], serde_json::json!([600, 160, 1]));
+    assert!(
+        estimate["memory_bytes"].as_u64().unwrap() > 600 * 160 * 12
+            && estimate["seconds"].as_f64().unwrap() > 0.0
+    );
+    assert!(!folder.path("m.h5").exists());
+
+    folder.succeed("simulate m.in -o m.h5");
+    for name in ["m_geometry", "m_snaps/wave"] {
+        assert!(fs::read(folder.path(&format!("{name}.png"))).unwrap().starts_with(b"\x89PNG"));
+        assert!(
+            String::from_utf8_lossy(&fs::read(folder.path(&format!("{name}.vti"))).unwrap())
+                .contains("<ImageData")
+        );
+    }
+}
+
+#[test]
+fn a_bad_model_is_refused_with_its_line_before_any_work() {
+    let folder = Folder::new();
+    let cases = [
+        (format!("{MODEL}#sphear: 1 1 1"), "m.in:21"),
+        (MODEL.replace("0.01 root", "0.01 rot"), "m.in:16"),
+        (format!("{MODEL}#include_file: m.in"), "m.in:21"),
+        (MODEL.replace("1000e6", "4000e6"), "--allow-underresolved"),
+        (MODEL.replace("#domain: 3 0.8 0.005", "#domain: 20 20 20"), "m.in:2"),
+    ];
+    for (model, cause) in cases {
+        fs::write(folder.path("m.in"), model).unwrap();
+        let output = folder.run("simulate m.in -o out/m.h5");
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1)
+                && message.contains(cause)
+                && !folder.path("out").exists(),
+            "{message}"
+        );
+    }
+    fs::write(folder.path("m.in"), MODEL.replace("1000e6", "4000e6")).unwrap();
+    folder.succeed("simulate m.in -o m.h5 --allow-underresolved");
+}

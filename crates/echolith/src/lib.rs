@@ -16,22 +16,33 @@
 //! | `signal` | `signal`: filters and recipes |
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
-//! | `locate` (default) | All of these, and `locate` with its table, files and picture |
+//! | `locate` (default) | The four above, and `locate` with its table, files and picture |
+//! | `scene` | `scene`: models, and gprMax's input files |
+//! | `fdtd` | `fdtd`: the wave solver |
+//! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 
 #[cfg(feature = "locate")]
 mod locate;
+#[cfg(feature = "simulate")]
+mod simulate;
 
 pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
     TimeAxis, Velocity, Warning, ndarray, output,
 };
+#[cfg(feature = "fdtd")]
+pub use echolith_fdtd as fdtd;
 #[cfg(feature = "hyperbola")]
 pub use echolith_hyperbola as hyperbola;
 #[cfg(feature = "io")]
 pub use echolith_io::{self as io, open, save};
 #[cfg(feature = "plot")]
 pub use echolith_plot as plot;
+#[cfg(feature = "scene")]
+pub use echolith_scene as scene;
 #[cfg(feature = "signal")]
 pub use echolith_signal as signal;
 #[cfg(feature = "locate")]
 pub use locate::{LocateError, LocateOptions, Report, locate};
+#[cfg(feature = "simulate")]
+pub use simulate::{Estimate, Outcome, SimulateError, Simulation};

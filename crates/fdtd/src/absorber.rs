@@ -27,7 +27,11 @@ impl Absorbers {
         }
         let [low, high] = &grid.absorber[layout.axes[Z]];
         let start = low.cells.div_ceil(layout.width).min(layout.blocks);
-        let end = if high.cells == 0 { layout.blocks } else { layout.cells[Z].saturating_sub(high.cells) / layout.width };
+        let end = if high.cells == 0 {
+            layout.blocks
+        } else {
+            layout.cells[Z].saturating_sub(high.cells) / layout.width
+        };
         Self { across: [x, y], along, interior: start..end.max(start) }
     }
 
@@ -41,9 +45,12 @@ fn profile(grid: &Grid, axis: usize) -> Vec<[f32; 2]> {
     let cells = grid.plan.cells[axis];
     let [low, high] = &grid.absorber[axis];
     let factor = |place: f64| {
-        let depths = [(low, low.cells as f64 - place), (high, place + high.cells as f64 - cells as f64)];
+        let depths =
+            [(low, low.cells as f64 - place), (high, place + high.cells as f64 - cells as f64)];
         let inside = depths.into_iter().filter(|(layer, depth)| layer.cells > 0 && *depth > 0.0);
-        let conductivity: f64 = inside.map(|(layer, depth)| layer.sigma_max * (depth / layer.cells as f64).powi(4)).sum();
+        let conductivity: f64 = inside
+            .map(|(layer, depth)| layer.sigma_max * (depth / layer.cells as f64).powi(4))
+            .sum();
         (2.0 * EPSILON_0 / (2.0 * EPSILON_0 + conductivity * grid.plan.dt_s)) as f32
     };
     (0..cells).map(|cell| [factor(cell as f64 + 0.5), factor(cell as f64)]).collect()

@@ -44,25 +44,49 @@ struct Along {
 impl Along {
     /// `shape` is the edge's length over the area across it.
     fn new(medium: &Medium, shape: f64, dt_s: f64) -> Self {
-        let pair = |inertia: f64, loss: f64| [(inertia - loss / 2.0) / (inertia + loss / 2.0), shape / (inertia + loss / 2.0)].map(|value| value as f32);
+        let pair = |inertia: f64, loss: f64| {
+            [(inertia - loss / 2.0) / (inertia + loss / 2.0), shape / (inertia + loss / 2.0)]
+                .map(|value| value as f32)
+        };
         let is_magnetic = medium.permeability != 1.0 || medium.magnetic_loss != 0.0;
-        let magnetic = is_magnetic.then(|| pair(MU_0 * medium.permeability / dt_s, medium.magnetic_loss));
+        let magnetic =
+            is_magnetic.then(|| pair(MU_0 * medium.permeability / dt_s, medium.magnetic_loss));
         if medium.is_pec {
             return Self { electric: [0.0; 2], magnetic, poles: Vec::new() };
         }
-        let poles = medium.poles.iter().map(|pole| (pole.delta_permittivity, (-dt_s / (2.0 * pole.relaxation_s)).exp()));
-        let permittivity = medium.permittivity + poles.clone().map(|(delta, half)| delta * (1.0 - half)).sum::<f64>();
-        let pole = |(delta, half): (f64, f64)| [half * half, EPSILON_0 * half * delta * (1.0 - half * half) / (dt_s * shape)].map(|value| value as f32);
-        Self { electric: pair(EPSILON_0 * permittivity / dt_s, medium.conductivity), magnetic, poles: poles.map(pole).collect() }
+        let poles = medium
+            .poles
+            .iter()
+            .map(|pole| (pole.delta_permittivity, (-dt_s / (2.0 * pole.relaxation_s)).exp()));
+        let permittivity = medium.permittivity
+            + poles.clone().map(|(delta, half)| delta * (1.0 - half)).sum::<f64>();
+        let pole = |(delta, half): (f64, f64)| {
+            [half * half, EPSILON_0 * half * delta * (1.0 - half * half) / (dt_s * shape)]
+                .map(|value| value as f32)
+        };
+        Self {
+            electric: pair(EPSILON_0 * permittivity / dt_s, medium.conductivity),
+            magnetic,
+            poles: poles.map(pole).collect(),
+        }
     }
 }
 
 impl Coefficients {
     pub fn new(grid: &Grid, layout: &Layout) -> Result<Self> {
         let plan = &grid.plan;
-        let shapes = layout.axes.map(|axis| plan.cell_m[axis].powi(2) / plan.cell_m.iter().product::<f64>());
-        let media: Vec<[Along; 3]> = grid.media.iter().map(|medium| shapes.map(|shape| Along::new(medium, shape, plan.dt_s))).collect();
-        let mut built = Self { kinds: Vec::new(), of_row: Vec::new(), plain_drive: shapes.map(|shape| (shape * plan.dt_s / MU_0) as f32) };
+        let shapes =
+            layout.axes.map(|axis| plan.cell_m[axis].powi(2) / plan.cell_m.iter().product::<f64>());
+        let media: Vec<[Along; 3]> = grid
+            .media
+            .iter()
+            .map(|medium| shapes.map(|shape| Along::new(medium, shape, plan.dt_s)))
+            .collect();
+        let mut built = Self {
+            kinds: Vec::new(),
+            of_row: Vec::new(),
+            plain_drive: shapes.map(|shape| (shape * plan.dt_s / MU_0) as f32),
+        };
 
         let is_magnetic = media.iter().any(|along| along[0].magnetic.is_some());
         let components = if is_magnetic { layout.components() } else { layout.electric() };
@@ -70,9 +94,13 @@ impl Coefficients {
         let key_of = |[i, j]: [usize; 2], key: &mut Vec<u32>| {
             key.clear();
             key.extend([u32::from(i == 0), u32::from(j == 0)]);
-            for map in components.iter().map(|&component| &grid.maps[layout.scene_component(component)]) {
+            for map in
+                components.iter().map(|&component| &grid.maps[layout.scene_component(component)])
+            {
                 if layout.is_2d {
-                    key.extend((0..layout.cells[Z]).map(|cell| map.at(layout.scene_index([i, j, cell]))));
+                    key.extend(
+                        (0..layout.cells[Z]).map(|cell| map.at(layout.scene_index([i, j, cell]))),
+                    );
                 } else {
                     key.extend_from_slice(&map.row(i, j)[..layout.cells[Z]]);
                 }
@@ -92,7 +120,13 @@ impl Coefficients {
             };
             built.of_row.push(twin.unwrap_or(built.kinds.len() as u32));
             if twin.is_none() {
-                built.kinds.push(RowKind::new(layout, &media, built.plain_drive, components, &key)?);
+                built.kinds.push(RowKind::new(
+                    layout,
+                    &media,
+                    built.plain_drive,
+                    components,
+                    &key,
+                )?);
             }
             std::mem::swap(&mut key, &mut previous);
         }
@@ -114,10 +148,20 @@ impl Hash for Coefficients {
 }
 
 impl RowKind {
-    fn new(layout: &Layout, media: &[[Along; 3]], plain_drive: [f32; 3], components: &[usize], key: &[u32]) -> Result<Self> {
+    fn new(
+        layout: &Layout,
+        media: &[[Along; 3]],
+        plain_drive: [f32; 3],
+        components: &[usize],
+        key: &[u32],
+    ) -> Result<Self> {
         let cells = || {
             let rows = components.iter().zip(key[2..].chunks_exact(layout.cells[Z]));
-            rows.flat_map(|(&component, ids)| ids.iter().enumerate().map(move |(cell, &id)| (component, cell, &media[id as usize][component % 3])))
+            rows.flat_map(|(&component, ids)| {
+                ids.iter()
+                    .enumerate()
+                    .map(move |(cell, &id)| (component, cell, &media[id as usize][component % 3]))
+            })
         };
         let (mut is_magnetic, mut decays) = (false, Vec::new());
         for (component, _, along) in cells() {
@@ -137,7 +181,10 @@ impl RowKind {
             let start = layout.within_row(cell, vectors, 0);
             let mut add = |vector: usize, value: f32| slice[start + vector * layout.width] += value;
             // E along an outer face keeps its zero coefficients, and so stays zero.
-            let is_on_face = [key[0] == 1, key[1] == 1 && !layout.is_2d, cell == 0].iter().enumerate().any(|(axis, &on)| on && axis != component);
+            let is_on_face = [key[0] == 1, key[1] == 1 && !layout.is_2d, cell == 0]
+                .iter()
+                .enumerate()
+                .any(|(axis, &on)| on && axis != component);
             let [keep, drive] = match component {
                 ..3 if !is_on_face => along.electric,
                 3.. if is_magnetic => along.magnetic.unwrap_or([1.0, plain_drive[component - 3]]),

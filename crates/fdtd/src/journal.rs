@@ -22,17 +22,31 @@ pub(crate) struct Journal {
 fn fingerprint(solver: &Solver) -> u64 {
     let grid = solver.grid;
     let mut hasher = DefaultHasher::new();
-    (env!("CARGO_PKG_VERSION"), solver.layout, &solver.coefficients, grid.plan.iterations).hash(&mut hasher);
-    let rest = (grid.plan.dt_s, grid.plan.cell_m, &grid.absorber, &grid.sources, &grid.receivers, grid.source_step, grid.receiver_step);
+    (env!("CARGO_PKG_VERSION"), solver.layout, &solver.coefficients, grid.plan.iterations)
+        .hash(&mut hasher);
+    let rest = (
+        grid.plan.dt_s,
+        grid.plan.cell_m,
+        &grid.absorber,
+        &grid.sources,
+        &grid.receivers,
+        grid.source_step,
+        grid.receiver_step,
+    );
     format!("{rest:?}{:?}", grid.snapshots).hash(&mut hasher);
     hasher.finish()
 }
 
 impl Journal {
     /// Opens or creates the file, and passes `restore` each trace that it holds.
-    pub fn open(path: &Path, solver: &Solver, mut restore: impl FnMut(usize, &[f32])) -> io::Result<Self> {
+    pub fn open(
+        path: &Path,
+        solver: &Solver,
+        mut restore: impl FnMut(usize, &[f32]),
+    ) -> io::Result<Self> {
         std::fs::create_dir_all(echolith_core::output::folder_of(path))?;
-        let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let mut file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
             return Err(io::Error::other("another run is using it"));
         }
@@ -44,12 +58,20 @@ impl Journal {
         file.write_all(&FIRST_LINE[start.len()..])?;
 
         let mut journal = Self { file, fingerprint: fingerprint(solver) };
-        let mut record = vec![0; 8 + 4 * solver.grid.plan.channels * solver.grid.plan.iterations + 8];
+        let mut record =
+            vec![0; 8 + 4 * solver.grid.plan.channels * solver.grid.plan.iterations + 8];
         let mut valid = FIRST_LINE.len() as u64;
         while journal.file.read_exact(&mut record).is_ok() {
             let (content, hash) = record.split_at(record.len() - 8);
-            let Some((trace, samples)) = content.split_first_chunk().filter(|_| hash == journal.hash(content)) else { break };
-            restore(u64::from_le_bytes(*trace) as usize, &samples.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect::<Vec<_>>());
+            let Some((trace, samples)) =
+                content.split_first_chunk().filter(|_| hash == journal.hash(content))
+            else {
+                break;
+            };
+            restore(
+                u64::from_le_bytes(*trace) as usize,
+                &samples.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect::<Vec<_>>(),
+            );
             valid += record.len() as u64;
         }
         journal.file.set_len(valid)?;
@@ -57,7 +79,11 @@ impl Journal {
         Ok(journal)
     }
 
-    pub fn append<'a>(&mut self, trace: usize, samples: impl Iterator<Item = &'a f32>) -> io::Result<()> {
+    pub fn append<'a>(
+        &mut self,
+        trace: usize,
+        samples: impl Iterator<Item = &'a f32>,
+    ) -> io::Result<()> {
         let mut record = (trace as u64).to_le_bytes().to_vec();
         record.extend(samples.flat_map(|sample| sample.to_le_bytes()));
         record.extend(self.hash(&record));

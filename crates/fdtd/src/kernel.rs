@@ -1,5 +1,8 @@
 //! One time step of one row: H and then E, in a single pass over its blocks.
-#![allow(unsafe_code, reason = "threads share one field array, and bounds checks would double the loop")]
+#![allow(
+    unsafe_code,
+    reason = "threads share one field array, and bounds checks would double the loop"
+)]
 
 use std::ops::Range;
 
@@ -30,6 +33,11 @@ pub(crate) const fn absorber_states(is_2d: bool) -> usize {
     if is_2d { 2 } else { 4 }
 }
 
+/// The usual kinds of row get loops of their own. The first two are their number of poles.
+const PLAIN: u8 = 0;
+const ONE_POLE: u8 = 1;
+const ANY: u8 = 2;
+
 type V<S> = <S as Simd>::f32s;
 
 /// # Safety
@@ -38,41 +46,78 @@ type V<S> = <S as Simd>::f32s;
 /// or its states, or writing its four neighbours.
 #[inline(always)]
 pub(crate) unsafe fn step<S: Simd, const IS_2D: bool>(simd: S, row: &Row) {
+    let media = match (row.kind.is_magnetic, row.kind.decays.len()) {
+        (false, 0) => PLAIN,
+        (false, 1) => ONE_POLE,
+        _ => ANY,
+    };
     macro_rules! choose {
-        ($($x:literal $y:literal $rich:literal),*) => {
-            match (row.across[X] != [1.0; 2], !IS_2D && row.across[Y] != [1.0; 2], row.kind.is_magnetic || !row.kind.decays.is_empty()) {
-                // SAFETY: passed on from the caller.
-                $(($x, $y, $rich) => unsafe { whole::<S, IS_2D, $x, $y, $rich>(simd, row) },)*
+        ($($x:literal $y:literal),*) => {
+            // SAFETY: passed on from the caller.
+            unsafe {
+                match (row.across[X] != [1.0; 2], !IS_2D && row.across[Y] != [1.0; 2], media) {
+                    $(($x, $y, PLAIN) => whole::<S, IS_2D, $x, $y, PLAIN>(simd, row),
+                    ($x, $y, ONE_POLE) => whole::<S, IS_2D, $x, $y, ONE_POLE>(simd, row),
+                    ($x, $y, _) => whole::<S, IS_2D, $x, $y, ANY>(simd, row),)*
+                }
             }
         };
     }
-    choose!(false false false, false false true, false true false, false true true, true false false, true false true, true true false, true true true);
+    choose!(false false, false true, true false, true true);
 }
 
-/// `IN_X` and `IN_Y` say which absorbers the row lies in, and `RICH` whether it is magnetic or dispersive.
+/// `IN_X` and `IN_Y` say which absorbers the row lies in, and `MEDIA` what it holds.
 #[inline(always)]
-unsafe fn whole<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool, const RICH: bool>(simd: S, row: &Row) {
-    simd.vectorize(#[inline(always)] || {
-        let mut carried = [V::<S>::splat(simd, 0.0); 2];
-        // SAFETY: passed on from the caller; the three ranges lie within the row.
-        unsafe {
-            stretch::<S, IS_2D, IN_X, IN_Y, true, RICH>(simd, row, 0..row.interior.start, 0, &mut carried);
-            stretch::<S, IS_2D, IN_X, IN_Y, false, RICH>(simd, row, row.interior.clone(), 0, &mut carried);
-            stretch::<S, IS_2D, IN_X, IN_Y, true, RICH>(simd, row, row.interior.end..row.blocks, row.interior.len(), &mut carried);
-        }
-    });
+unsafe fn whole<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool, const MEDIA: u8>(
+    simd: S,
+    row: &Row,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let mut carried = [V::<S>::splat(simd, 0.0); 2];
+            // SAFETY: passed on from the caller; the three ranges lie within the row.
+            unsafe {
+                stretch::<S, IS_2D, IN_X, IN_Y, true, MEDIA>(
+                    simd,
+                    row,
+                    0..row.interior.start,
+                    0,
+                    &mut carried,
+                );
+                stretch::<S, IS_2D, IN_X, IN_Y, false, MEDIA>(
+                    simd,
+                    row,
+                    row.interior.clone(),
+                    0,
+                    &mut carried,
+                );
+                stretch::<S, IS_2D, IN_X, IN_Y, true, MEDIA>(
+                    simd,
+                    row,
+                    row.interior.end..row.blocks,
+                    row.interior.len(),
+                    &mut carried,
+                );
+            }
+        },
+    );
 }
 
 #[inline(always)]
 unsafe fn load<S: Simd>(simd: S, base: *const f32, vector: usize) -> V<S> {
     // SAFETY: the caller keeps `vector` inside the allocation.
-    V::<S>::from_slice(simd, unsafe { std::slice::from_raw_parts(base.add(vector * V::<S>::LEN), V::<S>::LEN) })
+    V::<S>::from_slice(simd, unsafe {
+        std::slice::from_raw_parts(base.add(vector * V::<S>::LEN), V::<S>::LEN)
+    })
 }
 
 #[inline(always)]
 unsafe fn store<S: Simd>(value: V<S>, base: *mut f32, vector: usize) {
     // SAFETY: the caller keeps `vector` inside the allocation, and owns it.
-    value.store_slice(unsafe { std::slice::from_raw_parts_mut(base.add(vector * V::<S>::LEN), V::<S>::LEN) });
+    value.store_slice(unsafe {
+        std::slice::from_raw_parts_mut(base.add(vector * V::<S>::LEN), V::<S>::LEN)
+    });
 }
 
 /// Each lane's predecessor along the row.
@@ -87,7 +132,14 @@ fn one_back<S: Simd>(previous: V<S>, current: V<S>) -> V<S> {
 
 /// `carried` holds the new Hx and Hy of the block before. `skipped` blocks before these have no Z states.
 #[inline(always)]
-unsafe fn stretch<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool, const IN_Z: bool, const RICH: bool>(
+unsafe fn stretch<
+    S: Simd,
+    const IS_2D: bool,
+    const IN_X: bool,
+    const IN_Y: bool,
+    const IN_Z: bool,
+    const MEDIA: u8,
+>(
     simd: S,
     row: &Row,
     blocks: Range<usize>,
@@ -97,8 +149,10 @@ unsafe fn stretch<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool
     let (fields, electric) = if IS_2D { (3, 1) } else { (6, 3) };
     let Row { own, after, before, states, across, along, plain_drive, .. } = *row;
     let (values, decays) = (row.kind.values.as_slice().as_ptr(), row.kind.decays.as_slice());
-    let is_magnetic = RICH && row.kind.is_magnetic;
-    let vectors = if RICH { row.kind.vectors } else { 2 * electric };
+    let is_magnetic = MEDIA == ANY && row.kind.is_magnetic;
+    let poles = if MEDIA == ANY { decays.len() } else { MEDIA.into() };
+    let first_decay = decays.first().copied().unwrap_or(0.0);
+    let vectors = if MEDIA == ANY { row.kind.vectors } else { (2 + poles) * electric };
     let first_gain = if is_magnetic { 2 * fields } else { 2 * electric };
 
     for block in blocks {
@@ -107,18 +161,31 @@ unsafe fn stretch<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool
         // and the one lane taken from it is E on an outer face, which is zero.
         unsafe {
             macro_rules! field {
-                ($row:expr, $component:expr) => { load(simd, $row, block * fields + slot(IS_2D, $component)) };
+                ($row:expr, $component:expr) => {
+                    load(simd, $row, block * fields + slot(IS_2D, $component))
+                };
             }
             // A difference along `$axis`, through its absorber. `$kind` is 0 for H and 1 for E.
             macro_rules! absorbed {
                 ($difference:expr, $axis:expr, $kind:expr, $second:expr) => {{
                     let difference = $difference;
                     if [IN_X, IN_Y, IN_Z][$axis] {
-                        let factor = if $axis == Z { load(simd, along, 2 * block + $kind) } else { V::<S>::splat(simd, across[$axis % 2][$kind]) };
-                        let place = if $axis == Z { block - skipped } else { block } * absorber_states(IS_2D) + 2 * $second + $kind;
+                        let factor = if $axis == Z {
+                            load(simd, along, 2 * block + $kind)
+                        } else {
+                            V::<S>::splat(simd, across[$axis % 2][$kind])
+                        };
+                        let place = if $axis == Z { block - skipped } else { block }
+                            * absorber_states(IS_2D)
+                            + 2 * $second
+                            + $kind;
                         let state = load(simd, states[$axis], place);
                         let stretched = (difference + state) * factor;
-                        store::<S>((stretched - difference).mul_sub(2.0, state), states[$axis], place);
+                        store::<S>(
+                            (stretched - difference).mul_sub(2.0, state),
+                            states[$axis],
+                            place,
+                        );
                         stretched
                     } else {
                         difference
@@ -130,7 +197,8 @@ unsafe fn stretch<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool
                     let (place, old) = (slot(IS_2D, $component), field!(own, $component));
                     let new = if is_magnetic {
                         let pair = block * vectors + 2 * place;
-                        $minus_curl.mul_add(load(simd, values, pair + 1), old * load(simd, values, pair))
+                        $minus_curl
+                            .mul_add(load(simd, values, pair + 1), old * load(simd, values, pair))
                     } else {
                         $minus_curl.mul_add(plain_drive[$component - 3], old)
                     };
@@ -141,17 +209,22 @@ unsafe fn stretch<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool
             macro_rules! advance_e {
                 ($component:expr, $old:expr, $curl:expr) => {{
                     let (place, mut curl) = (slot(IS_2D, $component), $curl);
-                    let poles = if RICH { decays.len() } else { 0 };
                     let pole_state = |pole: usize| (block * poles + pole) * electric + place;
                     for pole in 0..poles {
                         curl -= load(simd, states[3], pole_state(pole));
                     }
                     let pair = block * vectors + 2 * place;
-                    let new = curl.mul_add(load(simd, values, pair + 1), $old * load(simd, values, pair));
+                    let new =
+                        curl.mul_add(load(simd, values, pair + 1), $old * load(simd, values, pair));
                     store::<S>(new, own, block * fields + place);
                     for pole in 0..poles {
-                        let gain = load(simd, values, block * vectors + first_gain + pole * electric + place);
-                        let state = load(simd, states[3], pole_state(pole)) * decays[pole];
+                        let gain = load(
+                            simd,
+                            values,
+                            block * vectors + first_gain + pole * electric + place,
+                        );
+                        let state = load(simd, states[3], pole_state(pole))
+                            * if pole == 0 { first_decay } else { decays[pole] };
                         store::<S>((new - $old).mul_add(gain, state), states[3], pole_state(pole));
                     }
                 }};
@@ -164,17 +237,41 @@ unsafe fn stretch<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool
             if IS_2D {
                 let hx = advance_h!(3, ey_along_z);
                 let hz = advance_h!(5, -ey_along_x);
-                advance_e!(1, ey, absorbed!(hx - one_back::<S>(carried[0], hx), Z, 1, 0) - absorbed!(hz - field!(before[X], 5), X, 1, 0));
+                advance_e!(
+                    1,
+                    ey,
+                    absorbed!(hx - one_back::<S>(carried[0], hx), Z, 1, 0)
+                        - absorbed!(hz - field!(before[X], 5), X, 1, 0)
+                );
                 carried[0] = hx;
                 continue;
             }
             let (ex, ez) = (field!(own, 0), field!(own, 2));
             let hx = advance_h!(3, (ey_along_z - absorbed!(field!(after[Y], 2) - ez, Y, 0, 0)));
             let hz = advance_h!(5, (absorbed!(field!(after[Y], 0) - ex, Y, 0, 1) - ey_along_x));
-            advance_e!(1, ey, absorbed!(hx - one_back::<S>(carried[0], hx), Z, 1, 0) - absorbed!(hz - field!(before[X], 5), X, 1, 0));
-            let hy = advance_h!(4, (absorbed!(field!(after[X], 2) - ez, X, 0, 1) - absorbed!(ex.slide::<1>(field!(next, 0)) - ex, Z, 0, 1)));
-            advance_e!(0, ex, absorbed!(hz - field!(before[Y], 5), Y, 1, 0) - absorbed!(hy - one_back::<S>(carried[1], hy), Z, 1, 1));
-            advance_e!(2, ez, absorbed!(hy - field!(before[X], 4), X, 1, 1) - absorbed!(hx - field!(before[Y], 3), Y, 1, 1));
+            advance_e!(
+                1,
+                ey,
+                absorbed!(hx - one_back::<S>(carried[0], hx), Z, 1, 0)
+                    - absorbed!(hz - field!(before[X], 5), X, 1, 0)
+            );
+            let hy = advance_h!(
+                4,
+                (absorbed!(field!(after[X], 2) - ez, X, 0, 1)
+                    - absorbed!(ex.slide::<1>(field!(next, 0)) - ex, Z, 0, 1))
+            );
+            advance_e!(
+                0,
+                ex,
+                absorbed!(hz - field!(before[Y], 5), Y, 1, 0)
+                    - absorbed!(hy - one_back::<S>(carried[1], hy), Z, 1, 1)
+            );
+            advance_e!(
+                2,
+                ez,
+                absorbed!(hy - field!(before[X], 4), X, 1, 1)
+                    - absorbed!(hx - field!(before[Y], 3), Y, 1, 1)
+            );
             *carried = [hx, hy];
         }
     }

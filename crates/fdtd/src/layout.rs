@@ -55,7 +55,13 @@ impl Layout {
             },
         };
         let cells = axes.map(|axis| plan.cells[axis]);
-        Self { axes, cells, is_2d: plan.thin_axis.is_some(), width, blocks: cells[Z].div_ceil(width) }
+        Self {
+            axes,
+            cells,
+            is_2d: plan.thin_axis.is_some(),
+            width,
+            blocks: cells[Z].div_ceil(width),
+        }
     }
 
     pub fn components(&self) -> &'static [usize] {
@@ -105,8 +111,14 @@ impl Layout {
     }
 
     /// Where a scene's component lies; `None` if it is always zero and not stored.
-    pub fn site(&self, plan: &Plan, scene_component: usize, scene_index: [usize; 3]) -> Option<Site> {
-        let component = *self.components().iter().find(|&&own| self.scene_component(own) == scene_component)?;
+    pub fn site(
+        &self,
+        plan: &Plan,
+        scene_component: usize,
+        scene_index: [usize; 3],
+    ) -> Option<Site> {
+        let component =
+            *self.components().iter().find(|&&own| self.scene_component(own) == scene_component)?;
         let [i, j, cell] = self.axes.map(|axis| scene_index[axis]);
         // Swapping two axes mirrors space, under which H changes sign.
         let is_mirrored = component >= 3 && self.axes[Y] != (self.axes[X] + 1) % 3;
@@ -114,7 +126,9 @@ impl Layout {
             row: [i, j],
             cell,
             component,
-            offset: i * self.plane_len() + j * self.row_len() + self.within_row(cell, self.components().len(), slot(self.is_2d, component)),
+            offset: i * self.plane_len()
+                + j * self.row_len()
+                + self.within_row(cell, self.components().len(), slot(self.is_2d, component)),
             scale: plan.cell_m[scene_component % 3] * if is_mirrored { -1.0 } else { 1.0 },
         })
     }

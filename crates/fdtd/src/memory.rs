@@ -1,6 +1,7 @@
 //! How much memory a model takes, and getting it without aborting.
 
 use echolith_scene::Plan;
+use memmap2::MmapMut;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::error::{Error, Result};
@@ -8,7 +9,7 @@ use crate::layout::Layout;
 
 const CACHE_LINE: usize = 64;
 
-/// Zeros that start on a cache line. Pages that are never written are never really taken.
+/// Zeros that start on a cache line.
 pub(crate) struct Aligned {
     buffer: Vec<f32>,
     start: usize,
@@ -30,8 +31,28 @@ impl Aligned {
     }
 }
 
+/// Zeros straight from the system, in large pages where it has them: a sweep crosses small pages
+/// faster than the processor can look them up.
+pub(crate) struct Pages(MmapMut);
+
+impl Pages {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes = len.max(1).saturating_mul(4);
+        let pages = MmapMut::map_anon(bytes).map_err(|_| Error::OutOfMemory(bytes))?;
+        // Only a hint.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self(pages))
+    }
+
+    pub fn as_mut_ptr(&mut self) -> *mut f32 {
+        self.0.as_mut_ptr().cast()
+    }
+}
+
 pub(crate) fn zeros(len: usize) -> Result<Vec<f32>> {
-    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory(len.saturating_mul(4)))
+    bytemuck::allocation::try_zeroed_vec(len)
+        .map_err(|()| Error::OutOfMemory(len.saturating_mul(4)))
 }
 
 /// The bytes that running one trace at a time takes, estimated before anything is built.
@@ -39,10 +60,17 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f32>> {
 /// Ground that differs in every row, such as fractal soil, takes up to twice this.
 pub fn memory_bytes(plan: &Plan) -> u64 {
     let layout = Layout::new(plan, 16);
-    let [electric, all] = [layout.electric(), layout.components()].map(|components| components.len() as f64);
+    let [electric, all] =
+        [layout.electric(), layout.components()].map(|components| components.len() as f64);
     // Ten cells on each face, with two states for each derivative across it.
-    let absorbed: f64 = layout.cells.iter().filter(|&&cells| cells > 1).map(|&cells| (26.0 / cells as f64).min(1.0)).sum();
-    let per_cell = all + electric * plan.max_poles as f64 + absorbed * if layout.is_2d { 2.0 } else { 4.0 };
+    let absorbed: f64 = layout
+        .cells
+        .iter()
+        .filter(|&&cells| cells > 1)
+        .map(|&cells| (26.0 / cells as f64).min(1.0))
+        .sum();
+    let per_cell =
+        all + electric * plan.max_poles as f64 + absorbed * if layout.is_2d { 2.0 } else { 4.0 };
     let stored = (layout.rows() as f64) * (layout.blocks * layout.width) as f64;
     let recorded = (plan.traces + 1) as f64 * plan.channels as f64 * plan.iterations as f64;
     plan.build_bytes.saturating_add((4.0 * (per_cell * stored + 2.0 * recorded)) as u64)
@@ -56,7 +84,9 @@ pub fn check_memory(plan: &Plan, location: &str) -> Result<()> {
     }
     let dimensions = if plan.thin_axis.is_some() { 2.0 } else { 3.0 };
     let finest_m = plan.cell_m.into_iter().fold(f64::MAX, f64::min);
-    let cell_m = (1e4 * finest_m * (1.2 * needed as f64 / available as f64).powf(1.0 / dimensions)).ceil() / 1e4;
+    let cell_m = (1e4 * finest_m * (1.2 * needed as f64 / available as f64).powf(1.0 / dimensions))
+        .ceil()
+        / 1e4;
     Err(Error::TooLarge { location: location.into(), cells: plan.cells, needed, available, cell_m })
 }
 
@@ -64,7 +94,11 @@ pub(crate) fn available_bytes() -> u64 {
     if !sysinfo::IS_SUPPORTED_SYSTEM {
         return u64::MAX;
     }
-    let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
-    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let system = System::new_with_specifics(
+        RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
+    );
+    let in_container = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     system.available_memory().min(in_container)
 }

@@ -60,7 +60,8 @@ pub(crate) fn combine(probes: &[Probe], channels: usize, iterations: usize) -> A
     let mut samples = Array2::zeros((channels, iterations));
     for probe in probes {
         for (sample, bits) in samples.row_mut(probe.channel).iter_mut().zip(&probe.samples) {
-            *sample += (f64::from(f32::from_bits(bits.load(Ordering::Relaxed))) * probe.weight) as f32;
+            *sample +=
+                (f64::from(f32::from_bits(bits.load(Ordering::Relaxed))) * probe.weight) as f32;
         }
     }
     samples

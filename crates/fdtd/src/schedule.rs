@@ -9,8 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::layout::{Layout, X, Y};
 
-/// What a tile may keep in use. Measured best on a core with 512 KiB of its own and a shared cache behind.
-const TILE_BYTES: usize = 768 << 10;
+/// What a tile may keep in use: a core's share of a usual last-level cache. Tiles that fit the
+/// second level instead are too shallow, and measure slower.
+const TILE_BYTES: usize = 3 << 20;
+const MAX_DEPTH: usize = 28;
 
 /// The rows that one step must update; the others hold only zeros, or cannot reach a receiver in time.
 #[derive(Clone, Copy)]
@@ -50,7 +52,11 @@ impl Cone {
     pub fn rows(&self, i: usize, step: usize, limit: Range<usize>) -> Range<usize> {
         const MARGIN: usize = 3;
         let reached = self.sources.within(i, step + MARGIN);
-        let needed = if step < self.all_wanted_until { limit.clone() } else { self.receivers.within(i, self.steps - step + MARGIN) };
+        let needed = if step < self.all_wanted_until {
+            limit.clone()
+        } else {
+            self.receivers.within(i, self.steps - step + MARGIN)
+        };
         limit.start.max(reached.start).max(needed.start)..limit.end.min(reached.end).min(needed.end)
     }
 }
@@ -62,7 +68,8 @@ struct Counter(AtomicUsize);
 pub(crate) struct Schedule {
     rows: [usize; 2],
     steps: usize,
-    /// Steps in a tile, and its rows along Y.
+    /// Steps in a tile, and its rows along Y. A tile is never narrower than it is deep, so it
+    /// reaches back into one strip only.
     depth: usize,
     width: usize,
     strips: usize,
@@ -80,25 +87,38 @@ pub(crate) struct Tile {
 
 impl Schedule {
     pub fn new(layout: &Layout, row_bytes: usize, steps: usize) -> Self {
-        let knob = |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-        let cached_rows = (knob("TILE", TILE_BYTES >> 10) << 10) / row_bytes;
+        let cached_rows = TILE_BYTES / row_bytes;
         let (depth, width) = if layout.is_2d {
-            let depth = cached_rows.clamp(2, knob("D2", 32)).min(layout.cells[X].div_ceil(8));
+            // Shallow enough that several threads fit along X.
+            let depth = cached_rows.clamp(2, MAX_DEPTH).min(layout.cells[X].div_ceil(8));
             (depth, depth)
         } else {
-            let depth = knob("DEPTH", (cached_rows * 2 / 3).isqrt()).clamp(2, 16);
+            let depth = (cached_rows * 2 / 3).isqrt().clamp(2, MAX_DEPTH);
             (depth, (cached_rows / depth).max(depth))
         };
         let strips = if layout.is_2d { 1 } else { (layout.cells[Y] + depth - 1).div_ceil(width) };
-        let fronts_done = std::iter::repeat_with(Counter::default).take(steps.div_ceil(depth) * strips).collect();
-        Self { rows: [layout.cells[X], layout.cells[Y]], steps, depth, width, strips, next: AtomicUsize::new(0), fronts_done }
+        let fronts_done =
+            std::iter::repeat_with(Counter::default).take(steps.div_ceil(depth) * strips).collect();
+        Self {
+            rows: [layout.cells[X], layout.cells[Y]],
+            steps,
+            depth,
+            width,
+            strips,
+            next: AtomicUsize::new(0),
+            fronts_done,
+        }
     }
 
     /// The next tile. Claiming in order means that all it waits for is already being worked on.
     pub fn claim(&self) -> Option<Tile> {
         let index = self.next.fetch_add(1, Ordering::Relaxed);
         let first = index / self.strips * self.depth;
-        (index < self.fronts_done.len()).then(|| Tile { index, strip: index % self.strips, steps: first..(first + self.depth).min(self.steps) })
+        (index < self.fronts_done.len()).then(|| Tile {
+            index,
+            strip: index % self.strips,
+            steps: first..(first + self.depth).min(self.steps),
+        })
     }
 
     /// Lets no further tile be claimed. Those under way must still be finished.
@@ -120,17 +140,23 @@ impl Schedule {
             }
             if let Some(earlier) = tile.index.checked_sub(self.strips) {
                 // The earlier steps left this strip's rows, and the one after them, in the next strip.
-                self.wait_for(earlier + usize::from(tile.strip + 1 < self.strips), end + self.depth);
+                self.wait_for(
+                    earlier + usize::from(tile.strip + 1 < self.strips),
+                    end + self.depth,
+                );
             }
             for front in batch..end {
                 for (lag, step) in tile.steps.clone().enumerate() {
-                    let edge = |strip: usize| (strip * self.width).saturating_sub(lag).min(self.rows[Y]);
+                    let edge =
+                        |strip: usize| (strip * self.width).saturating_sub(lag).min(self.rows[Y]);
                     if let Some(i) = front.checked_sub(lag).filter(|&i| i < self.rows[X]) {
                         work(step, i, edge(tile.strip)..edge(tile.strip + 1));
                     }
                 }
             }
-            self.fronts_done[tile.index].0.store(if end == fronts { usize::MAX } else { end }, Ordering::Release);
+            self.fronts_done[tile.index]
+                .0
+                .store(if end == fronts { usize::MAX } else { end }, Ordering::Release);
         }
     }
 

@@ -25,8 +25,13 @@ pub(crate) struct Exposure<'a> {
 
 impl<'a> Exposure<'a> {
     pub fn new(request: &'a GridSnapshot) -> Result<Self> {
-        let [x, y, z] = [0, 1, 2].map(|axis| (request.upper[axis].saturating_sub(request.lower[axis])).div_ceil(request.step[axis]).max(1));
-        let fields = Array4::from_shape_vec((6, x, y, z), zeros(6 * x * y * z)?).expect("the length is the shape's product");
+        let [x, y, z] = [0, 1, 2].map(|axis| {
+            (request.upper[axis].saturating_sub(request.lower[axis]))
+                .div_ceil(request.step[axis])
+                .max(1)
+        });
+        let fields = Array4::from_shape_vec((6, x, y, z), zeros(6 * x * y * z)?)
+            .expect("the length is the shape's product");
         Ok(Self { request, fields: Mutex::new(fields) })
     }
 
@@ -41,21 +46,27 @@ impl<'a> Exposure<'a> {
         let mut fields = self.fields.lock().unwrap_or_else(PoisonError::into_inner);
         let counts = layout.axes.map(|axis| fields.shape()[1 + axis]);
         let place = |axis: usize| {
-            let (from_lower, step) = (row[axis].checked_sub(lower[layout.axes[axis]])?, step[layout.axes[axis]]);
-            (from_lower % step == 0 && from_lower / step < counts[axis]).then_some(from_lower / step)
+            let (from_lower, step) =
+                (row[axis].checked_sub(lower[layout.axes[axis]])?, step[layout.axes[axis]]);
+            (from_lower % step == 0 && from_lower / step < counts[axis])
+                .then_some(from_lower / step)
         };
         let (Some(i), Some(j)) = (place(X), place(Y)) else { return };
         for at in (0..counts[Z]).map(|k| layout.scene_index([i, j, k])) {
             let index = [0, 1, 2].map(|axis| lower[axis] + at[axis] * step[axis]);
             for component in 0..6 {
                 if let Some(site) = layout.site(&solver.grid.plan, component, index) {
-                    fields[[component, at[0], at[1], at[2]]] = read(site.offset) / site.scale as f32;
+                    fields[[component, at[0], at[1], at[2]]] =
+                        read(site.offset) / site.scale as f32;
                 }
             }
         }
     }
 
     pub fn develop(self) -> Snapshot {
-        Snapshot { request: self.request.clone(), fields: self.fields.into_inner().unwrap_or_else(PoisonError::into_inner) }
+        Snapshot {
+            request: self.request.clone(),
+            fields: self.fields.into_inner().unwrap_or_else(PoisonError::into_inner),
+        }
     }
 }

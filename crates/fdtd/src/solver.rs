@@ -81,9 +81,19 @@ impl<'a> Solver<'a> {
         let mut end = 0;
         let mut extras = Vec::with_capacity(layout.rows() + 1);
         for row in 0..layout.rows() {
-            let across = |axis, index| usize::from(absorbers.covers(axis, index)) * layout.blocks * per_block;
-            let poles = coefficients.kind(row).decays.len() * layout.electric().len() * layout.blocks * layout.width;
-            let lens = [across(X, row / layout.cells[Y]), across(Y, row % layout.cells[Y]), (layout.blocks - absorbers.interior.len()) * per_block, poles];
+            let across = |axis, index| {
+                usize::from(absorbers.covers(axis, index)) * layout.blocks * per_block
+            };
+            let poles = coefficients.kind(row).decays.len()
+                * layout.electric().len()
+                * layout.blocks
+                * layout.width;
+            let lens = [
+                across(X, row / layout.cells[Y]),
+                across(Y, row % layout.cells[Y]),
+                (layout.blocks - absorbers.interior.len()) * per_block,
+                poles,
+            ];
             extras.push(lens.map(|len| {
                 end += len;
                 end - len
@@ -108,12 +118,18 @@ impl<'a> Solver<'a> {
         let mut state = State::new(self)?;
         let cells = self.layout.cells.iter().product::<usize>();
         let steps = (100_000_000 / cells).clamp(8, 2000);
-        let cone = Cone { sources: Bounds::ALL, receivers: Bounds::ALL, all_wanted_until: 0, steps };
-        let events = Events { injections: Vec::new(), probes: Vec::new(), exposures: Vec::new(), cone };
+        let cone =
+            Cone { sources: Bounds::ALL, receivers: Bounds::ALL, all_wanted_until: 0, steps };
+        let events =
+            Events { injections: Vec::new(), probes: Vec::new(), exposures: Vec::new(), cone };
         // The first round only touches the memory.
         let mut round = || {
             let start = Instant::now();
-            state.advance(self, &events, self.useful_threads(rayon::current_num_threads()), &|_| Ok(())).map(|()| start.elapsed())
+            state
+                .advance(self, &events, self.useful_threads(rayon::current_num_threads()), &|_| {
+                    Ok(())
+                })
+                .map(|()| start.elapsed())
         };
         round()?;
         Ok(round()?.mul_f64(self.updates() as f64 / (cells * steps) as f64))
@@ -125,12 +141,15 @@ impl<'a> Solver<'a> {
 
     /// What one trace allocates.
     pub(crate) fn trace_bytes(&self) -> usize {
-        4 * (self.layout.fields_len() + self.extras_len() + 2 * self.grid.plan.channels * self.grid.plan.iterations)
+        4 * (self.layout.fields_len()
+            + self.extras_len()
+            + 2 * self.grid.plan.channels * self.grid.plan.iterations)
     }
 
     /// What stepping an average row brings into the cache.
     pub(crate) fn row_bytes(&self) -> usize {
-        let coefficients: usize = self.coefficients.kinds.iter().map(|kind| kind.values.as_slice().len()).sum();
+        let coefficients: usize =
+            self.coefficients.kinds.iter().map(|kind| kind.values.as_slice().len()).sum();
         4 * (self.layout.row_len() + (self.extras_len() + coefficients) / self.layout.rows())
     }
 
@@ -143,7 +162,9 @@ impl<'a> Solver<'a> {
         let (cone, [x, y, z]) = (self.cone(trace), self.layout.cells);
         // Sampled, as it only paces the progress.
         let [step_stride, row_stride] = [cone.steps, x].map(|len| len.div_ceil(64));
-        let samples = (0..cone.steps).step_by(step_stride).flat_map(|step| (0..x).step_by(row_stride).map(move |i| cone.rows(i, step, 0..y).len()));
+        let samples = (0..cone.steps).step_by(step_stride).flat_map(|step| {
+            (0..x).step_by(row_stride).map(move |i| cone.rows(i, step, 0..y).len())
+        });
         let (rows, count) = samples.fold((0, 0), |(rows, count), len| (rows + len, count + 1));
         (rows as f64 / f64::from(count) * (cone.steps * x) as f64 * z as f64) as u64
     }
@@ -153,29 +174,51 @@ impl<'a> Solver<'a> {
         let row = |index: [usize; 3]| [X, Y].map(|axis| index[self.layout.axes[axis]]);
         let bounds = |bounds| if self.options.update_every_cell { Bounds::ALL } else { bounds };
         Cone {
-            sources: bounds(Bounds::of(grid.sources.iter().map(|source| row(grid.source_index(source, trace))))),
-            receivers: bounds(Bounds::of(grid.receivers.iter().map(|receiver| row(grid.receiver_index(receiver, trace))))),
-            all_wanted_until: grid.snapshots.iter().map(|snapshot| snapshot.iteration + 1).max().unwrap_or(0),
+            sources: bounds(Bounds::of(
+                grid.sources.iter().map(|source| row(grid.source_index(source, trace))),
+            )),
+            receivers: bounds(Bounds::of(
+                grid.receivers.iter().map(|receiver| row(grid.receiver_index(receiver, trace))),
+            )),
+            all_wanted_until: grid
+                .snapshots
+                .iter()
+                .map(|snapshot| snapshot.iteration + 1)
+                .max()
+                .unwrap_or(0),
             steps: grid.plan.iterations,
         }
     }
 
-    pub(crate) fn run(&self, trace: usize, threads: usize, report: &(dyn Fn(u64) -> Result<(), Cancelled> + Sync)) -> Result<Trace> {
+    pub(crate) fn run(
+        &self,
+        trace: usize,
+        threads: usize,
+        report: &(dyn Fn(u64) -> Result<(), Cancelled> + Sync),
+    ) -> Result<Trace> {
         let grid = self.grid;
         if trace >= grid.plan.traces {
             return Err(Error::NoSuchTrace { trace, traces: grid.plan.traces });
         }
         let events = Events {
-            injections: grid.sources.iter().filter_map(|source| Injection::new(self, source, trace)).collect(),
+            injections: grid
+                .sources
+                .iter()
+                .filter_map(|source| Injection::new(self, source, trace))
+                .collect(),
             probes: probes::for_trace(self, trace),
             exposures: grid.snapshots.iter().map(Exposure::new).collect::<Result<_>>()?,
             cone: self.cone(trace),
         };
         State::new(self)?.advance(self, &events, self.useful_threads(threads), report)?;
-        let samples = probes::combine(&events.probes, self.grid.plan.channels, grid.plan.iterations);
+        let samples =
+            probes::combine(&events.probes, self.grid.plan.channels, grid.plan.iterations);
         if !samples.iter().all(|sample| sample.is_finite()) {
             return Err(Error::Diverged(trace));
         }
-        Ok(Trace { samples, snapshots: events.exposures.into_iter().map(Exposure::develop).collect() })
+        Ok(Trace {
+            samples,
+            snapshots: events.exposures.into_iter().map(Exposure::develop).collect(),
+        })
     }
 }

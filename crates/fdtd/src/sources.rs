@@ -33,13 +33,19 @@ impl<'a> Injection<'a> {
             SourceKind::HertzianDipole => Some(-drive),
             // H and E advance in one pass, so this goes in before it, allowing for the decay of H.
             SourceKind::MagneticDipole => Some(-drive / (site.scale * keep)),
-            SourceKind::Voltage { resistance_ohm } if resistance_ohm > 0.0 => Some(-drive / resistance_ohm),
+            SourceKind::Voltage { resistance_ohm } if resistance_ohm > 0.0 => {
+                Some(-drive / resistance_ohm)
+            }
             SourceKind::Voltage { .. } => None,
         };
-        let (electric, poles) = (layout.electric().len(), if is_magnetic { 0 } else { kind.decays.len() });
+        let (electric, poles) =
+            (layout.electric().len(), if is_magnetic { 0 } else { kind.decays.len() });
         let pole = |pole: usize| {
             let vector = pole * electric + place;
-            (layout.within_row(site.cell, poles * electric, vector), kind.value(layout, site.cell, kind.first_gain(layout) + vector))
+            (
+                layout.within_row(site.cell, poles * electric, vector),
+                kind.value(layout, site.cell, kind.first_gain(layout) + vector),
+            )
         };
         (drive != 0.0).then(|| Self { site, source, weight, poles: (0..poles).map(pole).collect() })
     }
@@ -50,7 +56,10 @@ impl<'a> Injection<'a> {
 
     /// What to add to the stored `value` in this step.
     pub fn change(&self, step: usize, value: f32) -> f32 {
-        match (self.source.samples.get(step).filter(|_| self.source.active.contains(&step)), self.weight) {
+        match (
+            self.source.samples.get(step).filter(|_| self.source.active.contains(&step)),
+            self.weight,
+        ) {
             (None, _) => 0.0,
             (Some(sample), Some(weight)) => (sample * weight) as f32,
             (Some(&volts), None) => -volts as f32 - value,

@@ -1,5 +1,8 @@
 //! One trace under way: its fields, and the threads that step them.
-#![allow(unsafe_code, reason = "threads share one field array, which the schedule divides between them")]
+#![allow(
+    unsafe_code,
+    reason = "threads share one field array, which the schedule divides between them"
+)]
 
 use std::collections::HashMap;
 
@@ -9,7 +12,7 @@ use fearless_simd::{Simd, dispatch};
 use crate::error::Result;
 use crate::kernel::{self, FlushSubnormals, Row};
 use crate::layout::{X, Y};
-use crate::memory::Aligned;
+use crate::memory::Pages;
 use crate::probes::Probe;
 use crate::schedule::{Cone, Schedule, Tile};
 use crate::snapshot::Exposure;
@@ -26,9 +29,9 @@ pub(crate) struct Events<'a> {
 
 /// All that changes in a trace.
 pub(crate) struct State {
-    fields: Aligned,
+    fields: Pages,
     /// Of absorbers and poles, row after row.
-    extras: Aligned,
+    extras: Pages,
 }
 
 #[derive(Default)]
@@ -51,16 +54,29 @@ unsafe impl Sync for Sweep<'_> {}
 
 impl State {
     pub fn new(solver: &Solver) -> Result<Self> {
-        Ok(Self { fields: Aligned::zeroed(solver.layout.fields_len())?, extras: Aligned::zeroed(solver.extras_len())? })
+        Ok(Self {
+            fields: Pages::zeroed(solver.layout.fields_len())?,
+            extras: Pages::zeroed(solver.extras_len())?,
+        })
     }
 
     /// Runs `events.cone.steps` steps on `threads` threads, and passes `report` the number of cell
     /// updates as they are done.
-    pub fn advance(&mut self, solver: &Solver, events: &Events, threads: usize, report: &(dyn Fn(u64) -> Result<(), Cancelled> + Sync)) -> Result<()> {
+    pub fn advance(
+        &mut self,
+        solver: &Solver,
+        events: &Events,
+        threads: usize,
+        report: &(dyn Fn(u64) -> Result<(), Cancelled> + Sync),
+    ) -> Result<()> {
         let layout = &solver.layout;
         let mut busy: HashMap<usize, Box<RowEvents>> = HashMap::new();
-        events.injections.iter().for_each(|injection| busy.entry(layout.row_index(injection.site.row)).or_default().injections.push(injection));
-        events.probes.iter().for_each(|probe| busy.entry(layout.row_index(probe.site.row)).or_default().probes.push(probe));
+        events.injections.iter().for_each(|injection| {
+            busy.entry(layout.row_index(injection.site.row)).or_default().injections.push(injection)
+        });
+        events.probes.iter().for_each(|probe| {
+            busy.entry(layout.row_index(probe.site.row)).or_default().probes.push(probe)
+        });
         let mut by_row: Vec<_> = std::iter::repeat_with(|| None).take(layout.rows()).collect();
         busy.into_iter().for_each(|(row, events)| by_row[row] = Some(events));
         let sweep = Sweep {
@@ -68,8 +84,8 @@ impl State {
             events,
             by_row,
             schedule: Schedule::new(layout, solver.row_bytes(), events.cone.steps),
-            fields: self.fields.as_mut_slice().as_mut_ptr(),
-            extras: self.extras.as_mut_slice().as_mut_ptr(),
+            fields: self.fields.as_mut_ptr(),
+            extras: self.extras.as_mut_ptr(),
         };
         let work = || {
             while let Some(tile) = sweep.schedule.claim() {
@@ -82,7 +98,12 @@ impl State {
         std::thread::scope(|scope| {
             let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
             let own = work();
-            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).fold(own, Result::and)
+            helpers
+                .into_iter()
+                .map(|helper| {
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .fold(own, Result::and)
         })
     }
 }
@@ -95,56 +116,78 @@ impl Sweep<'_> {
         let Solver { layout, absorbers, coefficients, .. } = self.solver;
         let (row_len, plane_len) = (layout.row_len(), layout.plane_len());
         let mut updates = 0;
-        self.schedule.run(tile, #[inline(always)] |step, i, rows| {
-            for j in self.events.cone.rows(i, step, rows) {
-                let index = layout.row_index([i, j]);
-                let start = i * plane_len + j * row_len;
-                let [after, before] = [[start + plane_len, start + row_len], [start - plane_len * i.min(1), start - row_len * j.min(1)]];
-                // SAFETY: the offsets are this row's and its neighbours', by the layout and the width
-                // that the state was allocated for. The schedule has given the row to this thread.
-                unsafe {
-                    let row = Row {
-                        own: self.fields.add(start),
-                        after: after.map(|offset| self.fields.add(offset).cast_const()),
-                        before: before.map(|offset| self.fields.add(offset).cast_const()),
-                        states: self.solver.extras[index].map(|offset| self.extras.add(offset)),
-                        across: [absorbers.across[X][i], absorbers.across[Y][j]],
-                        along: absorbers.along.as_ptr(),
-                        interior: absorbers.interior.clone(),
-                        blocks: layout.blocks,
-                        kind: coefficients.kind(index),
-                        plain_drive: coefficients.plain_drive,
-                    };
-                    for exposure in self.events.exposures.iter().filter(|exposure| exposure.step() == step) {
-                        exposure.take(self.solver, [i, j], |offset| *self.fields.add(offset));
+        self.schedule.run(
+            tile,
+            #[inline(always)]
+            |step, i, rows| {
+                for j in self.events.cone.rows(i, step, rows) {
+                    let index = layout.row_index([i, j]);
+                    let start = i * plane_len + j * row_len;
+                    let [after, before] = [
+                        [start + plane_len, start + row_len],
+                        [start - plane_len * i.min(1), start - row_len * j.min(1)],
+                    ];
+                    // SAFETY: the offsets are this row's and its neighbours', by the layout and the width
+                    // that the state was allocated for. The schedule has given the row to this thread.
+                    unsafe {
+                        let row = Row {
+                            own: self.fields.add(start),
+                            after: after.map(|offset| self.fields.add(offset).cast_const()),
+                            before: before.map(|offset| self.fields.add(offset).cast_const()),
+                            states: self.solver.extras[index].map(|offset| self.extras.add(offset)),
+                            across: [absorbers.across[X][i], absorbers.across[Y][j]],
+                            along: absorbers.along.as_ptr(),
+                            interior: absorbers.interior.clone(),
+                            blocks: layout.blocks,
+                            kind: coefficients.kind(index),
+                            plain_drive: coefficients.plain_drive,
+                        };
+                        for exposure in
+                            self.events.exposures.iter().filter(|exposure| exposure.step() == step)
+                        {
+                            exposure.take(self.solver, [i, j], |offset| *self.fields.add(offset));
+                        }
+                        let events = self.by_row[index].as_deref();
+                        if let Some(events) = events {
+                            events.probes.iter().for_each(|probe| {
+                                probe.record(step, *self.fields.add(probe.site.offset))
+                            });
+                            self.inject(events, true, step, row.states[3]);
+                        }
+                        kernel::step::<S, IS_2D>(simd, &row);
+                        if let Some(events) = events {
+                            self.inject(events, false, step, row.states[3]);
+                        }
                     }
-                    let events = self.by_row[index].as_deref();
-                    if let Some(events) = events {
-                        events.probes.iter().for_each(|probe| probe.record(step, *self.fields.add(probe.site.offset)));
-                        self.inject(events, true, step, row.states[3]);
-                    }
-                    kernel::step::<S, IS_2D>(simd, &row);
-                    if let Some(events) = events {
-                        self.inject(events, false, step, row.states[3]);
-                    }
+                    updates += 1;
                 }
-                updates += 1;
-            }
-        });
+            },
+        );
         updates
     }
 
     /// # Safety
     ///
     /// This thread must hold the row that `events` and `pole_states` belong to.
-    unsafe fn inject(&self, events: &RowEvents, magnetic: bool, step: usize, pole_states: *mut f32) {
-        for injection in events.injections.iter().filter(|injection| injection.is_magnetic() == magnetic) {
+    unsafe fn inject(
+        &self,
+        events: &RowEvents,
+        magnetic: bool,
+        step: usize,
+        pole_states: *mut f32,
+    ) {
+        for injection in
+            events.injections.iter().filter(|injection| injection.is_magnetic() == magnetic)
+        {
             // SAFETY: the site and its poles lie in that row.
             unsafe {
                 let value = self.fields.add(injection.site.offset);
                 let change = injection.change(step, *value);
                 *value += change;
-                injection.poles.iter().for_each(|&(offset, gain)| *pole_states.add(offset) += gain * change);
+                injection
+                    .poles
+                    .iter()
+                    .for_each(|&(offset, gain)| *pole_states.add(offset) += gain * change);
             }
         }
     }

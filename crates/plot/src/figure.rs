@@ -161,4 +161,3 @@ impl<'a> Figure<'a> {
         Ok(area.present()?)
     }
 }
-

@@ -1,0 +1,136 @@
+//! A scene in, gprMax's output file out.
+
+mod pictures;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use echolith_core::{Progress, output};
+use echolith_fdtd::{ScanOptions, Solver, SolverOptions, check_memory, memory_bytes};
+use echolith_scene::{BuildOptions, Grid, Plan, Scene, gprmax};
+use serde::Serialize;
+
+/// Why a simulation was refused or failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulateError {
+    /// The scene has a mistake, or one of its files could not be written.
+    #[error(transparent)]
+    Scene(#[from] echolith_scene::Error),
+    /// The solver could not run it.
+    #[error(transparent)]
+    Solver(#[from] echolith_fdtd::Error),
+    /// A picture could not be drawn.
+    #[error(transparent)]
+    Plot(#[from] echolith_plot::Error),
+    /// A file could not be written.
+    #[error(transparent)]
+    Output(#[from] output::Error),
+}
+
+/// A scene that has passed every check and is ready to run.
+#[derive(Debug, Clone)]
+pub struct Simulation {
+    grid: Grid,
+    inputs: Vec<PathBuf>,
+}
+
+/// What a simulation would take: what `echolith simulate --dry-run --json` prints.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Estimate<'a> {
+    /// Its size.
+    #[serde(flatten)]
+    pub plan: &'a Plan,
+    /// With one trace running at a time.
+    pub memory_bytes: u64,
+    /// On this machine, from timing a few steps.
+    pub seconds: f64,
+}
+
+/// What a simulation took: what `echolith simulate --json` prints.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Outcome<'a> {
+    /// Its size.
+    #[serde(flatten)]
+    pub plan: &'a Plan,
+    /// The traces that an interrupted run had already finished.
+    pub resumed_traces: usize,
+    /// The time spent in the solver.
+    pub seconds: f64,
+}
+
+impl Simulation {
+    /// Checks the scene and that it fits in memory, and builds its geometry once for all traces.
+    pub fn new(scene: &Scene, options: &BuildOptions) -> Result<Self, SimulateError> {
+        check_memory(&scene.plan(options)?, &scene.domain_location())?;
+        Ok(Self { grid: scene.build(options)?, inputs: scene.source_files().into() })
+    }
+
+    /// The scene on its grid. Its plan holds the warnings.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Cells, memory and time, with nothing written.
+    pub fn estimate(&self) -> Result<Estimate<'_>, SimulateError> {
+        let seconds =
+            Solver::new(&self.grid, SolverOptions::default())?.estimate_duration()?.as_secs_f64();
+        Ok(Estimate { plan: &self.grid.plan, memory_bytes: memory_bytes(&self.grid.plan), seconds })
+    }
+
+    /// Writes the materials beside `output`, as `NAME_geometry.vti`, and a cut through the antennas
+    /// as `NAME_geometry.png`.
+    pub fn write_geometry(&self, output: impl AsRef<Path>) -> Result<[PathBuf; 2], SimulateError> {
+        let [vtk, png] =
+            ["_geometry.vti", "_geometry.png"].map(|ending| beside(output.as_ref(), ending));
+        let picture = pictures::geometry(&self.grid)?;
+        self.grid.write_vtk(&vtk, &self.inputs)?;
+        output::write(&png, &self.inputs, |out| out.write_all(&picture))?;
+        Ok([vtk, png])
+    }
+
+    /// Runs every trace and writes them to `output` in gprMax's layout. The views and geometry
+    /// objects that the scene asks for go beside it, and its snapshots into `NAME_snaps`.
+    ///
+    /// Until a B-scan is written, its finished traces are kept in `NAME.h5.partial`, and a new run of
+    /// the same model carries on from there.
+    pub fn run(
+        &self,
+        output: impl AsRef<Path>,
+        progress: &Progress,
+    ) -> Result<Outcome<'_>, SimulateError> {
+        let (output, grid) = (output.as_ref(), &self.grid);
+        // An output that cannot be written should not cost a whole run to find out.
+        drop(output::stage(output, &self.inputs, |_| Ok(()))?);
+        grid.write_geometry_views(output::folder_of(output), &self.inputs)?;
+        grid.write_geometry_objects(output::folder_of(output), &self.inputs)?;
+
+        let start = Instant::now();
+        let options = ScanOptions {
+            journal: (grid.plan.traces > 1).then(|| output.with_added_extension("partial")),
+            progress: progress.clone(),
+        };
+        let folder = beside(output, "_snaps");
+        let scan =
+            Solver::new(grid, SolverOptions::default())?.scan(&options, |trace, snapshots| {
+                snapshots.iter().try_for_each(|snapshot| {
+                    pictures::write_snapshot(grid, snapshot, trace, &folder, &self.inputs)
+                })
+            })?;
+        let seconds = start.elapsed().as_secs_f64();
+        gprmax::write_output(grid, &scan.recordings, output, &self.inputs)?;
+        if let Some(journal) = options.journal {
+            // A journal that stays does no harm.
+            let _ = std::fs::remove_file(journal);
+        }
+        Ok(Outcome { plan: &grid.plan, resumed_traces: scan.resumed, seconds })
+    }
+}
+
+fn beside(output: &Path, ending: &str) -> PathBuf {
+    let mut name = output.file_stem().unwrap_or_default().to_owned();
+    name.push(ending);
+    output.with_file_name(name)
+}

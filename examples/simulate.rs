@@ -1,0 +1,31 @@
+//! Simulates a B-scan over a pipe and a root, and then locates them in it.
+//!
+//!     cargo run --release --example simulate
+
+use echolith::scene::{Axis, BuildOptions, Medium, PEC, Scene, Signal};
+use echolith::{LocateOptions, Progress, Simulation};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // The surface lies at y = 0.5 m, so the two tops are 0.17 m and 0.285 m deep.
+    let scene = Scene::new_2d([1.6, 0.6], 0.005, 10e-9)
+        .material("sand", Medium::dielectric(4.0, 0.002))
+        .material("wood", Medium::dielectric(20.0, 0.0))
+        .layer(Axis::Y, [0.0, 0.5], "sand")
+        .circle([0.55, 0.3], 0.03, PEC)
+        .circle([1.1, 0.2], 0.015, "wood")
+        .waveform("pulse", Signal::ricker(900e6))
+        .dipole(Axis::Z, [0.1, 0.5, 0.0], "pulse")
+        .receiver([0.14, 0.5, 0.0])
+        .steps([0.02, 0.0, 0.0]);
+
+    let simulation =
+        Simulation::new(&scene, &BuildOptions { traces: 68, ..BuildOptions::default() })?;
+    simulation.write_geometry("out/pipe.h5")?;
+    simulation.run("out/pipe.h5", &Progress::default())?;
+
+    let survey = echolith::open("out/pipe.h5")?;
+    let report = echolith::locate(&survey, &LocateOptions::default())?;
+    println!("{report}");
+    report.save("out")?;
+    Ok(())
+}
