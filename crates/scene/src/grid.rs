@@ -3,7 +3,7 @@
 pub(crate) mod draw;
 pub(crate) mod fractal;
 mod map;
-mod mixer;
+pub(crate) mod mixer;
 pub(crate) mod raster;
 
 use std::ops::Range;

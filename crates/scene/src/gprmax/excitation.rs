@@ -1,5 +1,6 @@
 //! Tables of waveforms: a header of names, then a column for each.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::lines::read_text;
@@ -43,4 +44,14 @@ pub(super) fn read(
         Waveform { name: name.into(), signal }
     };
     Ok(columns.map(waveform).collect())
+}
+
+pub(super) fn write(out: &mut dyn Write, name: &str, samples: &Samples) -> io::Result<()> {
+    let Some(times_s) = &samples.times_s else {
+        writeln!(out, "{name}")?;
+        return samples.values.iter().try_for_each(|value| writeln!(out, "{value:?}"));
+    };
+    writeln!(out, "time {name}")?;
+    let mut rows = times_s.iter().zip(&samples.values);
+    rows.try_for_each(|(time_s, value)| writeln!(out, "{time_s:?} {value:?}"))
 }

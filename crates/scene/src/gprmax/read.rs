@@ -7,6 +7,7 @@ use super::lines::{Files, Line};
 use super::values::Values;
 use super::{excitation, read_objects};
 use crate::error::{Error, Result};
+use crate::located::Origin;
 use crate::{
     Blend, Component, DebyePole, GeometryExport, GeometryView, Material, Medium, Mixture, Object,
     Peplinski, Pulse, Receiver, Scene, Signal, Snapshot, Source, SourceKind, Time, Verbatim,
@@ -129,14 +130,7 @@ impl Reader {
         let (scene, origin) = (&mut self.scene, &line.origin);
         match line.command.as_str() {
             "material" => scene.materials.push(origin.holding(material(values)?)),
-            "add_dispersion_debye" => {
-                let (poles, names) = debye(values)?;
-                for name in names {
-                    let found = scene.materials.iter_mut().find(|material| material.name == name);
-                    let unknown = || origin.invalid(format!("unknown material {name}"));
-                    found.ok_or_else(unknown)?.medium.poles.extend(&poles);
-                }
-            }
+            "add_dispersion_debye" => add_poles(values, origin, &mut scene.materials, |one| one)?,
             "soil_peplinski" => {
                 let blend = Blend::Peplinski(Peplinski {
                     sand_fraction: values.number()?,
@@ -177,6 +171,9 @@ impl Reader {
                 let mut components = Vec::new();
                 while !values.left().is_empty() {
                     components.push(values.choice(&Component::ALL, |one| one.to_string())?);
+                }
+                if name.is_some() && components.is_empty() {
+                    components = Component::FIELDS.into();
                 }
                 scene.receivers.push(origin.holding(Receiver::Point {
                     position_m,
@@ -238,8 +235,12 @@ pub(super) fn material(values: &mut Values) -> Result<Material> {
     })
 }
 
-/// The poles, and the names of the materials that get them.
-pub(super) fn debye(values: &mut Values) -> Result<(Vec<DebyePole>, Vec<String>)> {
+pub(super) fn add_poles<T>(
+    values: &mut Values,
+    origin: &Origin,
+    materials: &mut [T],
+    material: fn(&mut T) -> &mut Material,
+) -> Result<()> {
     let mut poles = Vec::new();
     for _ in 0..values.whole::<usize>()? {
         poles.push(DebyePole {
@@ -247,7 +248,12 @@ pub(super) fn debye(values: &mut Values) -> Result<(Vec<DebyePole>, Vec<String>)
             relaxation_s: values.number()?,
         });
     }
-    Ok((poles, [vec![values.name()?], values.rest()].concat()))
+    for name in [vec![values.name()?], values.rest()].concat() {
+        let found = materials.iter_mut().map(material).find(|material| material.name == name);
+        let unknown = || origin.invalid(format!("unknown material {name}"));
+        found.ok_or_else(unknown)?.medium.poles.extend(&poles);
+    }
+    Ok(())
 }
 
 fn source(command: &str, values: &mut Values) -> Result<Source> {

@@ -186,8 +186,8 @@ impl Sweep<'_> {
             let row =
                 |x: usize, y: usize| &slabs[1 - x][j.saturating_sub(y).min(ny - 1) * nz..][..nz];
             let (here, behind) = (row(0, 0), row(back[0], back[1]));
-            let (left, right) =
-                if back[2] == 1 { (here, behind) } else { (row(back[0], 0), row(0, back[1])) };
+            let (second, third) =
+                if back[2] == 1 { (here, behind) } else { (row(0, back[1]), row(back[0], 0)) };
             let sheets = sheets[component].get(j * (nz + 1)..).unwrap_or_default();
             let mut recent = None;
             for (k, medium) in out.iter_mut().enumerate() {
@@ -196,7 +196,7 @@ impl Sweep<'_> {
                     k.saturating_sub(back[2]).min(nz - 1),
                     sheets.get(k).copied().unwrap_or(0),
                 );
-                let around = [here[k], behind[k], left[below], right[below]];
+                let around = [here[k], second[below], third[k], behind[below]];
                 *medium = match recent {
                     Some((same, medium)) if same == (around, sheet) => medium,
                     _ => resolve(paints, mixer, component, around, sheet),
@@ -207,7 +207,8 @@ impl Sweep<'_> {
     }
 }
 
-/// For a magnetic component, `around` holds each of its two cells twice.
+/// `around` starts with the last cell in x, y, z order, which within one object wins a fixed edge.
+/// For a magnetic component it holds each of the two cells twice.
 fn resolve(
     paints: &[Paint],
     mixer: &mut Mixer,
@@ -218,7 +219,11 @@ fn resolve(
     let is_fixed =
         around.iter().any(|cell| cell.top < sheet || (cell.fixed == cell.top && cell.top != 0));
     let media = if is_fixed {
-        let latest = around.iter().fold(sheet, |latest, cell| latest.max(cell.fixed));
+        let layer = |paint: u32| paints[paint as usize].layer;
+        let later = |latest, cell: &Cell| {
+            if layer(cell.fixed) > layer(latest) { cell.fixed } else { latest }
+        };
+        let latest = around.iter().fold(sheet, later);
         [paints[latest as usize].media[component % 3]; 4]
     } else {
         around.map(|cell| paints[cell.top as usize].cell)

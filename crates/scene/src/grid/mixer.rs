@@ -15,7 +15,7 @@ pub(crate) fn mean(media: &[&Medium]) -> Medium {
 }
 
 /// Appends each mix to the media once.
-pub(super) struct Mixer {
+pub(crate) struct Mixer {
     pub media: Vec<Medium>,
     electric: HashMap<[u32; 4], u32>,
     /// The mix asked for last, which along a surface is nearly always the next one too.

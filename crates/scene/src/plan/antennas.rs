@@ -140,11 +140,11 @@ impl<'a> Route<'a> {
                 resistance_ohm == 0.0 || (1e-9..=1e30).contains(&resistance_ohm),
                 "the resistance must be 0, or from 1e-9 to 1e30 ohms",
             )?;
-            origin.require(
-                self.traces == 1 || self.step == [0; 3],
-                "a voltage source is part of the geometry and cannot move with #src_steps; use a \
-                 dipole, or one model per position",
-            )?;
+            if self.traces > 1 && self.step != [0; 3] {
+                return Err(origin.unsupported(
+                    "a voltage source with #src_steps, which in gprMax moves only dipoles",
+                ));
+            }
         }
         if !source.port.is_empty() {
             warnings

@@ -18,7 +18,7 @@ pub(crate) fn place<'a>(
 ) -> Result<Figure<'a>> {
     let origin = &object.origin;
     let mut placer = Placer { lattice, origin, warnings };
-    let paint = palette.next_paint();
+    let paint = palette.start_layer();
     let ([lower, upper], form) = match &object.value {
         Object::Solid { shape, fill } => {
             let ([lower, upper], form) = placer.shape(shape)?;
@@ -35,6 +35,7 @@ pub(crate) fn place<'a>(
             let media = shared.collect::<Result<Vec<_>>>()?;
             media.iter().for_each(|&medium| palette.add_paint(medium, voxels.smooth));
             // A second set of paints, for the edges.
+            palette.start_layer();
             media.iter().for_each(|&medium| palette.add_paint(medium, false));
             (bounds, Form::Voxels(voxels))
         }

@@ -19,6 +19,8 @@ pub(crate) struct Paint {
     pub cell: u32,
     /// Its edges are not smoothed.
     pub is_fixed: bool,
+    /// Shared by the paints that one object puts in its cells, and higher for later ones.
+    pub layer: u32,
 }
 
 pub(crate) struct Palette<'a> {
@@ -26,6 +28,7 @@ pub(crate) struct Palette<'a> {
     pub names: Vec<String>,
     /// The first is the free space that a scene starts with.
     pub paints: Vec<Paint>,
+    layer: u32,
     by_name: HashMap<&'a str, u32>,
     blends: HashMap<&'a str, (&'a Blend, &'a Origin)>,
     /// Media that the scene does not list, by name, so that repeated objects share them.
@@ -37,7 +40,8 @@ impl<'a> Palette<'a> {
         let mut palette = Self {
             media: vec![Medium::pec(), Medium::default()],
             names: vec![PEC.into(), FREE_SPACE.into()],
-            paints: vec![Paint { media: [VACUUM; 3], cell: VACUUM, is_fixed: false }],
+            paints: vec![Paint { media: [VACUUM; 3], cell: VACUUM, is_fixed: false, layer: 0 }],
+            layer: 0,
             by_name: [(PEC, 0), (FREE_SPACE, VACUUM)].into(),
             blends: HashMap::new(),
             derived: HashMap::new(),
@@ -106,13 +110,15 @@ impl<'a> Palette<'a> {
         })
     }
 
-    pub fn next_paint(&self) -> u32 {
+    /// Returns the index that the next paint gets.
+    pub fn start_layer(&mut self) -> u32 {
+        self.layer += 1;
         self.paints.len() as u32
     }
 
     pub fn add_paint(&mut self, medium: u32, smooth: bool) {
         let is_fixed = !(smooth && self.media[medium as usize].can_be_smoothed());
-        self.paints.push(Paint { media: [medium; 3], cell: medium, is_fixed });
+        self.paints.push(Paint { media: [medium; 3], cell: medium, is_fixed, layer: self.layer });
     }
 
     pub fn add_fill(&mut self, fill: &Fill, is_volume: bool, origin: &Origin) -> Result<()> {
@@ -127,7 +133,7 @@ impl<'a> Palette<'a> {
         };
         let medium = crate::grid::mean(&media.map(|index| &self.media[index as usize]));
         let cell = self.share(Material { name: fill.materials.join("+"), medium }, origin)?;
-        self.paints.push(Paint { media, cell, is_fixed: true });
+        self.paints.push(Paint { media, cell, is_fixed: true, layer: self.layer });
         Ok(())
     }
 

@@ -1,0 +1,162 @@
+//! Runs a scene through an installed gprMax.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use echolith_core::output::{self, Staged, folder_of};
+use echolith_core::{Cancelled, Progress};
+
+use super::write::{plain_stem, write};
+use crate::error::{Error, Result};
+use crate::plan::file_name;
+use crate::{BuildOptions, Scene};
+
+const INSTALL: &str = "install it with `pip install gprmax`, or name a Python that has it";
+const POLL: Duration = Duration::from_millis(50);
+/// How much of gprMax's log a failure quotes.
+const QUOTED_LINES: usize = 6;
+
+/// Runs `scene` with the gprMax 4 of `python`, and puts the traces, merged, at `output`.
+///
+/// Scenes that only gprMax can run are welcome. Its snapshots and geometry files are put beside
+/// `output`, and their paths are returned. `progress` counts traces; cancelling ends gprMax.
+pub fn run(
+    scene: &Scene,
+    options: &BuildOptions,
+    python: &Path,
+    output: &Path,
+    progress: &Progress,
+) -> Result<Vec<PathBuf>> {
+    match scene.plan(options) {
+        Ok(_) | Err(Error::Unsupported { .. }) => {}
+        Err(refusal) => return Err(refusal),
+    }
+    // A plan that stops at an unsupported line has not seen these.
+    scene.snapshots.iter().try_for_each(|one| file_name(&one.name, &one.origin).map(drop))?;
+    scene.geometry_views.iter().try_for_each(|one| file_name(&one.name, &one.origin).map(drop))?;
+    scene
+        .geometry_exports
+        .iter()
+        .try_for_each(|one| file_name(&one.name, &one.origin).map(drop))?;
+    let inputs = scene.source_files();
+    // An output that cannot be written should not cost a whole run.
+    drop(output::stage(output, inputs, |_| Ok(()))?);
+
+    let temporary = tempfile::tempdir().map_err(workspace_failed)?;
+    let engine = Engine { python, log: temporary.path().join("log") };
+    let (folder, stem) = (temporary.path().join("model"), plain_stem(output));
+    let model = folder.join(format!("{stem}.in"));
+    let mut contained = scene.clone();
+    contained.verbatim.retain(|line| line.command != "output_dir");
+    write(&contained, &model)?;
+    let written = files_in(&folder).map_err(workspace_failed)?;
+
+    let trace_file = |number: &str| folder.join(format!("{stem}{number}.h5"));
+    let traces: Vec<PathBuf> = match options.traces {
+        1 => vec![trace_file("")],
+        count => (1..=count).map(|number| trace_file(&number.to_string())).collect(),
+    };
+    let mut solve = engine.module("gprMax");
+    solve.arg(&model).arg("--hide-progress-bars");
+    if traces.len() > 1 {
+        solve.args(["-n", &traces.len().to_string(), "--geometry-fixed"]);
+    }
+    if options.allow_underresolved {
+        solve.arg("--allow-underresolved");
+    }
+    let report = || {
+        progress.report(traces.partition_point(|file| file.exists()) as u64, traces.len() as u64)
+    };
+    engine.finish(solve, report)?;
+    let mut extras = files_in(&folder).map_err(workspace_failed)?;
+    let known: std::collections::HashSet<_> = written.iter().chain(&traces).collect();
+    extras.retain(|file| !known.contains(file));
+
+    let mut result = traces[0].clone();
+    if traces.len() > 1 {
+        let mut merge = engine.module("gprMax.toolboxes.Utilities.outputfiles_merge");
+        merge.arg(folder.join(&stem));
+        engine.finish(merge, report)?;
+        result = trace_file("_merged");
+    }
+    if !result.exists() {
+        return Err(Error::Engine("gprMax wrote no traces; add an #rx to the model".into()));
+    }
+    let beside =
+        |file: &PathBuf| folder_of(output).join(file.strip_prefix(&folder).unwrap_or(file));
+    let kept: Vec<PathBuf> = extras.iter().map(beside).collect();
+    let copy = |(from, to): (&PathBuf, &Path)| {
+        output::stage(to, inputs, |out| io::copy(&mut File::open(from)?, out).map(drop))
+    };
+    let pairs = extras.iter().zip(kept.iter().map(PathBuf::as_path)).chain([(&result, output)]);
+    pairs.map(copy).collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Staged::commit)?;
+    Ok(kept)
+}
+
+fn workspace_failed(cause: io::Error) -> Error {
+    Error::Engine(format!("cannot run gprMax in a temporary folder: {cause}"))
+}
+
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        files.extend(if path.is_dir() { files_in(&path)? } else { vec![path] });
+    }
+    files.sort();
+    Ok(files)
+}
+
+struct Engine<'a> {
+    python: &'a Path,
+    log: PathBuf,
+}
+
+impl Engine<'_> {
+    fn module(&self, name: &str) -> Command {
+        let mut command = Command::new(self.python);
+        command.args(["-m", name]).env("PYTHONUTF8", "1").stdin(Stdio::null());
+        command
+    }
+
+    fn finish(
+        &self,
+        mut command: Command,
+        report: impl Fn() -> Result<(), Cancelled>,
+    ) -> Result<()> {
+        let log = File::create(&self.log).map_err(workspace_failed)?;
+        command.stdout(log.try_clone().map_err(workspace_failed)?).stderr(log);
+        let python = self.python.display();
+        let mut child = command.spawn().map_err(|cause| {
+            Error::Engine(format!("cannot start {python} to run gprMax: {cause}; {INSTALL}"))
+        })?;
+        let status = loop {
+            let status = child.try_wait().map_err(workspace_failed)?;
+            if let Err(cancelled) = report() {
+                // Either fails only if it has ended already.
+                let _ = child.kill().and_then(|()| child.wait());
+                return Err(cancelled.into());
+            }
+            match status {
+                Some(status) => break status,
+                None => std::thread::sleep(POLL),
+            }
+        };
+        if status.success() {
+            return Ok(());
+        }
+        let log = fs::read(&self.log).map_err(workspace_failed)?;
+        let log = String::from_utf8_lossy(&log);
+        if log.contains("No module named gprMax") || log.contains("No module named 'gprMax") {
+            return Err(Error::Engine(format!("{python} has no gprMax 4; {INSTALL}")));
+        }
+        // Indented lines are Python's traceback, which says nothing about the model.
+        let lines: Vec<&str> =
+            log.lines().filter(|line| !line.is_empty() && !line.starts_with(' ')).collect();
+        let ending = lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n");
+        Err(Error::Engine(format!("gprMax failed ({status}):\n{ending}")))
+    }
+}

@@ -1,0 +1,260 @@
+//! Traces in the HDF5 layout of gprMax 4.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use echolith_core::output;
+use hdf5_pure::AttrValue::{self, F64, F64Array, I32Array, I64, I64Array};
+use hdf5_pure::{FileBuilder, GroupBuilder};
+use ndarray::s;
+
+use crate::error::{Error, Result};
+use crate::plan::lattice::Index;
+use crate::{Component, Grid, GridSource, Recordings, Signal, SourceKind};
+
+/// The release whose layout is written. Readers take the `gprMax` attribute for that.
+pub(super) const LAYOUT_VERSION: &str = "4.0.2";
+
+pub(super) fn text(value: impl ToString) -> AttrValue {
+    AttrValue::VarLenString(value.to_string())
+}
+
+/// Writes what a solver recorded, whole or not at all, and never over one of `inputs`.
+///
+/// A plan of one trace gets the single-trace layout. Any other gets the merged one, however few of
+/// its traces are given; `/trace_metadata/TraceIndex` then says which they are, from 0.
+pub fn write_output(
+    grid: &Grid,
+    recordings: &Recordings,
+    path: &Path,
+    inputs: &[PathBuf],
+) -> Result<()> {
+    let Recordings { traces, samples } = recordings;
+    let channels = grid.receivers.iter().map(|receiver| receiver.components.len()).sum();
+    let expected = (traces.len(), channels, grid.plan.iterations);
+    if samples.dim() != expected {
+        return Err(Error::in_file(
+            path,
+            format!(
+                "the samples have the shape {:?}, and the grid needs {expected:?}",
+                samples.dim()
+            ),
+        ));
+    }
+    let planned = grid.plan.traces;
+    if traces.is_empty() || traces.len() > planned || traces.iter().any(|&trace| trace >= planned) {
+        return Err(Error::in_file(
+            path,
+            format!("the recordings must be of traces from 0 to {}", planned - 1),
+        ));
+    }
+    // gprMax numbers its sources by kind.
+    let mut sources: Vec<&GridSource> = grid.sources.iter().collect();
+    sources.sort_by_key(|source| match source.kind {
+        SourceKind::Voltage { .. } => 0,
+        SourceKind::HertzianDipole => 1,
+        SourceKind::MagneticDipole => 2,
+    });
+    let output = Output { grid, recordings, sources, is_merged: planned > 1 };
+    Ok(output::write(path, inputs, |out| output.file().finish_to(out).map_err(io::Error::other))?)
+}
+
+struct Output<'a> {
+    grid: &'a Grid,
+    recordings: &'a Recordings,
+    sources: Vec<&'a GridSource>,
+    is_merged: bool,
+}
+
+impl Output<'_> {
+    fn file(&self) -> FileBuilder {
+        let (grid, plan) = (self.grid, &self.grid.plan);
+        let mut file = FileBuilder::new();
+        let steps = |step: [isize; 3]| I32Array(step.map(|cells| cells as i32).into());
+        let attributes = [
+            ("gprMax", text(LAYOUT_VERSION)),
+            ("Echolith", text(env!("CARGO_PKG_VERSION"))),
+            ("Title", text(&grid.title)),
+            ("Iterations", I64(plan.iterations as i64)),
+            ("dt", F64(plan.dt_s)),
+            ("dx_dy_dz", F64Array(plan.cell_m.into())),
+            ("nx_ny_nz", I64Array(plan.cells.map(|cells| cells as i64).into())),
+            ("nrx", I64(grid.receivers.len() as i64)),
+            ("nsrc", I64(grid.sources.len() as i64)),
+            ("nports", I64(0)),
+            ("neigenmodeports", I64(0)),
+            ("srcsteps", steps(grid.source_step)),
+            ("rxsteps", steps(grid.receiver_step)),
+            ("ReceiverOrder", text("construction")),
+            ("ReceiverOrderSchemaVersion", I64(1)),
+            ("ReceiverTimingSchemaVersion", I64(1)),
+            ("SourceExcitationSchemaVersion", I64(1)),
+        ];
+        for (name, value) in attributes {
+            file.set_attr(name, value);
+        }
+        let mut receivers = file.create_group("rxs");
+        self.receivers(&mut receivers);
+        file.add_group(receivers.finish());
+        let mut sources = file.create_group("srcs");
+        for (index, source) in self.sources.iter().enumerate() {
+            let mut group = sources.create_group(&format!("src{}", index + 1));
+            self.source(&mut group, source);
+            sources.add_group(group.finish());
+        }
+        file.add_group(sources.finish());
+        if self.is_merged {
+            file.set_attr("MergedOutput", AttrValue::I8(1));
+            file.set_attr("MergedOutputSchemaVersion", I64(2));
+            file.set_attr(
+                "MergedContent",
+                text("real_time_domain_receivers_and_terminal_voltages"),
+            );
+            file.set_attr("ntraces", I64(self.recordings.traces.len() as i64));
+            let mut metadata = file.create_group("trace_metadata");
+            self.metadata(&mut metadata);
+            file.add_group(metadata.finish());
+        }
+        file
+    }
+
+    fn position_m(&self, index: Index) -> [f64; 3] {
+        [0, 1, 2].map(|axis| index[axis] as f64 * self.grid.plan.cell_m[axis])
+    }
+
+    fn place(&self, group: &mut GroupBuilder, index: Index) {
+        group.set_attr("Position", F64Array(self.position_m(index).into()));
+        group.set_attr("GridPosition", I32Array(index.map(|node| node as i32).into()));
+    }
+
+    fn receivers(&self, parent: &mut GroupBuilder) {
+        let (Recordings { traces, samples }, plan) = (self.recordings, &self.grid.plan);
+        let shape = [plan.iterations as u64, traces.len() as u64];
+        let mut channels = 0..;
+        for (index, receiver) in self.grid.receivers.iter().enumerate() {
+            let mut group = parent.create_group(&format!("rx{}", index + 1));
+            group.set_attr("Name", text(&receiver.name));
+            group.set_attr("NameKind", text(if receiver.is_named { "user" } else { "generated" }));
+            group.set_attr("BuildIndex", I64(index as i64));
+            self.place(&mut group, self.grid.receiver_index(receiver, traces[0]));
+            for (&component, channel) in receiver.components.iter().zip(&mut channels) {
+                let values: Vec<f32> =
+                    samples.slice(s![.., channel, ..]).t().iter().copied().collect();
+                let offset_s = if component < Component::Hx { 0.0 } else { -plan.dt_s / 2.0 };
+                group
+                    .create_dataset(&component.to_string())
+                    .with_f32_data(&values)
+                    .with_shape(&shape[..1 + usize::from(self.is_merged)])
+                    .set_attr("Quantity", text(component))
+                    .set_attr("SampleInterval", F64(plan.dt_s))
+                    .set_attr("TimeSampleOffset", F64(offset_s));
+            }
+            parent.add_group(group.finish());
+        }
+    }
+
+    /// gprMax leaves this out of merged files, and with it the waveform. It does no harm there.
+    fn source(&self, group: &mut GroupBuilder, source: &GridSource) {
+        let plan = &self.grid.plan;
+        let (kind, quantity, units, lattice) = match source.kind {
+            SourceKind::HertzianDipole => {
+                ("HertzianDipole", "electric_current", "A", "electric_half_step")
+            }
+            SourceKind::MagneticDipole => {
+                ("MagneticDipole", "magnetic_dipole_waveform", "", "magnetic_whole_step")
+            }
+            SourceKind::Voltage { resistance_ohm: 0.0 } => {
+                ("VoltageSource", "imposed_gap_voltage", "V", "electric")
+            }
+            SourceKind::Voltage { .. } => {
+                ("VoltageSource", "generator_voltage", "V", "electric_half_step")
+            }
+        };
+        let [i, j, k] = source.index;
+        group.set_attr("Type", text(kind));
+        group.set_attr("ID", text(format!("{kind}({i},{j},{k})")));
+        group.set_attr("Polarisation", text(source.axis));
+        self.place(group, self.grid.source_index(source, self.recordings.traces[0]));
+
+        let offset_s = source.offset_steps() * plan.dt_s;
+        let mut attributes = vec![
+            ("SchemaVersion", I64(1)),
+            ("SourceType", text(kind)),
+            ("DrivingQuantity", text(quantity)),
+            ("Units", text(units)),
+            ("UpdateLattice", text(lattice)),
+            ("Polarisation", text(source.axis)),
+            ("SampleInterval", F64(plan.dt_s)),
+            ("TimeSampleOffset", F64(offset_s)),
+            ("WaveformEvaluationTimeOffset", F64(offset_s)),
+            ("SourceStartTime", F64(source.active_s[0])),
+            ("SourceStopTime", F64(source.active_s[1])),
+            ("WaveformID", text(&source.waveform.name)),
+        ];
+        attributes.extend(match source.kind {
+            SourceKind::HertzianDipole => vec![
+                ("SpatialScale", F64(plan.cell_m[source.axis.index()])),
+                ("SpatialScaleQuantity", text("dipole_length")),
+                ("SpatialScaleUnits", text("m")),
+            ],
+            SourceKind::MagneticDipole => vec![("SpatialScale", F64(1.0))],
+            SourceKind::Voltage { resistance_ohm } => {
+                vec![("SpatialScale", F64(1.0)), ("Resistance", F64(resistance_ohm))]
+            }
+        });
+        attributes.extend(match source.waveform.signal {
+            Signal::Pulse { pulse, amplitude, frequency_hz } => vec![
+                ("WaveformType", text(pulse.name())),
+                ("WaveformAmplitude", F64(amplitude)),
+                ("WaveformFrequency", F64(frequency_hz)),
+            ],
+            Signal::Sampled(_) => vec![("WaveformType", text("user"))],
+        });
+        let mut excitation = group.create_group("excitation");
+        for (name, value) in attributes {
+            excitation.set_attr(name, value);
+        }
+        let samples: Vec<f32> = source.samples.iter().map(|&sample| sample as f32).collect();
+        excitation
+            .create_dataset("samples")
+            .with_f32_data(&samples)
+            .set_attr("SampleCount", I64(samples.len() as i64));
+        group.add_group(excitation.finish());
+    }
+
+    fn metadata(&self, metadata: &mut GroupBuilder) {
+        let traces = &self.recordings.traces;
+        metadata.set_attr("SchemaVersion", I64(2));
+        metadata.set_attr("NumberOfTraces", I64(traces.len() as i64));
+        let numbers: Vec<i64> = traces.iter().map(|&trace| trace as i64).collect();
+        metadata.create_dataset("TraceIndex").with_i64_data(&numbers);
+        let mut receivers = metadata.create_group("rxs");
+        for (index, receiver) in self.grid.receivers.iter().enumerate() {
+            let mut group = receivers.create_group(&format!("rx{}", index + 1));
+            self.track(&mut group, |trace| self.grid.receiver_index(receiver, trace));
+            group
+                .create_dataset("Name")
+                .with_vlen_strings(&vec![receiver.name.as_str(); traces.len()]);
+            group.create_dataset("Recorded").with_i8_data(&vec![1; traces.len()]);
+            receivers.add_group(group.finish());
+        }
+        metadata.add_group(receivers.finish());
+        let mut sources = metadata.create_group("srcs");
+        for (index, source) in self.sources.iter().enumerate() {
+            let mut group = sources.create_group(&format!("src{}", index + 1));
+            self.track(&mut group, |trace| self.grid.source_index(source, trace));
+            sources.add_group(group.finish());
+        }
+        metadata.add_group(sources.finish());
+    }
+
+    /// Where an antenna is in each trace.
+    fn track(&self, group: &mut GroupBuilder, index: impl Fn(usize) -> Index) {
+        let nodes: Vec<Index> = self.recordings.traces.iter().map(|&trace| index(trace)).collect();
+        let shape = [nodes.len() as u64, 3];
+        let positions_m: Vec<f64> = nodes.iter().flat_map(|&node| self.position_m(node)).collect();
+        group.create_dataset("Position").with_f64_data(&positions_m).with_shape(&shape);
+        let nodes: Vec<i64> = nodes.as_flattened().iter().map(|&node| node as i64).collect();
+        group.create_dataset("GridPosition").with_i64_data(&nodes).with_shape(&shape);
+    }
+}

@@ -1,0 +1,368 @@
+//! From a scene to command lines.
+
+use std::fmt::Write as _;
+use std::path::Path;
+
+use echolith_core::output::{self, Staged, folder_of};
+
+use super::{commands, excitation, voxels};
+use crate::error::Result;
+use crate::located::Origin;
+use crate::scene::DEFAULT_ABSORBER_CELLS;
+use crate::{
+    Blend, Block, Component, Fill, FractalBox, Object, Receiver, Scene, Shape, Signal, SourceKind,
+    Time, Verbatim,
+};
+
+/// Writes a scene as a gprMax 4 input, which [`read`](super::read()) turns back into that scene.
+///
+/// Sampled waveforms and voxels go into files beside it, named after it. Meshes become voxels. To
+/// give gprMax the same random soil, write [`Scene::voxelised`]. No file that the scene was read
+/// from is replaced.
+pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    if scene.objects.iter().any(|object| object.is_mesh()) {
+        return write(&scene.voxelise(Object::is_mesh)?, path);
+    }
+    let mut writer = Writer {
+        scene,
+        folder: folder_of(path),
+        stem: plain_stem(path),
+        text: String::new(),
+        sidecars: vec![],
+    };
+    writer.settings()?;
+    writer.materials()?;
+    writer.waveforms()?;
+    writer.antennas()?;
+    for (index, object) in scene.objects.iter().enumerate() {
+        writer.object(object, index + 1, &object.origin)?;
+    }
+    scene.verbatim.iter().try_for_each(|line| writer.verbatim(line, &line.origin))?;
+    writer.outputs()?;
+    let input =
+        output::stage(path, scene.source_files(), |out| out.write_all(writer.text.as_bytes()))?;
+    Ok(writer.sidecars.into_iter().chain([input]).try_for_each(Staged::commit)?)
+}
+
+/// The file's name as one word that gprMax takes for a file or a database.
+pub(super) fn plain_stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or("model".as_ref()).to_string_lossy();
+    stem.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// The shortest text that reads back as the same numbers, and never as an iteration count.
+fn numbers(groups: &[&[f64]]) -> String {
+    groups.concat().iter().map(|number| format!("{number:?}")).collect::<Vec<_>>().join(" ")
+}
+
+fn block(block: &Block) -> String {
+    numbers(&[&block.lower_m, &block.upper_m, &block.step_m])
+}
+
+fn time(time: Time) -> String {
+    match time {
+        Time::Seconds(seconds) => numbers(&[&[seconds]]),
+        Time::Iterations(count) => count.to_string(),
+    }
+}
+
+fn switch(is_on: bool) -> &'static str {
+    if is_on { "y" } else { "n" }
+}
+
+fn word(name: &str, origin: &Origin) -> Result<String> {
+    let is_word = !name.is_empty() && !name.contains(char::is_whitespace);
+    origin.require(is_word, format_args!("{name:?} must be one word to stand in a gprMax file"))?;
+    Ok(name.into())
+}
+
+fn words<'a>(names: impl IntoIterator<Item = &'a String>, origin: &Origin) -> Result<String> {
+    Ok(names.into_iter().map(|name| word(name, origin)).collect::<Result<Vec<_>>>()?.join(" "))
+}
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    folder: &'a Path,
+    stem: String,
+    text: String,
+    sidecars: Vec<Staged>,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, command: &str, parts: &[&str]) {
+        let parts: Vec<&str> = parts.iter().copied().filter(|part| !part.is_empty()).collect();
+        writeln!(self.text, "#{command}: {}", parts.join(" ")).expect("a string takes any text");
+    }
+
+    fn settings(&mut self) -> Result<()> {
+        let scene = self.scene;
+        Origin::default()
+            .require(!scene.title.contains(['\n', '\r']), "the title must be one line")?;
+        if !scene.title.is_empty() {
+            self.line("title", &[&scene.title]);
+        }
+        self.line("domain", &[&numbers(&[&scene.domain_m])]);
+        self.line("dx_dy_dz", &[&numbers(&[&scene.cell_m])]);
+        self.line("time_window", &[&time(scene.time_window)]);
+        if scene.stability_factor != 1.0 {
+            self.line("time_step_stability_factor", &[&numbers(&[&[scene.stability_factor]])]);
+        }
+        if scene.absorber_cells != DEFAULT_ABSORBER_CELLS {
+            let faces = [0, 1]
+                .map(|side| scene.absorber_cells.map(|cells| cells[side].to_string()).join(" "));
+            self.line("pml_cells", &[&faces[0], &faces[1]]);
+        }
+        for (command, step_m) in
+            [("src_steps", scene.source_step_m), ("rx_steps", scene.receiver_step_m)]
+        {
+            if step_m != [0.0; 3] {
+                self.line(command, &[&numbers(&[&step_m])]);
+            }
+        }
+        Ok(())
+    }
+
+    fn materials(&mut self) -> Result<()> {
+        for material in &self.scene.materials {
+            let (medium, name) = (&material.medium, word(&material.name, &material.origin)?);
+            let conductivity = if medium.is_pec { f64::INFINITY } else { medium.conductivity };
+            let values =
+                [medium.permittivity, conductivity, medium.permeability, medium.magnetic_loss];
+            self.line("material", &[&numbers(&[&values]), &name]);
+            if !medium.poles.is_empty() {
+                let poles: Vec<f64> = medium
+                    .poles
+                    .iter()
+                    .flat_map(|pole| [pole.delta_permittivity, pole.relaxation_s])
+                    .collect();
+                self.line(
+                    "add_dispersion_debye",
+                    &[&medium.poles.len().to_string(), &numbers(&[&poles]), &name],
+                );
+            }
+        }
+        for mixture in &self.scene.mixtures {
+            let name = word(&mixture.name, &mixture.origin)?;
+            match &mixture.blend {
+                Blend::Range(ranges) => {
+                    self.line("material_range", &[&numbers(&[ranges.as_flattened()]), &name])
+                }
+                Blend::Peplinski(soil) => {
+                    let fractions = [soil.sand_fraction, soil.clay_fraction];
+                    let densities = [soil.bulk_density_g_per_cm3, soil.particle_density_g_per_cm3];
+                    self.line(
+                        "soil_peplinski",
+                        &[&numbers(&[&fractions, &densities, &soil.water_fraction]), &name],
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn waveforms(&mut self) -> Result<()> {
+        for (index, waveform) in self.scene.waveforms.iter().enumerate() {
+            let (name, origin) = (word(&waveform.name, &waveform.origin)?, &waveform.origin);
+            if let Some(fault) = waveform.signal.fault() {
+                return Err(origin.invalid(format!("waveform {name}: {fault}")));
+            }
+            match &waveform.signal {
+                Signal::Pulse { pulse, amplitude, frequency_hz } => {
+                    self.line(
+                        "waveform",
+                        &[&pulse.name(), &numbers(&[&[*amplitude, *frequency_hz]]), &name],
+                    );
+                }
+                Signal::Sampled(samples) => {
+                    let file = format!("{}_waveform{}.txt", self.stem, index + 1);
+                    let table =
+                        |out: &mut dyn std::io::Write| excitation::write(out, &name, samples);
+                    self.sidecars.push(output::stage(
+                        &self.folder.join(&file),
+                        self.scene.source_files(),
+                        table,
+                    )?);
+                    let outside =
+                        samples.outside.map_or("extrapolate".into(), |value| numbers(&[&[value]]));
+                    self.line(
+                        "excitation_file",
+                        &[&file, &word(&samples.interpolation, origin)?, &outside],
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn antennas(&mut self) -> Result<()> {
+        for source in &self.scene.sources {
+            let (command, resistance) = match source.kind {
+                SourceKind::HertzianDipole => ("hertzian_dipole", None),
+                SourceKind::MagneticDipole => ("magnetic_dipole", None),
+                SourceKind::Voltage { resistance_ohm } => ("voltage_source", Some(resistance_ohm)),
+            };
+            source.origin.require(
+                source.port.is_empty() || (resistance.is_some() && source.active_s.is_some()),
+                "port values need a voltage source with a start and a stop",
+            )?;
+            self.line(
+                command,
+                &[
+                    &source.axis.to_string(),
+                    &numbers(&[&source.position_m, resistance.as_slice()]),
+                    &word(&source.waveform, &source.origin)?,
+                    &numbers(&[source.active_s.as_slice().as_flattened()]),
+                    &words(&source.port, &source.origin)?,
+                ],
+            );
+        }
+        for (index, receiver) in self.scene.receivers.iter().enumerate() {
+            match &receiver.value {
+                Receiver::Array(array) => self.line("rx_array", &[&block(array)]),
+                Receiver::Point { position_m, name: None, components } if components.is_empty() => {
+                    self.line("rx", &[&numbers(&[position_m])]);
+                }
+                // gprMax takes a name and components together or not at all.
+                Receiver::Point { position_m, name, components } => {
+                    let name = name.clone().unwrap_or_else(|| format!("rx{}", index + 1));
+                    let components =
+                        if components.is_empty() { &Component::FIELDS[..] } else { components };
+                    let components: Vec<String> =
+                        components.iter().map(Component::to_string).collect();
+                    self.line(
+                        "rx",
+                        &[
+                            &numbers(&[position_m]),
+                            &word(&name, &receiver.origin)?,
+                            &components.join(" "),
+                        ],
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, object: &Object, number: usize, origin: &Origin) -> Result<()> {
+        match object {
+            Object::Solid { shape, fill } => self.solid(shape, fill, origin),
+            Object::Fractal(fractal) => self.fractal(fractal, origin),
+            Object::Verbatim(verbatim) => self.verbatim(verbatim, origin),
+            Object::Voxels(object) => {
+                object.fault().map_or(Ok(()), |fault| Err(origin.invalid(fault)))?;
+                let name = format!("{}_object{number}", self.stem);
+                self.sidecars.extend(voxels::stage(
+                    object,
+                    self.scene.cell_m,
+                    self.folder,
+                    &name,
+                    self.scene.source_files(),
+                )?);
+                let files = format!("{name}.h5 {name}_materials");
+                self.line(
+                    "geometry_objects_read",
+                    &[&numbers(&[&object.lower_m]), &files, switch(object.smooth)],
+                );
+                Ok(())
+            }
+        }
+    }
+
+    fn solid(&mut self, shape: &Shape, fill: &Fill, origin: &Origin) -> Result<()> {
+        let (command, values) = match shape {
+            Shape::Box { lower_m, upper_m } => ("box", numbers(&[lower_m, upper_m])),
+            Shape::Plate { lower_m, upper_m } => ("plate", numbers(&[lower_m, upper_m])),
+            Shape::Edge { lower_m, upper_m } => ("edge", numbers(&[lower_m, upper_m])),
+            Shape::Sphere { centre_m, radius_m } => ("sphere", numbers(&[centre_m, &[*radius_m]])),
+            Shape::Cylinder { ends_m, radius_m } => {
+                ("cylinder", numbers(&[ends_m.as_flattened(), &[*radius_m]]))
+            }
+            Shape::Triangle { corners_m, thickness_m } => {
+                ("triangle", numbers(&[corners_m.as_flattened(), &[*thickness_m]]))
+            }
+            Shape::Sector { axis, centre_m, extent_m, radius_m, start_deg, sweep_deg } => {
+                let values = numbers(&[centre_m, extent_m, &[*radius_m, *start_deg, *sweep_deg]]);
+                ("cylindrical_sector", format!("{axis} {values}"))
+            }
+            Shape::Mesh(_) => unreachable!("meshes have become voxels"),
+        };
+        let can_be_smoothed = fill.materials.len() == 1 && !matches!(command, "plate" | "edge");
+        let smoothing = if fill.tag.is_some() || (can_be_smoothed && !fill.smooth) {
+            switch(fill.smooth)
+        } else {
+            ""
+        };
+        self.line(
+            command,
+            &[&values, &words(&fill.materials, origin)?, smoothing, &words(&fill.tag, origin)?],
+        );
+        Ok(())
+    }
+
+    fn fractal(&mut self, fractal: &FractalBox, origin: &Origin) -> Result<()> {
+        let seed = |seed: Option<u64>| seed.map(|seed| seed.to_string()).unwrap_or_default();
+        let has_switch = fractal.smooth || fractal.tag.is_some();
+        self.line(
+            "fractal_box",
+            &[
+                &numbers(&[
+                    &fractal.lower_m,
+                    &fractal.upper_m,
+                    &[fractal.dimension],
+                    &fractal.weights,
+                ]),
+                &fractal.bins.to_string(),
+                &words([&fractal.material, &fractal.name], origin)?,
+                &seed(fractal.seed.or(has_switch.then_some(0))),
+                if has_switch { switch(fractal.smooth) } else { "" },
+                &words(&fractal.tag, origin)?,
+            ],
+        );
+        for face in &fractal.surfaces {
+            let values = numbers(&[
+                &face.lower_m,
+                &face.upper_m,
+                &[face.dimension],
+                &face.weights,
+                &face.limits_m,
+            ]);
+            self.line("add_surface_roughness", &[&values, &fractal.name, &seed(face.seed)]);
+        }
+        Ok(())
+    }
+
+    fn verbatim(&mut self, Verbatim { command, values }: &Verbatim, origin: &Origin) -> Result<()> {
+        origin.require(
+            commands::usage(command).is_some(),
+            format_args!("unknown command #{command}"),
+        )?;
+        self.line(&word(command, origin)?, &[&words(values, origin)?]);
+        Ok(())
+    }
+
+    fn outputs(&mut self) -> Result<()> {
+        for snapshot in &self.scene.snapshots {
+            self.line(
+                "snapshot",
+                &[
+                    &block(&snapshot.block),
+                    &time(snapshot.time),
+                    &word(&snapshot.name, &snapshot.origin)?,
+                ],
+            );
+        }
+        for view in &self.scene.geometry_views {
+            let detail = if view.per_edge { "f" } else { "n" };
+            self.line(
+                "geometry_view",
+                &[&block(&view.block), &word(&view.name, &view.origin)?, detail],
+            );
+        }
+        for export in &self.scene.geometry_exports {
+            let corners = numbers(&[&export.lower_m, &export.upper_m]);
+            self.line("geometry_objects_write", &[&corners, &word(&export.name, &export.origin)?]);
+        }
+        Ok(())
+    }
+}
