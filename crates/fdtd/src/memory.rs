@@ -1,6 +1,6 @@
 //! How much memory a model takes, and getting it without aborting.
 
-use echolith_scene::Plan;
+use echolith_scene::{Grid, MediumMap, Plan};
 use memmap2::MmapMut;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
@@ -55,10 +55,11 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f32>> {
         .map_err(|()| Error::OutOfMemory(len.saturating_mul(4)))
 }
 
-/// The bytes that running one trace at a time takes, estimated before anything is built.
+/// About how many bytes a model takes with one trace running at a time.
 ///
-/// Ground that differs in every row, such as fractal soil, takes up to twice this.
-pub fn memory_bytes(plan: &Plan) -> u64 {
+/// Rows of cells that are all different, as in fractal soil, take coefficients of their own. That
+/// is counted if the `grid` is already built.
+pub fn memory_bytes(plan: &Plan, grid: Option<&Grid>) -> u64 {
     let layout = Layout::new(plan, 16);
     let [electric, all] =
         [layout.electric(), layout.components()].map(|components| components.len() as f64);
@@ -71,14 +72,18 @@ pub fn memory_bytes(plan: &Plan) -> u64 {
         .sum();
     let per_cell =
         all + electric * plan.max_poles as f64 + absorbed * if layout.is_2d { 2.0 } else { 4.0 };
+    let distinct_rows = grid.and_then(|grid| grid.maps.iter().map(MediumMap::distinct_rows).max());
+    let distinct =
+        if layout.is_2d { 1.0 } else { distinct_rows.unwrap_or(0) as f64 / layout.rows() as f64 };
+    let per_cell = per_cell + distinct.min(1.0) * electric * (2 + plan.max_poles) as f64;
     let stored = (layout.rows() as f64) * (layout.blocks * layout.width) as f64;
     let recorded = (plan.traces + 1) as f64 * plan.channels as f64 * plan.iterations as f64;
     plan.build_bytes.saturating_add((4.0 * (per_cell * stored + 2.0 * recorded)) as u64)
 }
 
 /// Refuses a model that does not fit in the memory now free. `location` is where its domain is defined.
-pub fn check_memory(plan: &Plan, location: &str) -> Result<()> {
-    let (needed, available) = (memory_bytes(plan), available_bytes());
+pub fn check_memory(plan: &Plan, grid: Option<&Grid>, location: &str) -> Result<()> {
+    let (needed, available) = (memory_bytes(plan, grid), available_bytes());
     if needed <= available {
         return Ok(());
     }

@@ -23,13 +23,18 @@ pub(crate) struct Exposure<'a> {
     fields: Mutex<Array4<f32>>,
 }
 
+/// The cells that a snapshot holds along each axis.
+pub(crate) fn shape(request: &GridSnapshot) -> [usize; 3] {
+    [0, 1, 2].map(|axis| {
+        (request.upper[axis].saturating_sub(request.lower[axis]))
+            .div_ceil(request.step[axis])
+            .max(1)
+    })
+}
+
 impl<'a> Exposure<'a> {
     pub fn new(request: &'a GridSnapshot) -> Result<Self> {
-        let [x, y, z] = [0, 1, 2].map(|axis| {
-            (request.upper[axis].saturating_sub(request.lower[axis]))
-                .div_ceil(request.step[axis])
-                .max(1)
-        });
+        let [x, y, z] = shape(request);
         let fields = Array4::from_shape_vec((6, x, y, z), zeros(6 * x * y * z)?)
             .expect("the length is the shape's product");
         Ok(Self { request, fields: Mutex::new(fields) })

@@ -12,7 +12,7 @@ use crate::kernel::absorber_states;
 use crate::layout::{Layout, X, Y};
 use crate::probes;
 use crate::schedule::{Bounds, Cone};
-use crate::snapshot::{Exposure, Snapshot};
+use crate::snapshot::{self, Exposure, Snapshot};
 use crate::sources::Injection;
 use crate::sweep::{Events, State};
 
@@ -141,9 +141,15 @@ impl<'a> Solver<'a> {
 
     /// What one trace allocates.
     pub(crate) fn trace_bytes(&self) -> usize {
+        let Grid { plan, snapshots, .. } = self.grid;
+        let pictured: usize = snapshots
+            .iter()
+            .map(|request| 6 * snapshot::shape(request).iter().product::<usize>())
+            .sum();
         4 * (self.layout.fields_len()
             + self.extras_len()
-            + 2 * self.grid.plan.channels * self.grid.plan.iterations)
+            + 2 * plan.channels * plan.iterations
+            + pictured)
     }
 
     /// What stepping an average row brings into the cache.

@@ -113,7 +113,7 @@ impl Map<'_> {
                     .collect();
                 let colour = |rank: usize| match present.len() {
                     ..=MAX_LEGEND_ROWS => colorous::TABLEAU10[rank],
-                    count => colorous::VIRIDIS.eval_rational(rank, count),
+                    count => colorous::VIRIDIS.eval_rational(count - 1 - rank, count),
                 };
                 for (row, rank) in
                     (0..present.len()).step_by(present.len().div_ceil(MAX_LEGEND_ROWS)).enumerate()

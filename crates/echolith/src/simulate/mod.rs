@@ -64,8 +64,10 @@ pub struct Outcome<'a> {
 impl Simulation {
     /// Checks the scene and that it fits in memory, and builds its geometry once for all traces.
     pub fn new(scene: &Scene, options: &BuildOptions) -> Result<Self, SimulateError> {
-        check_memory(&scene.plan(options)?, &scene.domain_location())?;
-        Ok(Self { grid: scene.build(options)?, inputs: scene.source_files().into() })
+        check_memory(&scene.plan(options)?, None, &scene.domain_location())?;
+        let grid = scene.build(options)?;
+        check_memory(&grid.plan, Some(&grid), &scene.domain_location())?;
+        Ok(Self { grid, inputs: scene.source_files().into() })
     }
 
     /// The scene on its grid. Its plan holds the warnings.
@@ -77,7 +79,11 @@ impl Simulation {
     pub fn estimate(&self) -> Result<Estimate<'_>, SimulateError> {
         let seconds =
             Solver::new(&self.grid, SolverOptions::default())?.estimate_duration()?.as_secs_f64();
-        Ok(Estimate { plan: &self.grid.plan, memory_bytes: memory_bytes(&self.grid.plan), seconds })
+        Ok(Estimate {
+            plan: &self.grid.plan,
+            memory_bytes: memory_bytes(&self.grid.plan, Some(&self.grid)),
+            seconds,
+        })
     }
 
     /// Writes the materials beside `output`, as `NAME_geometry.vti`, and a cut through the antennas

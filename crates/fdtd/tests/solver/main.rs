@@ -213,7 +213,7 @@ fn a_model_too_large_is_refused_with_a_cell_size_that_fits() {
         ))
     };
     let check = |scene: Scene| {
-        check_memory(&scene.plan(&BuildOptions::default()).unwrap(), &scene.domain_location())
+        check_memory(&scene.plan(&BuildOptions::default()).unwrap(), None, &scene.domain_location())
     };
     let Err(Error::TooLarge { location, cell_m, .. }) = check(huge(0.004)) else {
         panic!("it fits")
