@@ -39,6 +39,8 @@ pub struct GridSource {
     pub index: [usize; 3],
     /// The waveform's value for each iteration, and 0 outside `active`.
     pub samples: Vec<f64>,
+    /// The voltage that a hard source imposes before the first iteration; otherwise 0.
+    pub initial_voltage: f64,
     /// The iterations in which it acts.
     pub active: Range<usize>,
     /// Its start and stop.

@@ -49,6 +49,7 @@ impl fmt::Display for Origin {
 pub(crate) struct Provenance {
     pub settings: Vec<(String, Origin)>,
     pub files: Vec<PathBuf>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Provenance {

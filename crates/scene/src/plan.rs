@@ -2,26 +2,27 @@
 
 pub(crate) mod antennas;
 pub(crate) mod figures;
+mod ground;
 pub(crate) mod lattice;
+mod outputs;
 pub(crate) mod palette;
+mod resolution;
 
 use std::collections::HashSet;
 
 use echolith_core::Warning;
 
 use self::antennas::Route;
-use self::lattice::{Lattice, round};
+use self::lattice::Lattice;
+pub(crate) use self::outputs::file_name;
+use self::outputs::snapshot;
 use self::palette::Palette;
 use crate::error::{Error, Result};
 use crate::grid::raster::Figure;
 use crate::located::Origin;
-use crate::{
-    Axis, GridReceiver, GridSnapshot, GridSource, GridView, LIGHT_M_PER_S, Located, Scene,
-    Snapshot, Time,
-};
+use crate::{Axis, GridReceiver, GridSnapshot, GridSource, GridView, Scene};
 
 pub(crate) const MAX_TRACES: usize = 1_000_000;
-const MIN_CELLS_PER_WAVELENGTH: f64 = 3.0;
 
 /// What a scene leaves to the one who runs it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -178,7 +179,7 @@ impl Scene {
 
     /// Refuses the commands that would change the fields, and warns of those that would not.
     fn check_verbatim(&self) -> Result<Vec<Warning>> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.provenance.warnings.clone();
         for line in &self.verbatim {
             let (command, values) = (line.command.as_str(), line.values.join(" "));
             match (command, values.to_lowercase().as_str()) {
@@ -217,105 +218,4 @@ impl Scene {
         }
         Ok(())
     }
-
-    fn check_resolution(
-        &self,
-        lattice: &Lattice,
-        palette: &Palette,
-        used: &[usize],
-        sources: &[GridSource],
-    ) -> Result<()> {
-        let driving: HashSet<&String> =
-            sources.iter().map(|source| &source.waveform.name).collect();
-        let reaches = self.waveforms.iter().filter(|one| driving.contains(&one.name));
-        let reaches = reaches
-            .filter_map(|one| Some((one.signal.highest_frequency_hz(lattice.dt_s)?, &one.name)));
-        let Some((frequency_hz, waveform)) = reaches.max_by(|a, b| a.0.total_cmp(&b.0)) else {
-            return Ok(());
-        };
-        let index_of = |medium: usize| {
-            let medium = &palette.media[medium];
-            if medium.is_pec {
-                0.0
-            } else {
-                (medium.permittivity_at(frequency_hz) * medium.permeability).sqrt()
-            }
-        };
-        let slowest =
-            used.iter().copied().max_by(|&a, &b| index_of(a).total_cmp(&index_of(b))).unwrap_or(1);
-        let wavelength_m = LIGHT_M_PER_S / index_of(slowest) / frequency_hz;
-        let wide = (0..3).filter(|&axis| lattice.cells[axis] > 1);
-        let cells_per_wavelength =
-            wavelength_m / wide.map(|axis| lattice.cell_m[axis]).fold(0.0, f64::max);
-        if cells_per_wavelength >= MIN_CELLS_PER_WAVELENGTH {
-            return Ok(());
-        }
-        // Two digits, rounded down.
-        let largest_m = wavelength_m / MIN_CELLS_PER_WAVELENGTH;
-        let scale = 10f64.powf(1.0 - largest_m.log10().floor());
-        Err(Error::Underresolved {
-            place: self.provenance.of("dx_dy_dz").to_string(),
-            waveform: waveform.clone(),
-            material: palette.names[slowest].clone(),
-            frequency_hz,
-            cells_per_wavelength,
-            passing_cell_m: (largest_m * scale).floor() / scale,
-        })
-    }
-
-    fn views(&self, lattice: &Lattice) -> Result<Vec<GridView>> {
-        let view = |view: &Located<crate::GeometryView>| {
-            let (block, origin) = (&view.block, &view.origin);
-            let [lower, upper] = lattice.volume([block.lower_m, block.upper_m], "view", origin)?;
-            let (name, step) = (file_name(&view.name, origin)?, lattice.stride(block, origin)?);
-            Ok(GridView { name, lower, upper, step, per_edge: view.per_edge })
-        };
-        self.geometry_views.iter().map(view).collect()
-    }
-
-    fn exports(&self, lattice: &Lattice) -> Result<Vec<GridView>> {
-        let export = |export: &Located<crate::GeometryExport>| {
-            let origin = &export.origin;
-            let [lower, upper] =
-                lattice.volume([export.lower_m, export.upper_m], "export", origin)?;
-            Ok(GridView {
-                name: file_name(&export.name, origin)?,
-                lower,
-                upper,
-                step: [1; 3],
-                per_edge: true,
-            })
-        };
-        self.geometry_exports.iter().map(export).collect()
-    }
-}
-
-fn snapshot(snapshot: &Located<Snapshot>, lattice: &Lattice) -> Result<GridSnapshot> {
-    let (block, origin) = (&snapshot.block, &snapshot.origin);
-    let [lower, upper] = lattice.volume([block.lower_m, block.upper_m], "snapshot", origin)?;
-    let iteration = match snapshot.time {
-        Time::Seconds(time_s) => round(time_s / lattice.dt_s),
-        Time::Iterations(count) => count as f64,
-    };
-    origin.require(
-        (0.0..lattice.iterations as f64).contains(&iteration),
-        format_args!(
-            "the snapshot is at iteration {iteration:?}, outside the time window of 0 to {}",
-            lattice.iterations - 1
-        ),
-    )?;
-    let (name, step) = (file_name(&snapshot.name, origin)?, lattice.stride(block, origin)?);
-    Ok(GridSnapshot { name, lower, upper, step, iteration: iteration as usize })
-}
-
-/// Passes a name that stays inside the output folder on every system.
-pub(crate) fn file_name(name: &str, origin: &Origin) -> Result<String> {
-    let is_plain = |c: char| !c.is_control() && !r#"/\:*?"<>|"#.contains(c);
-    origin.require(
-        name.chars().all(is_plain) && !name.trim_matches('.').is_empty(),
-        format_args!(
-            r#"{name:?} cannot name a file: leave out folders, and any of / \ : * ? " < > |"#
-        ),
-    )?;
-    Ok(name.into())
 }

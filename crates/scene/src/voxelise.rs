@@ -13,8 +13,6 @@ use crate::plan::lattice::{Index, Lattice};
 use crate::plan::palette::Palette;
 use crate::{Grid, GridView, Material, Object, Scene, Shape, Voxels};
 
-const TOO_MANY: &str = "a voxel object can hold 32767 materials at most";
-
 impl Scene {
     /// The same scene with its meshes and fractal boxes turned into voxels.
     ///
@@ -91,19 +89,21 @@ impl Grid {
             let around =
                 cells_around(component, node, self.plan.cells).map(|cell| self.cell_map.at(cell));
             let actual = self.maps[component].at(node);
-            let is_free = if component < 3 {
-                around.iter().all(|&cell| self.media[cell as usize].can_be_smoothed()) && {
-                    let mixed = mixer.electric(around);
+            let is_free = around.iter().all(|&cell| self.media[cell as usize].can_be_smoothed())
+                && {
+                    let mixed = if component < 3 {
+                        mixer.electric(around)
+                    } else {
+                        mixer.magnetic([around[0], around[3]])
+                    };
                     mixer.media[mixed as usize] == self.media[actual as usize]
-                }
-            } else {
-                let mixed = mixer.magnetic([around[0], around[3]]);
-                mixer.media[mixed as usize] == self.media[actual as usize]
-                    && around.iter().all(|&cell| self.media[cell as usize].can_be_smoothed())
-            };
+                };
             if is_free { -1 } else { number(actual) }
         });
-        Origin::default().require(listed.len() <= i16::MAX as usize, TOO_MANY)?;
+        Origin::default().require(
+            listed.len() <= i16::MAX as usize,
+            "a voxel object can hold 32767 materials at most",
+        )?;
         let material = |index: usize| Material {
             name: self
                 .material_names()

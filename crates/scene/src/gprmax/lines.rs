@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use echolith_core::Warning;
 use echolith_core::output::folder_of;
 
 use crate::error::{Error, Result};
@@ -22,7 +23,7 @@ pub(super) struct Line {
     pub rest: String,
 }
 
-/// UTF-8, UTF-16 with its byte order mark, or else the Western Windows code page.
+/// UTF-8, or UTF-16 with its byte order mark. Other encodings lose only their accented letters.
 pub(super) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     fs::File::open(path)
@@ -31,14 +32,13 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
     if bytes.len() as u64 > MAX_TEXT_BYTES {
         return Err(Error::in_file(path, "a text file may hold 256 MiB at most"));
     }
-    let is_utf8 = str::from_utf8(&bytes).is_ok();
-    let encoding = if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Ok(encoding.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The files of one model.
 pub(super) struct Files {
     pub read: Vec<PathBuf>,
+    pub warnings: Vec<Warning>,
     /// The includes that are open, outermost first.
     open: Vec<PathBuf>,
     includes: usize,
@@ -46,7 +46,8 @@ pub(super) struct Files {
 
 impl Files {
     pub fn load(path: &Path) -> Result<(Self, Vec<Line>)> {
-        let mut files = Self { read: vec![path.into()], open: vec![], includes: 0 };
+        let mut files =
+            Self { read: vec![path.into()], warnings: vec![], open: vec![], includes: 0 };
         let mut lines = Vec::new();
         files.append(path, &mut lines)?;
         Ok((files, lines))
@@ -75,10 +76,15 @@ impl Files {
         let shared: Arc<Path> = path.into();
         self.open.push(identity(path));
         for (index, line) in text.lines().enumerate() {
+            let origin = Origin(Some((shared.clone(), index + 1)));
+            if is_indented_command(line) {
+                self.warnings.push(origin.warning(
+                    "an indented command is a comment, as in gprMax; remove the indent to use it",
+                ));
+            }
             let Some(line) = line.strip_prefix('#').filter(|line| !line.starts_with('#')) else {
                 continue;
             };
-            let origin = Origin(Some((shared.clone(), index + 1)));
             let Some((command, rest)) = line.split_once(':') else {
                 return Err(
                     origin.invalid("a command reads `#name: values`; start a comment with ##")
@@ -116,6 +122,12 @@ impl Files {
         )?;
         self.append(&path, lines)
     }
+}
+
+fn is_indented_command(line: &str) -> bool {
+    let command = line.trim_start().strip_prefix('#').and_then(|line| line.split_once(':'));
+    !line.starts_with('#')
+        && command.is_some_and(|(name, _)| super::commands::usage(name).is_some())
 }
 
 fn identity(path: &Path) -> PathBuf {

@@ -15,6 +15,8 @@ use crate::{Component, Grid, GridSource, Recordings, Signal, SourceKind};
 /// The release whose layout is written. Readers take the `gprMax` attribute for that.
 pub(super) const LAYOUT_VERSION: &str = "4.0.2";
 
+const FEW_RECEIVERS: usize = 256;
+
 pub(super) fn text(value: impl ToString) -> AttrValue {
     AttrValue::VarLenString(value.to_string())
 }
@@ -118,6 +120,16 @@ impl Output<'_> {
         file
     }
 
+    /// gprMax's strings are of variable length, and the library gives each of those a 4 kB heap.
+    /// With many receivers that would outweigh the samples, so their strings are then fixed.
+    fn label(&self, value: impl ToString) -> AttrValue {
+        if self.grid.receivers.len() > FEW_RECEIVERS {
+            AttrValue::String(value.to_string())
+        } else {
+            text(value)
+        }
+    }
+
     fn position_m(&self, index: Index) -> [f64; 3] {
         [0, 1, 2].map(|axis| index[axis] as f64 * self.grid.plan.cell_m[axis])
     }
@@ -133,8 +145,11 @@ impl Output<'_> {
         let mut channels = 0..;
         for (index, receiver) in self.grid.receivers.iter().enumerate() {
             let mut group = parent.create_group(&format!("rx{}", index + 1));
-            group.set_attr("Name", text(&receiver.name));
-            group.set_attr("NameKind", text(if receiver.is_named { "user" } else { "generated" }));
+            group.set_attr("Name", self.label(&receiver.name));
+            group.set_attr(
+                "NameKind",
+                self.label(if receiver.is_named { "user" } else { "generated" }),
+            );
             group.set_attr("BuildIndex", I64(index as i64));
             self.place(&mut group, self.grid.receiver_index(receiver, traces[0]));
             for (&component, channel) in receiver.components.iter().zip(&mut channels) {
@@ -145,7 +160,7 @@ impl Output<'_> {
                     .create_dataset(&component.to_string())
                     .with_f32_data(&values)
                     .with_shape(&shape[..1 + usize::from(self.is_merged)])
-                    .set_attr("Quantity", text(component))
+                    .set_attr("Quantity", self.label(component))
                     .set_attr("SampleInterval", F64(plan.dt_s))
                     .set_attr("TimeSampleOffset", F64(offset_s));
             }

@@ -42,6 +42,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
         }
     }
     scene.provenance.files = files.read;
+    scene.provenance.warnings = files.warnings;
     Ok(scene)
 }
 

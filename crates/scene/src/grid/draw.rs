@@ -216,6 +216,14 @@ fn resolve(
     around: [Cell; 4],
     sheet: u32,
 ) -> u32 {
+    if component >= 3 && sheet == 0 {
+        // Metal says nothing about the magnetic field on its surface, so the other side decides.
+        let sides =
+            [around[0], around[3]].map(|cell| paints[cell.top as usize].media[component % 3]);
+        if let Some(metal) = sides.iter().position(|&side| mixer.media[side as usize].is_pec) {
+            return mixer.magnetic([sides[1 - metal]; 2]);
+        }
+    }
     let is_fixed =
         around.iter().any(|cell| cell.top < sheet || (cell.fixed == cell.top && cell.top != 0));
     let media = if is_fixed {

@@ -168,6 +168,7 @@ impl<'a> Route<'a> {
             axis,
             index,
             samples: vec![],
+            initial_voltage: 0.0,
             active: 0..0,
             active_s: [start_s, stop_s],
             waveform: waveform.value.clone(),
@@ -239,6 +240,9 @@ pub(crate) fn sample(source: &mut GridSource, lattice: &Lattice) {
     let during = (before..lattice.iterations).take_while(|&n| time_s(n) <= stop_s).count();
     source.active = before..before + during;
     source.samples = vec![0.0; lattice.iterations];
+    if source.kind == (SourceKind::Voltage { resistance_ohm: 0.0 }) && start_s == 0.0 {
+        source.initial_voltage = source.waveform.signal.at(0.0, lattice.dt_s);
+    }
     let offset_s = source.offset_steps() * lattice.dt_s;
     for n in source.active.clone() {
         source.samples[n] = source.waveform.signal.at(time_s(n) - start_s + offset_s, lattice.dt_s);

@@ -5,10 +5,9 @@ use echolith_core::Warning;
 use super::lattice::{Index, Lattice};
 use super::palette::Palette;
 use crate::error::Result;
-use crate::grid::fractal::{Ground, Relief};
 use crate::grid::raster::{Figure, Form, Outline};
 use crate::located::Origin;
-use crate::{Axis, FractalBox, Located, Object, Point, Roughness, Shape, Voxels};
+use crate::{Axis, Located, Object, Point, Shape, Voxels};
 
 pub(crate) fn place<'a>(
     object: &'a Located<Object>,
@@ -46,13 +45,13 @@ pub(crate) fn place<'a>(
     Ok(Figure { lower, upper, paint, form })
 }
 
-struct Placer<'a> {
-    lattice: &'a Lattice,
-    origin: &'a Origin,
+pub(super) struct Placer<'a> {
+    pub lattice: &'a Lattice,
+    pub origin: &'a Origin,
     warnings: &'a mut Vec<Warning>,
 }
 
-type Placed<'a> = ([Index; 2], Form<'a>);
+pub(super) type Placed<'a> = ([Index; 2], Form<'a>);
 
 impl Placer<'_> {
     fn shape<'a>(&mut self, shape: &'a Shape) -> Result<Placed<'a>> {
@@ -131,15 +130,12 @@ impl Placer<'_> {
             radius_m > 0.0 && radius_m <= 1e12,
             "the radius must be above 0 and at most 1e12 m",
         )?;
-        let mut sides_m = self.lattice.cell_m;
+        // The two shortest sides, a thin one aside, give the least distance from a node to a centre.
+        let Lattice { cells, cell_m, .. } = *self.lattice;
+        let mut sides_m =
+            [0, 1, 2].map(|axis| if cells[axis] > 1 { cell_m[axis] } else { f64::INFINITY });
         sides_m.sort_by(f64::total_cmp);
-        // No cell centre is nearer than this to a grid line.
-        if self.lattice.thin_axis.is_none() && radius_m < sides_m[0].hypot(sides_m[1]) / 2.0
-            || self.lattice.thin_axis.is_some_and(|thin| {
-                let [u, v] = thin.across().map(|axis| self.lattice.cell_m[axis]);
-                radius_m < u.hypot(v) / 2.0
-            })
-        {
+        if radius_m < sides_m[0].hypot(sides_m[1]) / 2.0 {
             self.warnings.push(self.origin.warning(format!(
                 "a radius of {radius_m} m is so small against the cells that the object may vanish"
             )));
@@ -201,60 +197,6 @@ impl Placer<'_> {
         Ok(([lower, upper], Form::Prism(normal, Outline::Triangle(corners))))
     }
 
-    fn fractal(&self, fractal: &FractalBox) -> Result<Placed<'static>> {
-        let corners =
-            self.lattice.corners([fractal.lower_m, fractal.upper_m], "fractal box", self.origin)?;
-        check_spectrum(fractal.dimension, &fractal.weights, self.origin)?;
-        let [mut lower, mut upper] = corners;
-        let mut reliefs: Vec<Relief> = Vec::new();
-        for surface in &fractal.surfaces {
-            let relief = self.relief(surface, corners)?;
-            let axis = relief.normal.index();
-            lower[axis] = lower[axis].min(relief.limits[0]);
-            upper[axis] = upper[axis].max(relief.limits[1]);
-            reliefs.push(relief);
-        }
-        self.origin.require(
-            (0..3).all(|a| lower[a] < upper[a]),
-            "the fractal box is less than one cell thick",
-        )?;
-        let FractalBox { dimension, weights, bins, .. } = *fractal;
-        let seed = fractal.seed.unwrap_or(0);
-        let ground = Ground { corners, dimension, weights, bins, seed, reliefs, field: vec![] };
-        Ok(([lower, upper], Form::Ground(Box::new(ground))))
-    }
-
-    fn relief(&self, surface: &Located<Roughness>, [low, high]: [Index; 2]) -> Result<Relief> {
-        let (origin, what) = (&surface.origin, "rough surface");
-        let Roughness { lower_m, upper_m, dimension, weights, limits_m, seed } = surface.value;
-        check_spectrum(dimension, &weights, origin)?;
-        let [lower, upper] = self.lattice.corners([lower_m, upper_m], what, origin)?;
-        let normal = flat_axis(&[lower, upper]).filter(|normal| {
-            [low, high].iter().any(|face| face[normal.index()] == lower[normal.index()])
-                && (0..3).all(|axis| low[axis] <= lower[axis] && upper[axis] <= high[axis])
-        });
-        let normal = normal.ok_or_else(|| {
-            origin.invalid("a rough surface must lie on a face of its fractal box")
-        })?;
-        let axis = normal.index();
-        let level = |end: usize| self.lattice.level(axis, limits_m[end], what, origin);
-        let limits = [level(0)?, level(1)?];
-        origin.require(
-            limits[0] <= limits[1],
-            "the lower limit of a rough surface must come first",
-        )?;
-        Ok(Relief {
-            normal,
-            is_upper: lower[axis] == high[axis],
-            spans: normal.across().map(|axis| lower[axis]..upper[axis]),
-            limits,
-            dimension,
-            weights,
-            seed: seed.unwrap_or(0),
-            levels: vec![],
-        })
-    }
-
     fn voxels(&self, voxels: &Voxels) -> Result<[Index; 2]> {
         let (lattice, origin) = (self.lattice, self.origin);
         let lower = lattice.node(voxels.lower_m, "voxel object", origin)?;
@@ -266,15 +208,7 @@ impl Placer<'_> {
 }
 
 /// The one axis on which two corners agree.
-fn flat_axis([lower, upper]: &[Index; 2]) -> Option<Axis> {
+pub(super) fn flat_axis([lower, upper]: &[Index; 2]) -> Option<Axis> {
     let mut flat = Axis::ALL.into_iter().filter(|axis| lower[axis.index()] == upper[axis.index()]);
     flat.next().filter(|_| flat.next().is_none())
-}
-
-fn check_spectrum(dimension: f64, weights: &[f64], origin: &Origin) -> Result<()> {
-    origin.require(
-        (0.0..=10.0).contains(&dimension)
-            && weights.iter().all(|weight| (0.0..=1e6).contains(weight)),
-        "a fractal needs a dimension from 0 to 10, and weights from 0 to 1e6",
-    )
 }

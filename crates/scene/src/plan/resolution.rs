@@ -1,0 +1,57 @@
+//! Whether the cells are fine enough for the pulse.
+
+use std::collections::HashSet;
+
+use super::lattice::Lattice;
+use super::palette::Palette;
+use crate::error::{Error, Result};
+use crate::{GridSource, LIGHT_M_PER_S, Scene};
+
+const MIN_CELLS_PER_WAVELENGTH: f64 = 3.0;
+
+impl Scene {
+    pub(super) fn check_resolution(
+        &self,
+        lattice: &Lattice,
+        palette: &Palette,
+        used: &[usize],
+        sources: &[GridSource],
+    ) -> Result<()> {
+        let driving: HashSet<&String> =
+            sources.iter().map(|source| &source.waveform.name).collect();
+        let reaches = self.waveforms.iter().filter(|one| driving.contains(&one.name));
+        let reaches = reaches
+            .filter_map(|one| Some((one.signal.highest_frequency_hz(lattice.dt_s)?, &one.name)));
+        let Some((frequency_hz, waveform)) = reaches.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return Ok(());
+        };
+        let index_of = |medium: usize| {
+            let medium = &palette.media[medium];
+            if medium.is_pec {
+                0.0
+            } else {
+                (medium.permittivity_at(frequency_hz) * medium.permeability).sqrt()
+            }
+        };
+        let slowest =
+            used.iter().copied().max_by(|&a, &b| index_of(a).total_cmp(&index_of(b))).unwrap_or(1);
+        let wavelength_m = LIGHT_M_PER_S / index_of(slowest) / frequency_hz;
+        let wide = (0..3).filter(|&axis| lattice.cells[axis] > 1);
+        let cells_per_wavelength =
+            wavelength_m / wide.map(|axis| lattice.cell_m[axis]).fold(0.0, f64::max);
+        if cells_per_wavelength >= MIN_CELLS_PER_WAVELENGTH {
+            return Ok(());
+        }
+        // Two digits, rounded down.
+        let largest_m = wavelength_m / MIN_CELLS_PER_WAVELENGTH;
+        let scale = 10f64.powf(1.0 - largest_m.log10().floor());
+        Err(Error::Underresolved {
+            place: self.provenance.of("dx_dy_dz").to_string(),
+            waveform: waveform.clone(),
+            material: palette.names[slowest].clone(),
+            frequency_hz,
+            cells_per_wavelength,
+            passing_cell_m: (largest_m * scale).floor() / scale,
+        })
+    }
+}
