@@ -30,10 +30,12 @@ pub fn run(
     output: &Path,
     progress: &Progress,
 ) -> Result<Vec<PathBuf>> {
-    match scene.plan(options) {
-        Ok(_) | Err(Error::Unsupported { .. }) => {}
+    // gprMax cannot reuse its geometry with some of the commands that only it runs.
+    let can_reuse_geometry = match scene.plan(options) {
+        Ok(_) => true,
+        Err(Error::Unsupported { .. }) => false,
         Err(refusal) => return Err(refusal),
-    }
+    };
     // A plan that stops at an unsupported line has not seen these.
     scene.snapshots.iter().try_for_each(|one| file_name(&one.name, &one.origin).map(drop))?;
     scene.geometry_views.iter().try_for_each(|one| file_name(&one.name, &one.origin).map(drop))?;
@@ -62,7 +64,9 @@ pub fn run(
     let mut solve = engine.module("gprMax");
     solve.arg(&model).arg("--hide-progress-bars");
     if traces.len() > 1 {
-        solve.args(["-n", &traces.len().to_string(), "--geometry-fixed"]);
+        solve
+            .args(["-n", &traces.len().to_string()])
+            .args(can_reuse_geometry.then_some("--geometry-fixed"));
     }
     if options.allow_underresolved {
         solve.arg("--allow-underresolved");
@@ -75,25 +79,46 @@ pub fn run(
     let known: std::collections::HashSet<_> = written.iter().chain(&traces).collect();
     extras.retain(|file| !known.contains(file));
 
+    let beside =
+        |file: &PathBuf| folder_of(output).join(file.strip_prefix(&folder).unwrap_or(file));
+    let mut copies: Vec<_> = extras.iter().map(|file| (file.clone(), beside(file))).collect();
+    if !traces[0].exists() {
+        return Err(Error::Engine("gprMax wrote no traces; add an #rx to the model".into()));
+    }
     let mut result = traces[0].clone();
     if traces.len() > 1 {
         let mut merge = engine.module("gprMax.toolboxes.Utilities.outputfiles_merge");
         merge.arg(folder.join(&stem));
-        engine.finish(merge, report)?;
+        match engine.finish(merge, report) {
+            // gprMax 4.0.2 cannot merge transmission lines. The traces may have taken hours.
+            Err(Error::Engine(failure)) => {
+                copies.extend(traces.iter().map(|file| (file.clone(), beside(file))));
+                copy_all(&copies, inputs)?;
+                let first = beside(&traces[0]);
+                return Err(Error::Engine(format!(
+                    "the traces were not merged, and are kept one to a file from {} on: {failure}",
+                    first.display()
+                )));
+            }
+            merged => merged?,
+        }
         result = trace_file("_merged");
     }
-    if !result.exists() {
-        return Err(Error::Engine("gprMax wrote no traces; add an #rx to the model".into()));
-    }
-    let beside =
-        |file: &PathBuf| folder_of(output).join(file.strip_prefix(&folder).unwrap_or(file));
-    let kept: Vec<PathBuf> = extras.iter().map(beside).collect();
-    let copy = |(from, to): (&PathBuf, &Path)| {
+    copies.push((result, output.into()));
+    copy_all(&copies, inputs)?;
+    Ok(extras.iter().map(beside).collect())
+}
+
+fn copy_all(copies: &[(PathBuf, PathBuf)], inputs: &[PathBuf]) -> Result<(), output::Error> {
+    let stage = |(from, to): &(PathBuf, PathBuf)| {
         output::stage(to, inputs, |out| io::copy(&mut File::open(from)?, out).map(drop))
     };
-    let pairs = extras.iter().zip(kept.iter().map(PathBuf::as_path)).chain([(&result, output)]);
-    pairs.map(copy).collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Staged::commit)?;
-    Ok(kept)
+    copies
+        .iter()
+        .map(stage)
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter()
+        .try_for_each(Staged::commit)
 }
 
 fn workspace_failed(cause: io::Error) -> Error {

@@ -109,8 +109,13 @@ fn gprmax_runs_what_the_solver_refuses_and_can_be_stopped() {
     let stopped =
         gprmax::run(&scene, &traces(2), &from_environment("ECHOLITH_PYTHON"), &output, &stop);
     assert!(matches!(stopped, Err(Error::Cancelled(_))) && !output.exists());
-    assert_eq!(run(&scene, 2, &output).unwrap(), Vec::<PathBuf>::new());
-    assert_eq!(echolith_io::open(&output).unwrap().channels()[0].line.positions_m, [0.17, 0.19]);
+    for scene in [scene, model(files::SCAN)] {
+        assert_eq!(run(&scene, 2, &output).unwrap(), Vec::<PathBuf>::new());
+        assert_eq!(
+            echolith_io::open(&output).unwrap().channels()[0].line.positions_m,
+            [0.17, 0.19]
+        );
+    }
     let failure =
         run(&model("#ellipsoid: 0.2 0.2 0.13 0.05 0.03 0.02 clay"), 1, &output).unwrap_err();
     assert!(failure.to_string().contains("clay"), "{failure}");
@@ -138,4 +143,15 @@ fn the_tools_of_gprmax_read_and_merge_our_outputs() {
         python(&["-c", script]).lines().collect::<Vec<_>>(),
         ["[7005.0, 107005.0, 207005.0]", "[7005.0, 7005.0]"]
     );
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_PYTHON"]
+fn traces_that_gprmax_cannot_merge_are_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = model(&format!("{}\n#transmission_line: z 0.2 0.15 0.2 50 pulse", files::SCAN));
+    let failure = run(&scene, 2, &folder.path().join("line.h5")).unwrap_err();
+    assert!(failure.to_string().contains("line1.h5 on"), "{failure}");
+    let series = echolith_io::open(folder.path().join("line")).unwrap();
+    assert_eq!(series.channels()[0].traces(), 2);
 }
