@@ -3,7 +3,9 @@
 use echolith_core::{HistoryEntry, Radargram, TimeAxis, check_finite, positive};
 use ndarray::{Axis, s};
 
+use crate::background::mean_trace;
 use crate::error::{Error, Result, require};
+use crate::queue::Queue;
 use crate::{Bandpass, DirectWave, MotionFilter, Step, dominant_frequency_mhz, resample};
 
 /// The dominant frequency, measured once so that every step of a recipe sees the same one.
@@ -40,9 +42,14 @@ impl Step {
         crate::Recipe { steps: vec![self.clone()] }.apply(radargram)
     }
 
-    pub(crate) fn apply_with(&self, radargram: &mut Radargram, defaults: Defaults) -> Result<()> {
+    pub(crate) fn apply_with(
+        &self,
+        radargram: &mut Radargram,
+        defaults: Defaults,
+        queue: &mut Queue,
+    ) -> Result<()> {
         let mut filled = self.clone();
-        let outcome = filled.run(radargram, defaults);
+        let outcome = filled.run(radargram, defaults, queue);
         let (step, parameters) = filled.parts();
         if let Err(cause) = outcome {
             return Err(Error::Step { step, cause: cause.into() });
@@ -55,10 +62,26 @@ impl Step {
         Ok(())
     }
 
-    fn run(&mut self, radargram: &mut Radargram, defaults: Defaults) -> Result<()> {
+    fn run(
+        &mut self,
+        radargram: &mut Radargram,
+        defaults: Defaults,
+        queue: &mut Queue,
+    ) -> Result<()> {
         let time = radargram.time();
         let interval_ns = time.interval_ns();
         let zero_ns = radargram.time_zero_ns.unwrap_or(0.0);
+        let is_queued = matches!(
+            self,
+            Self::Dewow { .. }
+                | Self::Agc { .. }
+                | Self::Bandpass { .. }
+                | Self::Envelope {}
+                | Self::Phase {}
+        );
+        if !is_queued {
+            queue.flush(radargram)?;
+        }
         match self {
             Self::TimeZero { time_ns } => {
                 *time_ns = time_ns.or_else(|| defaults.time_zero_ns(radargram));
@@ -72,7 +95,8 @@ impl Step {
             }
             Self::Dewow { window_ns } => {
                 let window_ns = defaults.fill(window_ns, "window_ns", |period| 2.0 * period)?;
-                crate::dewow(radargram.samples_mut(), window(window_ns / interval_ns, "samples")?);
+                let window = window(window_ns / interval_ns, "samples")?;
+                queue.push(move |samples| crate::dewow(samples, window));
             }
             Self::Background { window_traces, window_m } => {
                 let traces = match (*window_traces, *window_m) {
@@ -91,7 +115,10 @@ impl Step {
                     Some(traces) => {
                         crate::remove_sliding_background(radargram.samples_mut(), traces)
                     }
-                    None => crate::remove_background(radargram.samples_mut()),
+                    None => {
+                        let mean = mean_trace(radargram.samples());
+                        queue.push(move |mut samples| samples -= &mean);
+                    }
                 }
             }
             Self::PowerGain { exponent } => {
@@ -124,15 +151,17 @@ impl Step {
             }
             Self::Agc { window_ns } => {
                 let window_ns = defaults.fill(window_ns, "window_ns", |period| 5.0 * period)?;
-                crate::agc(radargram.samples_mut(), window(window_ns / interval_ns, "samples")?);
+                let window = window(window_ns / interval_ns, "samples")?;
+                queue.push(move |samples| crate::agc(samples, window));
             }
             Self::Bandpass { low_mhz, high_mhz, order } => {
                 let low_mhz = defaults.fill(low_mhz, "low_mhz", |period| 1000.0 / period / 3.0)?;
                 let high_mhz = defaults.fill(high_mhz, "high_mhz", |period| {
                     (2500.0 / period).min(0.9 * time.nyquist_mhz())
                 })?;
-                Bandpass::new(low_mhz, high_mhz, interval_ns, *order.get_or_insert(4))?
-                    .apply(radargram.samples_mut());
+                let bandpass =
+                    Bandpass::new(low_mhz, high_mhz, interval_ns, *order.get_or_insert(4))?;
+                queue.push(move |samples| bandpass.apply(samples));
             }
             Self::Gaussian { sigma_ns, sigma_traces } => {
                 let sigma_ns = defaults.fill(sigma_ns, "sigma_ns", |period| period / 16.0)?;
@@ -152,8 +181,8 @@ impl Step {
                     )?;
                 }
             }
-            Self::Envelope {} => crate::envelope(radargram.samples_mut()),
-            Self::Phase {} => crate::phase(radargram.samples_mut()),
+            Self::Envelope {} => queue.push(crate::envelope),
+            Self::Phase {} => queue.push(crate::phase),
             Self::Frequency {} => {
                 crate::instantaneous_frequency(radargram.samples_mut(), interval_ns)
             }

@@ -1,12 +1,12 @@
 use std::f64::consts::PI;
 
 use echolith_core::positive;
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use ndarray::ArrayViewMut2;
 use rustfft::num_complex::Complex64;
 
 use crate::error::{Error, Result, require};
-use crate::lanes::{self, Kernel, LANES, Row};
+use crate::lanes::{self, CacheLine, Kernel, Row};
 
 const MAX_ORDER: usize = 10;
 
@@ -26,9 +26,9 @@ const MAX_ORDER: usize = 10;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Bandpass {
-    /// `[a1, a2]` of each section `(1 - z⁻²) / (1 + a1 z⁻¹ + a2 z⁻²)`.
-    sections: Vec<[f64; 2]>,
-    /// Of one pass.
+    /// `[-1 - a1, -1 - a1 - a2]` of each section `(1 - z⁻²) / (1 + a1 z⁻¹ + a2 z⁻²)`.
+    sections: Vec<[f32; 2]>,
+    /// Of each section.
     gain: f64,
 }
 
@@ -59,10 +59,10 @@ impl Bandpass {
             for pair in if is_real { vec![[a, b]] } else { vec![[a, a.conj()], [b, b.conj()]] } {
                 let [p, q] = pair.map(|s| (1.0 + s) / (1.0 - s));
                 gain /= ((1.0 - pair[0]) * (1.0 - pair[1])).re;
-                sections.push([-(p + q).re, (p * q).re]);
+                sections.push([p + q - 1.0, -(1.0 - p) * (1.0 - q)].map(|weight| weight.re as f32));
             }
         }
-        Ok(Self { sections, gain })
+        Ok(Self { sections, gain: gain.powf(1.0 / order as f64) })
     }
 
     /// Filters every trace.
@@ -71,72 +71,86 @@ impl Bandpass {
     }
 }
 
-/// Half a row, which keeps a trace in the first cache. Double precision, because finely sampled
-/// simulations put the poles too close to 1 for `f32`.
-type Wide = [f64; LANES / 2];
-
 impl Kernel for Bandpass {
-    type Scratch = Vec<Wide>;
+    type Scratch = Vec<Row>;
 
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, block: &mut [Row], padded: &mut Vec<Wide>) {
-        let len = block.len();
-        let pad = (3 * (2 * self.sections.len() + 1)).min(len - 1);
-        padded.resize(len + 2 * pad, Wide::default());
+    fn run<S: Simd>(&self, simd: S, block: &mut [Row], ends: &mut Vec<Row>) {
+        let last = block.len() - 1;
+        let pad = (3 * (2 * self.sections.len() + 1)).min(last);
+        // Turning each end about its last point continues both value and slope.
+        let turned = |pivot: usize, inside: usize| {
+            CacheLine(std::array::from_fn(|lane| 2.0 * block[pivot][lane] - block[inside][lane]))
+        };
+        ends.clear();
+        ends.extend(
+            (1..=pad)
+                .rev()
+                .map(|step| turned(0, step))
+                .chain((1..=pad).map(|step| turned(last, last - step))),
+        );
+        let (head, tail) = ends.split_at_mut(pad);
+
         let (pairs, single) = self.sections.as_chunks::<2>();
-        let gain = self.gain * self.gain;
-        for half in 0..2 {
-            for (wide, row) in padded[pad..].iter_mut().zip(&*block) {
-                let row: &[f32; LANES / 2] = &row.as_chunks().0[half];
-                *wide = std::array::from_fn(|lane| row[lane].into());
-            }
-            // Turning each end about its last point continues both value and slope.
-            for step in 1..=pad {
-                let last = pad + len - 1;
-                for (outside, pivot, inside) in
-                    [(pad - step, pad, pad + step), (last + step, last, last - step)]
-                {
-                    padded[outside] = std::array::from_fn(|lane| {
-                        2.0 * padded[pivot][lane] - padded[inside][lane]
-                    });
+        macro_rules! each_section {
+            ($first:expr, $($rows:expr),*) => {
+                for &sections in pairs {
+                    let mut cascade = Cascade::new(simd, sections, self.gain, $first);
+                    $(cascade.run($rows);)*
                 }
-            }
-            for &sections in pairs {
-                recurse(simd, sections, padded[0], padded.iter_mut());
-            }
-            if let &[section] = single {
-                recurse(simd, [section], padded[0], padded.iter_mut());
-                recurse(simd, [section], padded[padded.len() - 1], padded[pad..].iter_mut().rev());
-            }
-            for &sections in pairs {
-                recurse(simd, sections, padded[padded.len() - 1], padded[pad..].iter_mut().rev());
-            }
-            for (row, wide) in block.iter_mut().zip(&padded[pad..]) {
-                row.as_chunks_mut::<{ LANES / 2 }>().0[half] =
-                    std::array::from_fn(|lane| (wide[lane] * gain) as f32);
-            }
+                for &section in single {
+                    let mut cascade = Cascade::new(simd, [section], self.gain, $first);
+                    $(cascade.run($rows);)*
+                }
+            };
         }
+        each_section!(
+            *head.first().unwrap_or(&block[0]),
+            head.iter_mut(),
+            block.iter_mut(),
+            tail.iter_mut()
+        );
+        each_section!(
+            *tail.last().unwrap_or(&block[last]),
+            tail.iter_mut().rev(),
+            block.iter_mut().rev()
+        );
     }
 }
 
-/// Runs sections in series as if their input had stood at `first` for ever. They pass no constant,
-/// so that is a start from rest with `first` taken off.
-#[inline(always)]
-fn recurse<'a, S: Simd, const N: usize>(
-    simd: S,
-    sections: [[f64; 2]; N],
-    first: Wide,
-    rows: impl Iterator<Item = &'a mut Wide>,
-) {
-    let first = f64x8::load_array(simd, first);
-    let mut states = [[f64x8::splat(simd, 0.0); 2]; N];
-    for row in rows {
-        let mut value = f64x8::load_array_ref(simd, row) - first;
-        for ([a1, a2], [near, far]) in sections.iter().zip(&mut states) {
-            let newest = near.mul_add(-a1, far.mul_add(-a2, value));
-            value = newest - *far;
-            (*far, *near) = (*near, newest);
+/// Sections in series, started as if their input had stood at `first` for ever. They pass no
+/// constant, so that is a start from rest with `first` taken off.
+///
+/// Each keeps its inner value and that value's last step, not its last two values: with the poles
+/// close to 1, as in finely sampled simulations, `f32` could not tell those two apart.
+struct Cascade<S: Simd, const N: usize> {
+    sections: [[f32; 2]; N],
+    gain: f32,
+    first: f32x16<S>,
+    states: [[f32x16<S>; 2]; N],
+}
+
+impl<S: Simd, const N: usize> Cascade<S, N> {
+    #[inline(always)]
+    fn new(simd: S, sections: [[f32; 2]; N], gain: f64, first: Row) -> Self {
+        Self {
+            sections,
+            gain: gain.powi(N as i32) as f32,
+            first: f32x16::load_array(simd, first.0),
+            states: [[f32x16::splat(simd, 0.0); 2]; N],
         }
-        value.store_array(row);
+    }
+
+    #[inline(always)]
+    fn run<'a>(&mut self, rows: impl Iterator<Item = &'a mut Row>) {
+        for row in rows {
+            let mut value = (f32x16::load_array_ref(self.first.simd, row) - self.first) * self.gain;
+            for ([on_step, on_inner], [step, inner]) in self.sections.iter().zip(&mut self.states) {
+                let next = step.mul_add(*on_step, inner.mul_add(*on_inner, value));
+                value = next + *step;
+                (*inner, *step) = (*inner + *step, next);
+            }
+            value.store_array(row);
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! The analytic signal of each trace, as SciPy's `hilbert` defines it, and what follows from it.
 
+use std::cell::RefCell;
 use std::f32::consts::TAU;
-use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip};
+use rustfft::FftPlanner;
 use rustfft::num_complex::Complex32;
-use rustfft::{Fft, FftPlanner};
 
 use crate::lanes::for_each_run;
 
@@ -71,9 +71,12 @@ pub fn instantaneous_frequency(mut samples: ArrayViewMut2<f32>, interval_ns: f64
 /// Calls `combine` with each trace and its Hilbert transform.
 fn transform(samples: ArrayViewMut2<f32>, combine: impl Fn(&mut [f32], &[f32]) + Sync + Send) {
     let len = samples.ncols();
-    let mut planner = FftPlanner::new();
-    let ffts: [Arc<dyn Fft<f32>>; 2] =
-        [planner.plan_fft_forward(len), planner.plan_fft_inverse(len)];
+    thread_local! {
+        /// It keeps its plans, which take as long to make as to use on fifty traces.
+        static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new());
+    }
+    let ffts = PLANNER
+        .with_borrow_mut(|planner| [planner.plan_fft_forward(len), planner.plan_fft_inverse(len)]);
     let scratch_len = ffts.iter().map(|fft| fft.get_inplace_scratch_len()).max().unwrap_or(0);
     let scratch =
         || (vec![Complex32::ZERO; len], vec![Complex32::ZERO; scratch_len], vec![0.0; 2 * len]);

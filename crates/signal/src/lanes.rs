@@ -3,6 +3,8 @@
 //! Running sums and recursive filters cannot be vectorised along a trace. Turned so that each
 //! vector holds the same sample of 16 traces, they can.
 
+use std::ops::{Deref, DerefMut};
+
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
@@ -11,7 +13,31 @@ pub(crate) const LANES: usize = 16;
 const TILE: usize = 8;
 
 /// One sample of each trace in a block.
-pub(crate) type Row = [f32; LANES];
+pub(crate) type Row = CacheLine<[f32; LANES]>;
+
+/// Vector loads and stores that straddle two cache lines take twice as long.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct CacheLine<T>(pub T);
+
+impl<T> Deref for CacheLine<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for CacheLine<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// How many traces of `len` samples fill about half a core's own cache; a multiple of 32.
+pub(crate) fn cached_traces(len: usize) -> usize {
+    ((1 << 16) / len.max(1)).max(1).next_multiple_of(32)
+}
 
 /// A filter along time. `run` must be `#[inline(always)]` to be compiled for each vector width.
 pub(crate) trait Kernel: Sync {
@@ -30,23 +56,25 @@ pub(crate) fn for_each_run<T>(
     if samples.is_empty() {
         return;
     }
-    samples.axis_chunks_iter_mut(Axis(0), traces).into_par_iter().for_each_init(
-        scratch,
-        |scratch, mut run| {
+    let least = cached_traces(samples.ncols()) / traces;
+    samples
+        .axis_chunks_iter_mut(Axis(0), traces)
+        .into_par_iter()
+        .with_min_len(least)
+        .for_each_init(scratch, |scratch, mut run| {
             if let Some(slice) = run.as_slice_mut() {
                 return work(scratch, slice);
             }
             let mut copy = run.as_standard_layout().into_owned();
             work(scratch, copy.as_slice_mut().expect("a standard layout is contiguous"));
             run.assign(&copy);
-        },
-    );
+        });
 }
 
 pub(crate) fn filter<K: Kernel>(samples: ArrayViewMut2<f32>, kernel: &K) {
     let len = samples.ncols();
     let level = Level::new();
-    let scratch = || (vec![[0.0; LANES]; len], K::Scratch::default());
+    let scratch = || (vec![Row::default(); len], K::Scratch::default());
     for_each_run(samples, LANES, scratch, |(block, scratch), traces| {
         dispatch!(level, simd => {
             exchange::<_, true>(simd, traces, block);
@@ -63,7 +91,7 @@ fn exchange<S: Simd, const LOAD: bool>(simd: S, traces: &mut [f32], block: &mut 
     let is_full = traces.len() == LANES * len;
     let tiled = if is_full { len - len % TILE } else { 0 };
     if LOAD && !is_full {
-        block.fill([0.0; LANES]);
+        block.fill(Row::default());
     }
     for lane in (0..LANES).step_by(TILE) {
         for (index, rows) in block[..tiled].as_chunks_mut::<TILE>().0.iter_mut().enumerate() {

@@ -40,6 +40,7 @@ mod gaussian;
 mod hilbert;
 mod lanes;
 mod motion;
+mod queue;
 mod recipe;
 mod resample;
 mod spectrum;

@@ -1,13 +1,14 @@
 use std::io::Read;
 use std::path::Path;
 
-use echolith_core::{HistoryEntry, Radargram, Survey, check_finite};
+use echolith_core::{HistoryEntry, Radargram, Survey};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::Step;
 use crate::apply::Defaults;
 use crate::error::{Error, Result, require};
+use crate::queue::Queue;
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -115,8 +116,10 @@ impl Recipe {
     pub fn apply(&self, radargram: &mut Radargram) -> Result<()> {
         radargram.blank_bookkeeping();
         let defaults = Defaults::of(radargram);
-        self.steps.iter().try_for_each(|step| step.apply_with(radargram, defaults))?;
-        Ok(check_finite(radargram.samples())?)
+        let mut queue = Queue::default();
+        let outcome =
+            self.steps.iter().try_for_each(|step| step.apply_with(radargram, defaults, &mut queue));
+        outcome.and(queue.flush(radargram))
     }
 
     /// Runs the steps on every channel, each with its own defaults.

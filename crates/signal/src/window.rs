@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::lanes::{LANES, Row};
+use crate::lanes::Row;
 
 /// Means over a centred window that shrinks at the ends of the trace.
 ///
@@ -24,8 +24,8 @@ impl SlidingMean {
             let count = |at: usize| (at + half + 1).min(len) - at.saturating_sub(half);
             self.weights = (0..len).map(|at| 1.0 / count(at) as f32).collect();
             let width = 2 * half + 1;
-            self.means = vec![[0.0; LANES]; len.next_multiple_of(width)];
-            self.padded = vec![[0.0; LANES]; self.means.len() + width];
+            self.means = vec![Row::default(); len.next_multiple_of(width)];
+            self.padded = vec![Row::default(); self.means.len() + width];
         }
         &mut self.padded[half..half + len]
     }
