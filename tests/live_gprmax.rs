@@ -62,15 +62,21 @@ fn a_magnetic_dipole_over_magnetic_and_dispersive_objects() {
 
 #[test]
 #[ignore = "needs ECHOLITH_PYTHON"]
-fn a_hard_source_and_a_thin_absorber() {
+fn a_hard_source_that_starts_live_and_a_thin_absorber() {
+    let abrupt_s: Vec<f64> = (0..300).map(|index| f64::from(index) * 1e-11).collect();
+    let abrupt = abrupt_s.iter().map(|time_s| (-(time_s / 4e-10).powi(2)).exp()).collect();
     let hard = Source::new(
         SourceKind::Voltage { resistance_ohm: 0.0 },
         Axis::X,
         [0.08, 0.09, 0.13],
-        "pulse",
+        "abrupt",
     );
     assert_same_traces(
-        &ground().absorber(6).plate([0.06, 0.06, 0.08], [0.13, 0.12, 0.08], PEC).source(hard),
+        &ground()
+            .waveform("abrupt", Signal::sampled(abrupt_s, abrupt))
+            .absorber(6)
+            .plate([0.06, 0.06, 0.08], [0.13, 0.12, 0.08], PEC)
+            .source(hard),
         1,
     );
 }

@@ -19,7 +19,9 @@ def measure(command: list[str], folder: str) -> tuple[str, dict[str, float]]:
     threads = {"OMP_NUM_THREADS": "2", "RAYON_NUM_THREADS": "2"}
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, env=os.environ | threads, stdout=log, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, cwd=folder, env=os.environ | threads, stdout=log, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         log.seek(0)
@@ -33,11 +35,22 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copyfile(model, f"{folder}/model.in")
         command = [echolith, "simulate", "model.in", "-n", traces, "-o", "ours.h5", "--json"]
-        runs = sorted((measure(command, folder) for _ in range(3)), key=lambda run: run[1]["process_s"])
+        runs = sorted(
+            (measure(command, folder) for _ in range(3)), key=lambda run: run[1]["process_s"]
+        )
         printed, ours = runs[1]
         ours["solver_s"] = json.loads(printed)["seconds"]
 
-        command = [sys.executable, "-m", "gprMax", "model.in", "-n", traces, "--geometry-fixed", "--hide-progress-bars"]
+        command = [
+            sys.executable,
+            "-m",
+            "gprMax",
+            "model.in",
+            "-n",
+            traces,
+            "--geometry-fixed",
+            "--hide-progress-bars",
+        ]
         printed, theirs = measure(command, folder)
         solves = re.findall(r"Time taken: (?:(\d+) minutes?\D+)?([\d.]+) seconds", printed)
         if len(solves) != int(traces):

@@ -50,6 +50,11 @@ impl<'a> Injection<'a> {
         (drive != 0.0).then(|| Self { site, source, weight, poles: (0..poles).map(pole).collect() })
     }
 
+    /// The stored value before the first step.
+    pub fn initial(&self) -> f32 {
+        -self.source.initial_voltage as f32
+    }
+
     pub fn is_magnetic(&self) -> bool {
         self.site.component >= 3
     }

@@ -87,6 +87,10 @@ impl State {
             fields: self.fields.as_mut_ptr(),
             extras: self.extras.as_mut_ptr(),
         };
+        for injection in &events.injections {
+            // SAFETY: a site lies within the fields, and no other thread has started.
+            unsafe { *sweep.fields.add(injection.site.offset) += injection.initial() };
+        }
         let work = || {
             while let Some(tile) = sweep.schedule.claim() {
                 let rows = dispatch!(solver.level, simd => if layout.is_2d { sweep.run::<_, true>(simd, &tile) } else { sweep.run::<_, false>(simd, &tile) });

@@ -13,6 +13,10 @@ pub fn run(grid: &Grid) -> Array2<f64> {
     let mut absorbed = vec![zeros.clone(); 18];
     let mut poles = vec![vec![zeros; plan.max_poles]; 3];
     let mut samples = Array2::zeros((plan.channels, plan.iterations));
+    for source in &grid.sources {
+        fields[source.axis.index()][source.index] -=
+            source.initial_voltage / plan.cell_m[source.axis.index()];
+    }
     for step in 0..plan.iterations {
         let channels = grid.receivers.iter().flat_map(|receiver| {
             receiver.components.iter().map(|&component| fields[component as usize][receiver.index])
