@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use echolith::fdtd::{Error, ScanOptions, Solver, SolverOptions, Vectors};
 use echolith::ndarray::parallel::prelude::*;
 use echolith::ndarray::{Array1, Axis};
-use echolith::scene::{BuildOptions, gprmax};
+use echolith::scene::{BuildOptions, Scene, gprmax};
 
 const MODELS: [(&str, usize); 6] = [
     ("2d_1500x400", 1),
@@ -28,8 +28,37 @@ fn model(name: &str) -> PathBuf {
     if own.exists() { own } else { data.join(format!("gprmax/speed/{name}.in")) }
 }
 
+/// Prints what 4000 receivers cost, and the resident memory along a batch of scenes.
+fn scaling(criterion: &mut criterion::Criterion) -> Result<(), Box<dyn std::error::Error>> {
+    let run = |scene: &Scene| {
+        let grid = scene.build(&BuildOptions::default()).unwrap();
+        Solver::new(&grid, SolverOptions { update_every_cell: true, ..SolverOptions::default() })
+            .unwrap()
+            .trace(0)
+            .unwrap()
+    };
+    let one = gprmax::read(model("3d_100"))?;
+    let many =
+        one.clone().receiver_array([0.1, 0.1, 0.36], [0.41, 0.415, 0.36], [0.005, 0.005, 0.0]);
+    for (name, scene) in [("receivers/1", one), ("receivers/4033", many)] {
+        common::seconds(criterion, name, || &scene, run);
+    }
+    let small = gprmax::read(model("2d_bscan_20"))?;
+    for index in 1..=200 {
+        run(&small.clone().circle([0.01 * f64::from(index) + 0.5, 0.4], 0.03, "root"));
+        if let (10 | 200, Ok(status)) = (index, std::fs::read_to_string("/proc/self/status")) {
+            println!(
+                "after {index} scenes: {}",
+                status.lines().find(|line| line.starts_with("VmRSS")).unwrap_or_default()
+            );
+        }
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut criterion = common::criterion();
+    scaling(&mut criterion)?;
 
     // What main memory can read and write back, which caps any solver that does not tile in time.
     let large = std::sync::Mutex::new(Array1::<f32>::ones(1 << 26));

@@ -1,7 +1,7 @@
 //! The absorbing boundary: a first-order perfectly matched layer on each face.
 //!
-//! Inside it, a difference `D` across the face is replaced by `u = a (D + ψ)`, and its one state
-//! becomes `2 (u - D) - ψ`. Outside, `a` is 1 and `ψ` stays 0.
+//! Inside it, a difference `D` across the face is replaced by `u = a D + ψ`, and its one state
+//! becomes `2 a (u - D) - ψ`. Outside, `a` is 1 and `ψ` stays 0.
 
 use std::ops::Range;
 

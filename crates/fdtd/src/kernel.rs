@@ -23,7 +23,8 @@ pub(crate) struct Row<'a> {
     pub across: [[f32; 2]; 2],
     pub along: *const f32,
     pub interior: Range<usize>,
-    pub blocks: usize,
+    /// The blocks to update. Any before them hold zeros or no longer matter.
+    pub blocks: Range<usize>,
     pub kind: &'a RowKind,
     pub plain_drive: [f32; 3],
 }
@@ -76,26 +77,29 @@ unsafe fn whole<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool, 
         #[inline(always)]
         || {
             let mut carried = [V::<S>::splat(simd, 0.0); 2];
+            let Range { start, end } = row.blocks;
+            let [low, high] =
+                [row.interior.start, row.interior.end].map(|edge| edge.max(start).min(end));
             // SAFETY: passed on from the caller; the three ranges lie within the row.
             unsafe {
                 stretch::<S, IS_2D, IN_X, IN_Y, true, MEDIA>(
                     simd,
                     row,
-                    0..row.interior.start,
+                    start..low,
                     0,
                     &mut carried,
                 );
                 stretch::<S, IS_2D, IN_X, IN_Y, false, MEDIA>(
                     simd,
                     row,
-                    row.interior.clone(),
+                    low..high,
                     0,
                     &mut carried,
                 );
                 stretch::<S, IS_2D, IN_X, IN_Y, true, MEDIA>(
                     simd,
                     row,
-                    row.interior.end..row.blocks,
+                    high..end,
                     row.interior.len(),
                     &mut carried,
                 );
@@ -180,9 +184,9 @@ unsafe fn stretch<
                             + 2 * $second
                             + $kind;
                         let state = load(simd, states[$axis], place);
-                        let stretched = (difference + state) * factor;
+                        let stretched = difference.mul_add(factor, state);
                         store::<S>(
-                            (stretched - difference).mul_sub(2.0, state),
+                            (stretched - difference).mul_sub(factor + factor, state),
                             states[$axis],
                             place,
                         );

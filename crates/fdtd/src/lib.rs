@@ -26,6 +26,7 @@
 
 mod absorber;
 mod coefficients;
+mod cone;
 mod error;
 mod journal;
 mod kernel;

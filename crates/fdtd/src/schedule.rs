@@ -14,53 +14,6 @@ use crate::layout::{Layout, X, Y};
 const TILE_BYTES: usize = 3 << 20;
 const MAX_DEPTH: usize = 28;
 
-/// The rows that one step must update; the others hold only zeros, or cannot reach a receiver in time.
-#[derive(Clone, Copy)]
-pub(crate) struct Cone {
-    pub sources: Bounds,
-    pub receivers: Bounds,
-    /// Up to this step every row counts, as for a snapshot.
-    pub all_wanted_until: usize,
-    pub steps: usize,
-}
-
-/// The first and last row along X and along Y.
-#[derive(Clone, Copy)]
-pub(crate) struct Bounds([[usize; 2]; 2]);
-
-impl Bounds {
-    pub const ALL: Self = Self([[0, usize::MAX / 4]; 2]);
-
-    pub fn of(rows: impl Iterator<Item = [usize; 2]> + Clone) -> Self {
-        let along = |axis: usize| rows.clone().map(move |row| row[axis]);
-        Self([X, Y].map(|axis| [along(axis).min().unwrap_or(0), along(axis).max().unwrap_or(0)]))
-    }
-
-    /// The rows at `i` within `reach` moves along X and Y.
-    fn within(&self, i: usize, reach: usize) -> Range<usize> {
-        let [[first_i, last_i], [first_j, last_j]] = self.0;
-        match reach.checked_sub(first_i.saturating_sub(i).max(i.saturating_sub(last_i))) {
-            Some(left) => first_j.saturating_sub(left)..last_j + left + 1,
-            None => 0..0,
-        }
-    }
-}
-
-impl Cone {
-    /// The rows of `limit` at `i` that matter. A field moves one cell a step at most, counted along
-    /// X plus Y; the margin covers the half cells between components.
-    pub fn rows(&self, i: usize, step: usize, limit: Range<usize>) -> Range<usize> {
-        const MARGIN: usize = 3;
-        let reached = self.sources.within(i, step + MARGIN);
-        let needed = if step < self.all_wanted_until {
-            limit.clone()
-        } else {
-            self.receivers.within(i, self.steps - step + MARGIN)
-        };
-        limit.start.max(reached.start).max(needed.start)..limit.end.min(reached.end).min(needed.end)
-    }
-}
-
 #[repr(align(64))]
 #[derive(Default)]
 struct Counter(AtomicUsize);
@@ -73,6 +26,8 @@ pub(crate) struct Schedule {
     depth: usize,
     width: usize,
     strips: usize,
+    /// Fronts taken together. In 2D a front is one short row, too little to be worth a call.
+    batch: usize,
     next: AtomicUsize,
     /// How many fronts each tile has finished.
     fronts_done: Vec<Counter>,
@@ -105,6 +60,7 @@ impl Schedule {
             depth,
             width,
             strips,
+            batch: if layout.is_2d { 8 } else { 1 },
             next: AtomicUsize::new(0),
             fronts_done,
         }
@@ -126,15 +82,13 @@ impl Schedule {
         self.next.fetch_max(self.fronts_done.len(), Ordering::Relaxed);
     }
 
-    /// Calls `work(step, i, rows along Y)` for all of a tile, each time that those rows are ready
+    /// Calls `work(step, rows along X, rows along Y)` for all of a tile, each time that those rows are ready
     /// and no other thread uses them or writes their neighbours.
     #[inline(always)]
-    pub fn run(&self, tile: &Tile, mut work: impl FnMut(usize, usize, Range<usize>)) {
-        /// Counters are shared between cores, so they are touched only this often.
-        const BATCH: usize = 4;
+    pub fn run(&self, tile: &Tile, mut work: impl FnMut(usize, Range<usize>, Range<usize>)) {
         let fronts = self.rows[X] + tile.steps.len() - 1;
-        for batch in (0..fronts).step_by(BATCH) {
-            let end = (batch + BATCH).min(fronts);
+        for batch in (0..fronts).step_by(self.batch) {
+            let end = (batch + self.batch).min(fronts);
             if tile.strip > 0 {
                 self.wait_for(tile.index - 1, end);
             }
@@ -145,14 +99,11 @@ impl Schedule {
                     end + self.depth,
                 );
             }
-            for front in batch..end {
-                for (lag, step) in tile.steps.clone().enumerate() {
-                    let edge =
-                        |strip: usize| (strip * self.width).saturating_sub(lag).min(self.rows[Y]);
-                    if let Some(i) = front.checked_sub(lag).filter(|&i| i < self.rows[X]) {
-                        work(step, i, edge(tile.strip)..edge(tile.strip + 1));
-                    }
-                }
+            for (lag, step) in tile.steps.clone().enumerate() {
+                let edge =
+                    |strip: usize| (strip * self.width).saturating_sub(lag).min(self.rows[Y]);
+                let along_x = batch.saturating_sub(lag)..end.saturating_sub(lag).min(self.rows[X]);
+                work(step, along_x, edge(tile.strip)..edge(tile.strip + 1));
             }
             self.fronts_done[tile.index]
                 .0

@@ -7,11 +7,11 @@ use ndarray::Array2;
 
 use crate::absorber::Absorbers;
 use crate::coefficients::Coefficients;
+use crate::cone::{Bounds, Cone};
 use crate::error::{Error, Result};
 use crate::kernel::absorber_states;
 use crate::layout::{Layout, X, Y};
 use crate::probes;
-use crate::schedule::{Bounds, Cone};
 use crate::snapshot::{self, Exposure, Snapshot};
 use crate::sources::Injection;
 use crate::sweep::{Events, State};
@@ -165,26 +165,19 @@ impl<'a> Solver<'a> {
     }
 
     pub(crate) fn updates_in(&self, trace: usize) -> u64 {
-        let (cone, [x, y, z]) = (self.cone(trace), self.layout.cells);
-        // Sampled, as it only paces the progress.
-        let [step_stride, row_stride] = [cone.steps, x].map(|len| len.div_ceil(64));
-        let samples = (0..cone.steps).step_by(step_stride).flat_map(|step| {
-            (0..x).step_by(row_stride).map(move |i| cone.rows(i, step, 0..y).len())
-        });
-        let (rows, count) = samples.fold((0, 0), |(rows, count), len| (rows + len, count + 1));
-        (rows as f64 / f64::from(count) * (cone.steps * x) as f64 * z as f64) as u64
+        self.cone(trace).updates(self.layout.cells)
     }
 
     fn cone(&self, trace: usize) -> Cone {
         let grid = self.grid;
-        let row = |index: [usize; 3]| [X, Y].map(|axis| index[self.layout.axes[axis]]);
+        let cell = |index: [usize; 3]| self.layout.axes.map(|axis| index[axis]);
         let bounds = |bounds| if self.options.update_every_cell { Bounds::ALL } else { bounds };
         Cone {
             sources: bounds(Bounds::of(
-                grid.sources.iter().map(|source| row(grid.source_index(source, trace))),
+                grid.sources.iter().map(|source| cell(grid.source_index(source, trace))),
             )),
             receivers: bounds(Bounds::of(
-                grid.receivers.iter().map(|receiver| row(grid.receiver_index(receiver, trace))),
+                grid.receivers.iter().map(|receiver| cell(grid.receiver_index(receiver, trace))),
             )),
             all_wanted_until: grid
                 .snapshots

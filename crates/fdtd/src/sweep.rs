@@ -7,14 +7,15 @@
 use std::collections::HashMap;
 
 use echolith_core::Cancelled;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 
+use crate::cone::Cone;
 use crate::error::Result;
 use crate::kernel::{self, FlushSubnormals, Row};
-use crate::layout::{X, Y};
+use crate::layout::{X, Y, Z};
 use crate::memory::Pages;
 use crate::probes::Probe;
-use crate::schedule::{Cone, Schedule, Tile};
+use crate::schedule::{Schedule, Tile};
 use crate::snapshot::Exposure;
 use crate::solver::Solver;
 use crate::sources::Injection;
@@ -93,8 +94,8 @@ impl State {
         }
         let work = || {
             while let Some(tile) = sweep.schedule.claim() {
-                let rows = dispatch!(solver.level, simd => if layout.is_2d { sweep.run::<_, true>(simd, &tile) } else { sweep.run::<_, false>(simd, &tile) });
-                report(rows * layout.cells[2] as u64).inspect_err(|_| sweep.schedule.stop())?;
+                let updates = dispatch!(solver.level, simd => if layout.is_2d { sweep.run::<_, true>(simd, &tile) } else { sweep.run::<_, false>(simd, &tile) });
+                report(updates).inspect_err(|_| sweep.schedule.stop())?;
             }
             Ok(())
         };
@@ -113,7 +114,7 @@ impl State {
 }
 
 impl Sweep<'_> {
-    /// Returns the number of row updates.
+    /// Returns the number of cell updates.
     #[inline(always)]
     fn run<S: Simd, const IS_2D: bool>(&self, simd: S, tile: &Tile) -> u64 {
         let _flush = FlushSubnormals::new();
@@ -123,47 +124,59 @@ impl Sweep<'_> {
         self.schedule.run(
             tile,
             #[inline(always)]
-            |step, i, rows| {
-                for j in self.events.cone.rows(i, step, rows) {
-                    let index = layout.row_index([i, j]);
-                    let start = i * plane_len + j * row_len;
-                    let [after, before] = [
-                        [start + plane_len, start + row_len],
-                        [start - plane_len * i.min(1), start - row_len * j.min(1)],
-                    ];
-                    // SAFETY: the offsets are this row's and its neighbours', by the layout and the width
-                    // that the state was allocated for. The schedule has given the row to this thread.
-                    unsafe {
-                        let row = Row {
-                            own: self.fields.add(start),
-                            after: after.map(|offset| self.fields.add(offset).cast_const()),
-                            before: before.map(|offset| self.fields.add(offset).cast_const()),
-                            states: self.solver.extras[index].map(|offset| self.extras.add(offset)),
-                            across: [absorbers.across[X][i], absorbers.across[Y][j]],
-                            along: absorbers.along.as_ptr(),
-                            interior: absorbers.interior.clone(),
-                            blocks: layout.blocks,
-                            kind: coefficients.kind(index),
-                            plain_drive: coefficients.plain_drive,
-                        };
-                        for exposure in
-                            self.events.exposures.iter().filter(|exposure| exposure.step() == step)
-                        {
-                            exposure.take(self.solver, [i, j], |offset| *self.fields.add(offset));
+            |step, along_x, along_y| {
+                let section = self.events.cone.at(step);
+                for i in section.along(X, along_x) {
+                    let plane = section.through(X, i);
+                    for j in if IS_2D { 0..1 } else { plane.along(Y, along_y.clone()) } {
+                        let cells = if IS_2D { plane } else { plane.through(Y, j) }
+                            .along(Z, 0..layout.cells[Z]);
+                        let index = layout.row_index([i, j]);
+                        let start = i * plane_len + j * row_len;
+                        let [after, before] = [
+                            [start + plane_len, start + row_len],
+                            [start - plane_len * i.min(1), start - row_len * j.min(1)],
+                        ];
+                        // SAFETY: the offsets are this row's and its neighbours', by the layout and the width
+                        // that the state was allocated for. The schedule has given the row to this thread.
+                        unsafe {
+                            let row = Row {
+                                own: self.fields.add(start),
+                                after: after.map(|offset| self.fields.add(offset).cast_const()),
+                                before: before.map(|offset| self.fields.add(offset).cast_const()),
+                                states: self.solver.extras[index]
+                                    .map(|offset| self.extras.add(offset)),
+                                across: [absorbers.across[X][i], absorbers.across[Y][j]],
+                                along: absorbers.along.as_ptr(),
+                                interior: absorbers.interior.clone(),
+                                blocks: cells.start / S::f32s::LEN
+                                    ..cells.end.div_ceil(S::f32s::LEN),
+                                kind: coefficients.kind(index),
+                                plain_drive: coefficients.plain_drive,
+                            };
+                            for exposure in self
+                                .events
+                                .exposures
+                                .iter()
+                                .filter(|exposure| exposure.step() == step)
+                            {
+                                exposure
+                                    .take(self.solver, [i, j], |offset| *self.fields.add(offset));
+                            }
+                            let events = self.by_row[index].as_deref();
+                            if let Some(events) = events {
+                                events.probes.iter().for_each(|probe| {
+                                    probe.record(step, *self.fields.add(probe.site.offset))
+                                });
+                                self.inject(events, true, step, row.states[3]);
+                            }
+                            kernel::step::<S, IS_2D>(simd, &row);
+                            if let Some(events) = events {
+                                self.inject(events, false, step, row.states[3]);
+                            }
                         }
-                        let events = self.by_row[index].as_deref();
-                        if let Some(events) = events {
-                            events.probes.iter().for_each(|probe| {
-                                probe.record(step, *self.fields.add(probe.site.offset))
-                            });
-                            self.inject(events, true, step, row.states[3]);
-                        }
-                        kernel::step::<S, IS_2D>(simd, &row);
-                        if let Some(events) = events {
-                            self.inject(events, false, step, row.states[3]);
-                        }
+                        updates += cells.len() as u64;
                     }
-                    updates += 1;
                 }
             },
         );
