@@ -91,7 +91,7 @@ impl Simulate {
                 let estimate = simulation.estimate()?;
                 let megabytes = estimate.memory_bytes.div_ceil(1_000_000);
                 terminal::print(format_args!(
-                    "{}: about {megabytes} MB of memory and {:.1} s",
+                    "{}: about {megabytes} MB of memory and {:.2} s",
                     size(estimate.plan),
                     estimate.seconds
                 ))

@@ -25,6 +25,11 @@ pub enum Error {
         "this is a CMP or WARR gather, whose curves are layers and not objects; if it is a profile after all, give --gather false"
     )]
     Gather,
+    /// The search compares waveforms, which a processing step has replaced.
+    #[error(
+        "the step {0} has replaced the waveforms that the search needs; give it the line as recorded"
+    )]
+    NoWaveform(String),
     /// A number or sample is unusable.
     #[error(transparent)]
     Data(#[from] echolith_core::Error),

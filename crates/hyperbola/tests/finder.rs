@@ -184,3 +184,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn processing_leaves_the_depth_alone_or_is_refused() {
+    let processed = |steps: &[&str]| {
+        let mut line = line(&[echo(point(1.5, 0.3), 0.0, 0.0, 0.1)]);
+        echolith_signal::Recipe::from_steps(steps).unwrap().apply(&mut line).unwrap();
+        Finder::default().find(&line).map(|findings| findings.targets[0].top_depth_m.unwrap())
+    };
+    for steps in [&[][..], &["time_zero"], &["dewow", "background"]] {
+        let depth_m = processed(steps).unwrap();
+        assert!((depth_m - 0.3).abs() < 0.01, "{steps:?}: {depth_m}");
+    }
+    assert!(matches!(processed(&["envelope"]), Err(Error::NoWaveform(_))));
+}

@@ -118,7 +118,14 @@ impl Finder {
                 "the traces are over a wavelength apart, so small objects can fall between them",
             );
         }
-        let rise_rows = picks::rise_rows(&image, direct_wave.map(|wave| wave.peak_ns - zero_ns));
+        // Processing may have cut the direct wave's front off, or left only a trace of it.
+        let is_removed = radargram.history.iter().any(|entry| entry.step == "background");
+        let is_whole =
+            |peak_ns: &f64| !is_removed && peak_ns - radargram.time().start_ns() > image.period_ns;
+        let rise_rows = direct_wave
+            .map(|wave| wave.peak_ns)
+            .filter(is_whole)
+            .and_then(|peak_ns| picks::rise_rows(&image, peak_ns - zero_ns));
         let followed: Vec<Followed> =
             echoes.into_par_iter().map(|echo| Followed::new(&image, echo, rise_rows)).collect();
 
@@ -201,6 +208,11 @@ impl Finder {
     fn check(&self, radargram: &Radargram) -> Result<()> {
         if radargram.line.is_gather {
             return Err(Error::Gather);
+        }
+        let loses_waveform =
+            |step: &&String| ["envelope", "phase", "frequency"].contains(&step.as_str());
+        if let Some(step) = radargram.history.iter().map(|entry| &entry.step).find(loses_waveform) {
+            return Err(Error::NoWaveform(step.clone()));
         }
         if !(0.0..=1.0).contains(&self.min_score) {
             return Err(echolith_core::Error::OutOfRange {

@@ -13,6 +13,9 @@ use crate::tpfc::Pick;
 /// The level on a pulse's rising edge that marks its arrival, relative to its peak.
 const EDGE_LEVEL: f32 = 0.4;
 
+/// The least and most time from that level to the peak.
+const RISE_PERIODS: [f64; 2] = [0.225, 0.675];
+
 /// How far down its limbs an echo is followed, in periods.
 const FOLLOWED_PERIODS: f64 = 5.0;
 
@@ -27,8 +30,9 @@ pub(super) struct Followed {
 }
 
 impl Followed {
-    pub fn new(image: &Image, echo: Echo, rise_rows: f64) -> Self {
-        let top_ns = top_ns(image, &echo.curve, rise_rows);
+    /// With no direct wave to show how the pulse rises, the top is taken at the echo's peak.
+    pub fn new(image: &Image, echo: Echo, rise_rows: Option<f64>) -> Self {
+        let top_ns = rise_rows.map_or(echo.curve.apex_ns, |rows| top_ns(image, &echo.curve, rows));
         Self {
             curve: echo.curve,
             score: echo.score(),
@@ -39,25 +43,15 @@ impl Followed {
 }
 
 /// How many rows the direct wave takes to rise from [`EDGE_LEVEL`] to its peak.
-pub(super) fn rise_rows(image: &Image, peak_ns: Option<f64>) -> f64 {
-    let typical = 0.45 * SAMPLES_PER_PERIOD as f64;
-    let measured =
-        peak_ns.filter(|peak_ns| peak_ns.abs() < 3.0 * image.period_ns).and_then(|peak_ns| {
-            let envelope = image.background.mapv(Complex32::norm);
-            let peak = image.row(peak_ns);
-            let level = EDGE_LEVEL * envelope[peak];
-            let below = (0..peak).rfind(|&row| envelope[row] < level)?;
-            Some(
-                image.time.sample_at(peak_ns)
-                    - below as f64
-                    - f64::from(
-                        (level - envelope[below]) / (envelope[below + 1] - envelope[below]),
-                    ),
-            )
-        });
-    measured
-        .filter(|rows| rows.is_finite())
-        .map_or(typical, |rows| rows.clamp(0.5 * typical, 1.5 * typical))
+pub(super) fn rise_rows(image: &Image, peak_ns: f64) -> Option<f64> {
+    let envelope = image.background.mapv(Complex32::norm);
+    let peak = image.row(peak_ns);
+    let level = EDGE_LEVEL * envelope[peak];
+    let below = (0..peak).rfind(|&row| envelope[row] < level)?;
+    let edge = below as f64
+        + f64::from((level - envelope[below]) / (envelope[below + 1] - envelope[below]));
+    let [least, most] = RISE_PERIODS.map(|periods| periods * SAMPLES_PER_PERIOD as f64);
+    Some((image.time.sample_at(peak_ns) - edge).clamp(least, most))
 }
 
 /// When the echo from the top of the object peaks at the apex.
