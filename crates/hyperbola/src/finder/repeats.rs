@@ -8,6 +8,8 @@ use super::image::Image;
 const TRAIN_GAP_PERIODS: f64 = 3.0;
 /// An echo that has been to two objects is at most this strong, relative to theirs.
 const BOUNCE_AMPLITUDE: f32 = 0.35;
+/// Zero-phase filters give a pulse a forerunner this faint; the top of a wet root is stronger.
+const FORERUNNER_AMPLITUDE: f32 = 0.2;
 /// In a row of like echoes, as from the bars in a slab, the others are the clutter that each is
 /// measured against. There a waveform that holds this well is enough.
 pub(super) const ROW_LIKENESS: f64 = 0.78;
@@ -54,6 +56,10 @@ pub(super) fn first_echoes(
             }
             if echo.curve.apex_ns - parent.first.curve.apex_ns < TRAIN_GAP_PERIODS * period_ns {
                 parent.evidence = parent.evidence.max(echo.evidence);
+            }
+            let is_close = echo.curve.apex_ns - parent.first.curve.apex_ns < 2.0 * period_ns;
+            if is_close && parent.first.amplitude < FORERUNNER_AMPLITUDE * echo.amplitude {
+                parent.first = echo;
             }
             parent.strongest = parent.strongest.max(echo.amplitude);
             parent.last_ns = echo.curve.apex_ns;
