@@ -18,6 +18,7 @@
 
 mod error;
 mod history;
+pub mod input;
 mod line;
 pub mod output;
 mod progress;

@@ -78,6 +78,11 @@ pub fn stage(
     Ok(Staged { temporary: write().map_err(refused)?, path: path.into() })
 }
 
+/// Checks that `path` could be written, before a long job finds out at its end.
+pub fn check_writable(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    stage(path, inputs, |_| Ok(())).map(drop)
+}
+
 /// Writes one file: [`stage`], then [`Staged::commit`].
 pub fn write(
     path: &Path,

@@ -1,4 +1,4 @@
-//! Order statistics on scratch slices.
+//! Small statistics of samples.
 
 /// The value that a `share` of `values` lies below; `None` if there are none. Reorders them.
 pub fn quantile<T: Copy + Into<f64>>(values: &mut [T], share: f64) -> Option<T> {
@@ -14,4 +14,15 @@ pub fn quantile<T: Copy + Into<f64>>(values: &mut [T], share: f64) -> Option<T> 
 /// ```
 pub fn median<T: Copy + Into<f64>>(values: impl IntoIterator<Item = T>) -> Option<T> {
     quantile(&mut values.into_iter().collect::<Vec<_>>(), 0.5)
+}
+
+/// How far from the middle of three samples their parabola peaks, within half a sample; 0 if it
+/// has no peak.
+///
+/// ```
+/// assert_eq!(echolith_core::statistics::peak_offset([1.0, 4.0, 3.0]), 0.25);
+/// ```
+pub fn peak_offset([before, middle, after]: [f32; 3]) -> f64 {
+    let bend = before - 2.0 * middle + after;
+    if bend < 0.0 { f64::from(0.5 * (before - after) / bend).clamp(-0.5, 0.5) } else { 0.0 }
 }

@@ -1,6 +1,6 @@
-use echolith_core::statistics::quantile;
+use echolith_core::statistics::{peak_offset, quantile};
 use echolith_core::{LIGHT_M_PER_NS, Radargram};
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array2, Axis, s};
 
 use crate::background::{median_trace, thinned};
 use crate::{Bandpass, Complex32, analytic_signal};
@@ -17,8 +17,6 @@ pub struct DirectWave {
     /// When it left the transmitter: the peak, less the flight through air across the antenna
     /// separation if that is known.
     pub time_zero_ns: f64,
-    /// The analytic signal of the median trace, on the radargram's time axis.
-    pub background: Array1<Complex32>,
 }
 
 impl DirectWave {
@@ -42,9 +40,8 @@ impl DirectWave {
             .apply(padded.view_mut());
         let common = median_trace(padded.view());
         let analytic = analytic_signal(common.view().insert_axis(Axis(0)));
-        let background = analytic.slice(s![0, margin..margin + len]).to_owned();
 
-        let envelope = background.mapv(Complex32::norm);
+        let envelope = analytic.slice(s![0, margin..margin + len]).mapv(Complex32::norm);
         let threshold = envelope.fold(0f32, |peak, &value| peak.max(value)) / MAX_LATER_RATIO;
         // The peak is the first sample that nothing in the next half period exceeds.
         let look_ahead = (margin / 8).max(1);
@@ -72,18 +69,11 @@ impl DirectWave {
             return None;
         }
         let offset = match (peak.checked_sub(1), envelope.get(peak + 1)) {
-            (Some(before), Some(&after)) => {
-                let bend = envelope[before] - 2.0 * envelope[peak] + after;
-                if bend < 0.0 {
-                    f64::from(0.5 * (envelope[before] - after) / bend).clamp(-0.5, 0.5)
-                } else {
-                    0.0
-                }
-            }
+            (Some(before), Some(&after)) => peak_offset([envelope[before], envelope[peak], after]),
             _ => 0.0,
         };
         let peak_ns = time.at(peak as f64 + offset);
         let flight_ns = radargram.antenna.separation_m.unwrap_or(0.0) / LIGHT_M_PER_NS;
-        Some(Self { peak_ns, time_zero_ns: peak_ns - flight_ns, background })
+        Some(Self { peak_ns, time_zero_ns: peak_ns - flight_ns })
     }
 }

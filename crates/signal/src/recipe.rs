@@ -1,7 +1,6 @@
-use std::io::Read;
 use std::path::Path;
 
-use echolith_core::{HistoryEntry, Radargram, Survey};
+use echolith_core::{HistoryEntry, Radargram, Survey, input};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -94,15 +93,10 @@ impl Recipe {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let named = |cause: String| Error::Recipe { path: path.into(), cause };
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| named(format!("cannot read: {cause}")))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(named("a recipe may have at most 1 MiB".into()));
-        }
-        Self::from_toml(&encoding_rs::UTF_8.decode(&bytes).0)
-            .map_err(|cause| named(cause.to_string()))
+        let text = input::read_text(path, MAX_FILE_BYTES)
+            .map_err(|cause| named(format!("cannot read: {cause}")))?
+            .ok_or_else(|| named("a recipe may have at most 1 MiB".into()))?;
+        Self::from_toml(&text).map_err(|cause| named(cause.to_string()))
     }
 
     /// The text of a recipe file.

@@ -108,8 +108,7 @@ impl Simulation {
         progress: &Progress,
     ) -> Result<Outcome<'_>, SimulateError> {
         let (output, grid) = (output.as_ref(), &self.grid);
-        // An output that cannot be written should not cost a whole run to find out.
-        drop(output::stage(output, &self.inputs, |_| Ok(()))?);
+        output::check_writable(output, &self.inputs)?;
         grid.write_geometry_views(output::folder_of(output), &self.inputs)?;
         grid.write_geometry_objects(output::folder_of(output), &self.inputs)?;
 

@@ -1,5 +1,6 @@
 //! How high the antenna was carried, where the file does not say.
 
+use echolith_core::statistics::peak_offset;
 use echolith_core::{LIGHT_M_PER_NS, Velocity};
 use rayon::prelude::*;
 
@@ -62,7 +63,8 @@ pub(super) fn estimate(
         (picks.iter().map(rms).map(f64::ln).sum::<f64>() / targets.len() as f64).exp()
     };
     let raised = |height_m: f64| misfit(height_m, Some(radius_m), velocity);
-    let envelope = |time_ns: f64| image.background[image.row(time_ns)].norm();
+    let level = |row: usize| image.background[row].norm();
+    let envelope = |time_ns: f64| level(image.row(time_ns));
     let surface_ns = |height_m: f64| 2.0 * height_m.hypot(separation_m / 2.0) / LIGHT_M_PER_NS;
     let surface =
         |height_m: f64| envelope(surface_ns(height_m)) / envelope(separation_m / LIGHT_M_PER_NS);
@@ -92,15 +94,11 @@ pub(super) fn estimate(
     };
 
     // An echo from the surface that stands clear of the direct wave gives the height best.
-    let level = |row: usize| image.background[row].norm();
     let rows = image.row(separation_m / LIGHT_M_PER_NS + 1.5 * period_ns).max(1)
         ..image.row(shallowest.top_ns);
     let peaks = rows.filter(|&row| level(row) > level(row - 1) && level(row) >= level(row + 1));
     let echoed_m = peaks.max_by(|&a, &b| level(a).total_cmp(&level(b))).map(|row| {
-        let (before, peak, after) = (level(row - 1), level(row), level(row + 1));
-        let time_ns = image
-            .time
-            .at(row as f64 + f64::from(0.5 * (before - after) / (before - 2.0 * peak + after)));
+        let time_ns = image.time.at(row as f64 + peak_offset([row - 1, row, row + 1].map(level)));
         ((LIGHT_M_PER_NS * time_ns).powi(2) - separation_m.powi(2)).sqrt() / 2.0
     });
     let is_surface = |&height_m: &f64| {

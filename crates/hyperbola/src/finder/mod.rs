@@ -139,16 +139,16 @@ impl Finder {
             findings.warn("there is no direct wave to take time zero from, so depths are unknown; give --time-zero");
         }
         let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
-        let estimate = || {
-            height::estimate(&image, &followed, separation_m, self.velocity)
-                .filter(|_| is_scaled && is_timed)
+        let can_fit = is_scaled && is_timed;
+        findings.antenna_height_m = match radargram.antenna.height_m {
+            None if can_fit => height::estimate(&image, &followed, separation_m, self.velocity),
+            given => given,
         };
-        findings.antenna_height_m = radargram.antenna.height_m.or_else(estimate);
         let sizer = size::Sizer {
             geometry: Geometry { separation_m, height_m: findings.antenna_height_m.unwrap_or(0.0) },
             velocity: self.velocity,
             period_ns: image.period_ns,
-            can_fit: is_scaled && is_timed,
+            can_fit,
             is_height_estimated: findings.antenna_height_m != radargram.antenna.height_m,
         };
         let sizes: Vec<_> = followed.par_iter().map(|echo| sizer.size(echo)).collect();

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_3;
 
 use echolith_signal::Complex32;
 
-use super::curve::Curve;
+use super::curve::{CORE_PERIODS, Curve};
 use super::evidence::Echo;
 use super::follow::{inner, mean, ns_per_radian, size};
 use super::image::{Image, SAMPLES_PER_PERIOD};
@@ -37,7 +37,7 @@ impl Followed {
             curve: echo.curve,
             score: echo.score(),
             top_ns,
-            picks: picks(image, &echo.curve, top_ns, FOLLOWED_PERIODS),
+            picks: picks(image, &echo.curve, top_ns),
         }
     }
 }
@@ -69,7 +69,7 @@ fn top_ns(image: &Image, curve: &Curve, rise_rows: f64) -> f64 {
     };
     let top: Vec<usize> = image.span(curve, 0.25).collect();
     let limbs: Vec<usize> =
-        image.span(curve, 1.25).filter(|column| !top.contains(column)).collect();
+        image.span(curve, CORE_PERIODS).filter(|column| !top.contains(column)).collect();
     // Something flat just above the apex is not the top: along the limbs it cancels or turns.
     let limbs_to_top = stack(&top, 0.0) / stack(&limbs, 0.0);
     let from_limbs = |rows: f64| limbs_to_top * stack(&limbs, rows);
@@ -89,17 +89,18 @@ fn top_ns(image: &Image, curve: &Curve, rise_rows: f64) -> f64 {
     curve.apex_ns + top.unwrap_or(0.0) * image.time.interval_ns()
 }
 
-/// A pick for each column, out to where the echo is lost or has fallen by `periods`.
+/// A pick for each column, out to where the echo is lost or has fallen by [`FOLLOWED_PERIODS`].
 ///
 /// The limbs of a real echo leave the ideal curve, so each pick starts from the one before.
-fn picks(image: &Image, curve: &Curve, top_ns: f64, periods: f64) -> Vec<Pick> {
+fn picks(image: &Image, curve: &Curve, top_ns: f64) -> Vec<Pick> {
     let ideal_ns =
         |column: usize| curve.time_ns(column as f64 * image.column_m) + top_ns - curve.apex_ns;
     let reference =
         mean(image.span(curve, 0.5).map(|column| image.wavelet(column, ideal_ns(column))));
+    let ns_per_radian = ns_per_radian(&reference, image);
     let columns = image.within(
         curve.x_m,
-        curve.reach_m((periods * image.period_ns).min(image.end_ns - curve.apex_ns)),
+        curve.reach_m((FOLLOWED_PERIODS * image.period_ns).min(image.end_ns - curve.apex_ns)),
     );
     let (left, right): (Vec<usize>, Vec<usize>) =
         columns.partition(|&column| (column as f64) * image.column_m < curve.x_m);
@@ -111,7 +112,7 @@ fn picks(image: &Image, curve: &Curve, top_ns: f64, periods: f64) -> Vec<Pick> {
         for column in columns {
             let wavelet = image.wavelet(column, ideal_ns(column) + offset_ns);
             let overlap = inner(&wavelet, &reference) / (size(&reference) * wavelet.len() as f32);
-            let delay_ns = -f64::from(overlap.arg()) * ns_per_radian(&reference, image);
+            let delay_ns = -f64::from(overlap.arg()) * ns_per_radian;
             let weight =
                 f64::from(overlap.norm() / size(&wavelet).max(0.5 * size(&reference))).powi(2);
             hold +=

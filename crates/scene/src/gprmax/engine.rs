@@ -44,8 +44,7 @@ pub fn run(
         .iter()
         .try_for_each(|one| file_name(&one.name, &one.origin).map(drop))?;
     let inputs = scene.source_files();
-    // An output that cannot be written should not cost a whole run.
-    drop(output::stage(output, inputs, |_| Ok(()))?);
+    output::check_writable(output, inputs)?;
 
     let temporary = tempfile::tempdir().map_err(workspace_failed)?;
     let engine = Engine { python, log: temporary.path().join("log") };

@@ -1,12 +1,11 @@
 //! From files to command lines, with includes in place.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use echolith_core::Warning;
 use echolith_core::output::folder_of;
+use echolith_core::{Warning, input};
 
 use crate::error::{Error, Result};
 use crate::located::Origin;
@@ -23,16 +22,12 @@ pub(super) struct Line {
     pub rest: String,
 }
 
-/// UTF-8, or UTF-16 with its byte order mark. Other encodings lose only their accented letters.
+/// The text, with every line ended by a line feed.
 pub(super) fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)
-        .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::Read { path: path.into(), cause })?;
-    if bytes.len() as u64 > MAX_TEXT_BYTES {
-        return Err(Error::in_file(path, "a text file may hold 256 MiB at most"));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = input::read_text(path, MAX_TEXT_BYTES)
+        .map_err(|cause| Error::Read { path: path.into(), cause })?
+        .ok_or_else(|| Error::in_file(path, "a text file may hold 256 MiB at most"))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The files of one model.

@@ -44,12 +44,6 @@ impl MediumMap {
         self.row_ids[self.planes[i]..][..self.shape[1]][j]
     }
 
-    /// Planes with equal ids are equal. Equal planes share an id when they are neighbours.
-    #[inline]
-    pub fn plane_id(&self, i: usize) -> usize {
-        self.planes[i] / self.shape[1]
-    }
-
     /// How many different rows there are.
     pub fn distinct_rows(&self) -> usize {
         self.rows.len() / self.shape[2]
