@@ -38,6 +38,22 @@ pub enum Error {
         /// How many there are.
         channels: usize,
     },
+    /// The source of a [`Stream`](crate::Stream) failed. The message names it.
+    #[error("{0}")]
+    Source(String),
+    /// The job was stopped.
+    #[error(transparent)]
+    Cancelled(#[from] crate::Cancelled),
+}
+
+impl Error {
+    /// The error about a block, told of a line in which `traces` traces come before it.
+    pub fn after_traces(mut self, traces: usize) -> Self {
+        if let Self::NonFinite { trace, .. } = &mut self {
+            *trace += traces;
+        }
+        self
+    }
 }
 
 /// Passes a finite number above zero through, and names any other.

@@ -17,25 +17,36 @@
 //! ```
 
 mod error;
+mod ground;
 mod history;
 pub mod input;
 mod line;
 pub mod output;
+mod place;
 mod progress;
 mod radargram;
 mod region;
 pub mod statistics;
+mod stream;
 mod survey;
 mod time;
+mod utm;
 mod velocity;
 
 pub use error::{Error, Warning, positive};
+pub use ground::VelocityModel;
 pub use history::HistoryEntry;
 pub use line::{Fix, Line, Mark};
 pub use ndarray;
+pub use place::{Place, distances_along};
 pub use progress::{Cancelled, Progress};
-pub use radargram::{Antenna, Hints, Radargram, check_finite};
+pub use radargram::{Antenna, DepthScale, Hints, Radargram, check_finite};
 pub use region::Region;
+pub use stream::Stream;
 pub use survey::Survey;
 pub use time::TimeAxis;
+pub use utm::Utm;
 pub use velocity::{LIGHT_M_PER_NS, Velocity};
+
+/// The most samples that are held in memory for one line: 8 GiB.
+pub const MAX_SAMPLES_IN_MEMORY: u64 = 1 << 31;

@@ -14,6 +14,12 @@ pub struct Line {
     pub marks: Vec<Mark>,
     /// Satellite positions, in trace order. They are sparse and may lie past the last trace.
     pub fixes: Vec<Fix>,
+    /// Easting and northing of each trace. Empty where none were surveyed.
+    pub map_m: Vec<[f64; 2]>,
+    /// The EPSG code of the coordinate system of `map_m`.
+    pub epsg: Option<u32>,
+    /// The elevation of the ground at each trace. Empty where it is unknown.
+    pub elevations_m: Vec<f64>,
 }
 
 /// A trace that the operator marked.
@@ -67,15 +73,22 @@ impl Line {
         }
         let before = self.fixes[index.checked_sub(1)?];
         let share = (trace - before.trace) as f64 / (after.trace - before.trace) as f64;
+        Some(Fix { trace, ..before.towards(after, share) })
+    }
+}
+
+impl Fix {
+    /// The position a `share` of the way to `other`, the short way round the Earth.
+    pub(crate) fn towards(self, other: Self, share: f64) -> Self {
         let between = |from: f64, to: f64| from + share * (to - from);
         let wrap = |degrees: f64| (degrees + 180.0).rem_euclid(360.0) - 180.0;
-        let eastward = wrap(after.longitude_deg - before.longitude_deg);
-        Some(Fix {
-            trace,
-            latitude_deg: between(before.latitude_deg, after.latitude_deg),
-            longitude_deg: wrap(before.longitude_deg + share * eastward),
-            altitude_m: before.altitude_m.zip(after.altitude_m).map(|(from, to)| between(from, to)),
-        })
+        let eastward = wrap(other.longitude_deg - self.longitude_deg);
+        Self {
+            trace: self.trace,
+            latitude_deg: between(self.latitude_deg, other.latitude_deg),
+            longitude_deg: wrap(self.longitude_deg + share * eastward),
+            altitude_m: self.altitude_m.zip(other.altitude_m).map(|(from, to)| between(from, to)),
+        }
     }
 }
 

@@ -10,6 +10,8 @@ pub struct Radargram {
     time: TimeAxis,
     /// When the pulse left the transmitter, on the time axis; `None` until picked or given.
     pub time_zero_ns: Option<f64>,
+    /// Set once the samples are even in depth. The time axis then only counts them.
+    pub depth: Option<DepthScale>,
     /// How many leading samples of each trace hold counters and marks, not signal.
     pub bookkeeping_samples: usize,
     /// Where the traces lie.
@@ -20,6 +22,23 @@ pub struct Radargram {
     pub hints: Hints,
     /// The steps applied so far, oldest first.
     pub history: Vec<HistoryEntry>,
+}
+
+/// Reads the time axis of a radargram that was converted to depth.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct DepthScale {
+    /// A sample at `t` ns lies `t` times half this below the ground, or below the datum.
+    pub velocity_m_per_ns: f64,
+    /// The elevation of 0 ns, once the traces are shifted for topography.
+    pub datum_m: Option<f64>,
+}
+
+impl DepthScale {
+    /// The elevation at a time if there is a datum, and otherwise the depth.
+    pub fn metres(self, time_ns: f64) -> f64 {
+        let depth_m = time_ns * self.velocity_m_per_ns / 2.0;
+        self.datum_m.map_or(depth_m, |datum_m| datum_m - depth_m)
+    }
 }
 
 /// A transmitter and receiver pair.
@@ -51,11 +70,24 @@ impl Radargram {
             time: TimeAxis::new(0.0, sample_interval_ns)?,
             samples: checked(samples)?,
             time_zero_ns: None,
+            depth: None,
             bookkeeping_samples: 0,
             line: Line::default(),
             antenna: Antenna::default(),
             hints: Hints::default(),
             history: Vec::new(),
+        })
+    }
+
+    /// Other traces with this one's time axis, antenna and history, and nothing known of their line.
+    pub fn with_samples(&self, samples: Array2<f32>) -> Result<Self, Error> {
+        Ok(Self {
+            samples: checked(samples)?,
+            line: Line::default(),
+            antenna: self.antenna.clone(),
+            hints: self.hints.clone(),
+            history: self.history.clone(),
+            ..*self
         })
     }
 

@@ -26,3 +26,29 @@ pub fn peak_offset([before, middle, after]: [f32; 3]) -> f64 {
     let bend = before - 2.0 * middle + after;
     if bend < 0.0 { f64::from(0.5 * (before - after) / bend).clamp(-0.5, 0.5) } else { 0.0 }
 }
+
+/// Interpolates between `len` values at a fractional index, and holds the ends.
+pub fn at_fraction(len: usize, index: f64, value: impl Fn(usize) -> f64) -> Option<f64> {
+    let last = len.checked_sub(1)?;
+    let before = (index as usize).min(last);
+    let share = (index - before as f64).max(0.0);
+    Some(value(before) + share * (value(last.min(before + 1)) - value(before)))
+}
+
+/// The fractional index at which `rising` values pass `value`, held within their ends.
+///
+/// ```
+/// assert_eq!(echolith_core::statistics::fraction_of(&[0.0, 2.0, 6.0], 3.0), 1.25);
+/// ```
+pub fn fraction_of(rising: &[f64], value: f64) -> f64 {
+    let after = rising.partition_point(|&knot| knot <= value);
+    if after == 0 || after == rising.len() {
+        return after.saturating_sub(1) as f64;
+    }
+    (after - 1) as f64 + (value - rising[after - 1]) / (rising[after] - rising[after - 1])
+}
+
+/// The line through the points `(xs, ys)` at `x`, level beyond its ends; `xs` must rise.
+pub fn interpolate(xs: &[f64], ys: &[f64], x: f64) -> Option<f64> {
+    at_fraction(ys.len(), fraction_of(xs, x), |index| ys[index])
+}

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 
 use ndarray::{Array3, Axis};
 
-use crate::{Error, Radargram, Warning};
+use crate::{Error, Radargram, Stream, Warning};
 
-/// One recorded line with all its channels.
+/// One recorded line with all its channels, in memory or as [`Stream`]s.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Survey {
-    channels: Vec<Radargram>,
+pub struct Survey<C = Radargram> {
+    channels: Vec<C>,
     /// The format that it was read from, such as `dzt`.
     pub format: Option<String>,
     /// The file's header as text, keys that Echolith does not use included.
@@ -19,9 +19,9 @@ pub struct Survey {
     pub warnings: Vec<Warning>,
 }
 
-impl Survey {
+impl<C> Survey<C> {
     /// Gathers one or more channels.
-    pub fn new(channels: Vec<Radargram>) -> Result<Self, Error> {
+    pub fn new(channels: Vec<C>) -> Result<Self, Error> {
         if channels.is_empty() {
             return Err(Error::NoSamples);
         }
@@ -35,17 +35,17 @@ impl Survey {
     }
 
     /// Every channel; there is at least one.
-    pub fn channels(&self) -> &[Radargram] {
+    pub fn channels(&self) -> &[C] {
         &self.channels
     }
 
     /// Every channel, to change.
-    pub fn channels_mut(&mut self) -> &mut [Radargram] {
+    pub fn channels_mut(&mut self) -> &mut [C] {
         &mut self.channels
     }
 
     /// One channel, counted from 0.
-    pub fn channel(&self, index: usize) -> Result<&Radargram, Error> {
+    pub fn channel(&self, index: usize) -> Result<&C, Error> {
         self.channels
             .get(index)
             .ok_or(Error::NoSuchChannel { index, channels: self.channels.len() })
@@ -56,6 +56,26 @@ impl Survey {
         self.channel(index)?;
         self.channels = vec![self.channels.swap_remove(index)];
         Ok(())
+    }
+
+    /// The same survey with each channel converted.
+    pub fn try_map<D, E>(self, convert: impl FnMut(C) -> Result<D, E>) -> Result<Survey<D>, E> {
+        let Self { channels, format, header, sources, warnings } = self;
+        let channels = channels.into_iter().map(convert).collect::<Result<_, E>>()?;
+        Ok(Survey { channels, format, header, sources, warnings })
+    }
+}
+
+impl Survey {
+    /// A view of the survey for what takes streams.
+    pub fn streamed(&self) -> Survey<Stream<'_>> {
+        Survey {
+            channels: self.channels.iter().map(Stream::from).collect(),
+            format: self.format.clone(),
+            header: self.header.clone(),
+            sources: self.sources.clone(),
+            warnings: self.warnings.clone(),
+        }
     }
 
     /// A copy of all samples, `[channel, trace, sample]`.

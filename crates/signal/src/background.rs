@@ -1,9 +1,8 @@
+use echolith_core::Stream;
 use echolith_core::statistics::median;
 use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 use rayon::prelude::*;
 
-/// Fixed, so that sums do not depend on the number of threads.
-const TRACES_PER_SUM: usize = 256;
 const SAMPLES_PER_STRIP: usize = 32;
 
 /// Subtracts the mean trace, and with it everything horizontal.
@@ -14,12 +13,29 @@ const SAMPLES_PER_STRIP: usize = 32;
 /// assert_eq!(samples, ndarray::array![[0.0, -1.0], [0.0, 1.0]]);
 /// ```
 pub fn remove_background(mut samples: ArrayViewMut2<f32>) {
-    let mean = mean_trace(samples.view());
+    let mut sum = TraceSum::new(samples.ncols());
+    sum.add(samples.view());
+    let mean = sum.mean();
     Zip::from(samples.rows_mut()).par_for_each(|mut trace| trace -= &mean);
 }
 
-pub(crate) fn mean_trace(samples: ArrayView2<f32>) -> Array1<f32> {
-    let (traces, len) = samples.dim();
+/// Summed in fixed groups, so that neither threads nor streaming change the result.
+pub(crate) struct TraceSum {
+    total: Array1<f64>,
+    traces: usize,
+}
+
+impl TraceSum {
+    pub fn new(len: usize) -> Self {
+        Self { total: Array1::zeros(len), traces: 0 }
+    }
+
+    pub fn mean(&self) -> Array1<f32> {
+        self.total.mapv(|sum| (sum / self.traces as f64) as f32)
+    }
+
+    pub fn add(&mut self, samples: ArrayView2<f32>) {
+    let len = samples.ncols();
     let sum = |chunk: ArrayView2<f32>| {
         let mut sum = Array1::<f64>::zeros(len);
         // A few traces at a time lose nothing in single precision, and add twice as fast.
@@ -33,10 +49,10 @@ pub(crate) fn mean_trace(samples: ArrayView2<f32>) -> Array1<f32> {
         sum
     };
     let sums: Vec<_> =
-        samples.axis_chunks_iter(Axis(0), TRACES_PER_SUM).into_par_iter().map(sum).collect();
-    sums.iter()
-        .fold(Array1::<f64>::zeros(len), |total, sum| total + sum)
-        .mapv(|sum| (sum / traces as f64) as f32)
+        samples.axis_chunks_iter(Axis(0), Stream::TRACES_PER_GROUP).into_par_iter().map(sum).collect();
+    sums.iter().for_each(|sum| self.total += sum);
+    self.traces += samples.nrows();
+    }
 }
 
 /// Subtracts from each trace the mean of the `window` traces centred on it.
@@ -82,6 +98,9 @@ pub fn median_trace(samples: ArrayView2<f32>) -> Array1<f32> {
 
 /// At most `most` traces, spread evenly along the line.
 pub(crate) fn thinned(samples: ArrayView2<'_, f32>, most: usize) -> ArrayView2<'_, f32> {
-    let step = samples.nrows().div_ceil(most).max(1);
-    samples.slice_move(s![..;step, ..])
+    samples.slice_move(s![..;stride(samples.nrows(), most), ..])
+}
+
+pub(crate) fn stride(traces: usize, most: usize) -> usize {
+    traces.div_ceil(most).max(1)
 }

@@ -5,7 +5,7 @@ use ndarray::{Array2, Axis, s};
 use crate::background::{median_trace, thinned};
 use crate::{Bandpass, Complex32, analytic_signal};
 
-const TRACES_USED: usize = 96;
+pub(crate) const TRACES_USED: usize = 96;
 /// A later echo, raised by range gain, may be this many times stronger than the direct wave.
 const MAX_LATER_RATIO: f32 = 4.0;
 

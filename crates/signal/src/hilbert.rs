@@ -1,13 +1,12 @@
 //! The analytic signal of each trace, as SciPy's `hilbert` defines it, and what follows from it.
 
-use std::cell::RefCell;
 use std::f32::consts::TAU;
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip};
-use rustfft::FftPlanner;
 use rustfft::num_complex::Complex32;
 
+use crate::fft::Transforms;
 use crate::lanes::for_each_run;
 
 const TRACES_PER_RUN: usize = 32;
@@ -71,15 +70,8 @@ pub fn instantaneous_frequency(mut samples: ArrayViewMut2<f32>, interval_ns: f64
 /// Calls `combine` with each trace and its Hilbert transform.
 fn transform(samples: ArrayViewMut2<f32>, combine: impl Fn(&mut [f32], &[f32]) + Sync + Send) {
     let len = samples.ncols();
-    thread_local! {
-        /// It keeps its plans, which take as long to make as to use on fifty traces.
-        static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new());
-    }
-    let ffts = PLANNER
-        .with_borrow_mut(|planner| [planner.plan_fft_forward(len), planner.plan_fft_inverse(len)]);
-    let scratch_len = ffts.iter().map(|fft| fft.get_inplace_scratch_len()).max().unwrap_or(0);
-    let scratch =
-        || (vec![Complex32::ZERO; len], vec![Complex32::ZERO; scratch_len], vec![0.0; 2 * len]);
+    let transforms = Transforms::new(len);
+    let scratch = || (vec![Complex32::ZERO; len], transforms.scratch(), vec![0.0; 2 * len]);
     let weight = |bin: usize| {
         if bin == 0 { 0.0 } else { (len as isize - 2 * bin as isize).signum() as f32 / len as f32 }
     };
@@ -93,11 +85,11 @@ fn transform(samples: ArrayViewMut2<f32>, combine: impl Fn(&mut [f32], &[f32]) +
                 for (value, (&re, &im)) in spectrum.iter_mut().zip(first.iter().zip(second)) {
                     *value = Complex32::new(re, im);
                 }
-                ffts[0].process_with_scratch(spectrum, scratch);
+                transforms.forward.process_with_scratch(spectrum, scratch);
                 for (value, weight) in spectrum.iter_mut().zip(&weights) {
                     *value = Complex32::new(value.im * weight, -value.re * weight);
                 }
-                ffts[1].process_with_scratch(spectrum, scratch);
+                transforms.inverse.process_with_scratch(spectrum, scratch);
                 let (first, second) = quadratures.split_at_mut(len);
                 for (value, (re, im)) in spectrum.iter().zip(first.iter_mut().zip(second)) {
                     (*re, *im) = (value.re, value.im);

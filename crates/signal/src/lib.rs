@@ -13,7 +13,15 @@
 //! | Reduce noise | [`Bandpass`], [`gaussian`] | `bandpass`, `gaussian` |
 //! | Change the sampling | [`resample`] | `resample` |
 //! | Use the analytic signal | [`analytic_signal`], [`envelope`], [`phase`], [`instantaneous_frequency`] | `envelope`, `phase`, `frequency` |
+//! | Remove clutter | [`FanFilter`], [`remove_singular_components`] | `fk`, `svd` |
+//! | Shorten the pulse | [`SpikingFilter`] | `deconvolve` |
+//! | Choose and place traces | | `stack`, `crop`, `reverse`, `gps`, `equal_spacing` |
+//! | Migrate | [`Stolt`], [`Kirchhoff`] | `stolt`, `kirchhoff` |
+//! | Leave the time axis | | `depth`, `topography` |
 //! | Keep what moves | [`MotionFilter`] | `second_difference`, `motion` |
+//!
+//! [`Spectrum`] and [`FkSpectrum`] show what to filter, [`Semblance`] measures velocities on a gather,
+//! and [`LayerTracker`] the thickness of layers.
 //!
 //! ```
 //! use echolith_core::{Radargram, ndarray::Array2};
@@ -32,33 +40,55 @@
 mod apply;
 mod background;
 mod bandpass;
+mod deconvolution;
 mod dewow;
 mod direct_wave;
+mod echoes;
 mod error;
+mod fft;
+mod fk;
 mod gain;
 mod gaussian;
 mod hilbert;
+mod kirchhoff;
 mod lanes;
+mod layers;
 mod motion;
+mod profile;
 mod queue;
 mod recipe;
 mod resample;
+mod semblance;
+mod spectra;
 mod spectrum;
 mod step;
+mod stolt;
+mod svd;
 mod taps;
+mod wavenumber;
 mod window;
+mod work;
 
 pub use background::{median_trace, remove_background, remove_sliding_background};
 pub use bandpass::Bandpass;
+pub use deconvolution::SpikingFilter;
 pub use dewow::dewow;
 pub use direct_wave::DirectWave;
 pub use error::Error;
+pub use fk::FanFilter;
 pub use gain::{agc, apply_gain};
 pub use gaussian::gaussian;
 pub use hilbert::{analytic_signal, envelope, instantaneous_frequency, phase};
+pub use kirchhoff::Kirchhoff;
+pub use layers::{Layer, LayerTracker, Layers};
 pub use motion::MotionFilter;
+pub use profile::{VelocityLayer, VelocityProfile};
 pub use recipe::Recipe;
 pub use resample::{resample, resample_at};
 pub use rustfft::num_complex::Complex32;
+pub use semblance::Semblance;
+pub use spectra::{FkSpectrum, Spectrum};
 pub use spectrum::dominant_frequency_mhz;
 pub use step::Step;
+pub use stolt::Stolt;
+pub use svd::remove_singular_components;

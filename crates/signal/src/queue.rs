@@ -20,6 +20,9 @@ impl Queue {
     /// Runs what waits, and refuses a result that is not finite.
     pub fn flush(&mut self, radargram: &mut Radargram) -> Result<()> {
         let filters = std::mem::take(&mut self.0);
+        if filters.is_empty() {
+            return Ok(());
+        }
         let traces = cached_traces(radargram.samples_per_trace());
         let run = |mut chunk: ArrayViewMut2<f32>| {
             filters.iter().for_each(|filter| filter(chunk.view_mut()));

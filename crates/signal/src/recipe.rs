@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use echolith_core::{HistoryEntry, Radargram, Survey, input};
+use echolith_core::{HistoryEntry, Progress, Radargram, Stream, Survey, input};
+use ndarray::{Axis, s};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -8,6 +9,7 @@ use crate::Step;
 use crate::apply::Defaults;
 use crate::error::{Error, Result, require};
 use crate::queue::Queue;
+use crate::work::Work;
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -43,6 +45,11 @@ struct Stored<T> {
 }
 
 impl Recipe {
+    /// The default recipe, for a first look at any line: dewow, band-pass, background and gain.
+    pub fn standard() -> Self {
+        Self::from_steps(["dewow", "bandpass", "background", "sec_gain"]).expect("the steps exist")
+    }
+
     /// From steps spelled `NAME` or `NAME:key=value,…`.
     pub fn from_steps(steps: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
         Ok(Self {
@@ -109,11 +116,27 @@ impl Recipe {
     /// the one that failed have run.
     pub fn apply(&self, radargram: &mut Radargram) -> Result<()> {
         radargram.blank_bookkeeping();
-        let defaults = Defaults::of(radargram);
-        let mut queue = Queue::default();
-        let outcome =
-            self.steps.iter().try_for_each(|step| step.apply_with(radargram, defaults, &mut queue));
-        outcome.and(queue.flush(radargram))
+        self.run(Work::Memory(radargram, Queue::default()))
+    }
+
+    /// Makes a stream give the numbers that [`Self::apply`] would. Only steps that depend on the
+    /// whole line, such as `background`, read it through now; `progress` follows each such pass.
+    pub fn apply_to_stream(&self, stream: &mut Stream, progress: &Progress) -> Result<()> {
+        let count = std::mem::take(&mut stream.head.bookkeeping_samples);
+        let mut work = Work::Streamed(stream, progress);
+        if (1..work.dim().1).contains(&count) {
+            work.each_trace(move |samples| {
+                let (mut counters, signal) = samples.split_at(Axis(1), count);
+                counters.assign(&signal.slice(s![.., ..1]));
+            })?;
+        }
+        self.run(work)
+    }
+
+    fn run(&self, mut work: Work) -> Result<()> {
+        let defaults = Defaults::of(&mut work)?;
+        let outcome = self.steps.iter().try_for_each(|step| step.apply_with(&mut work, defaults));
+        outcome.and(work.flush())
     }
 
     /// Runs the steps on every channel, each with its own defaults.

@@ -26,17 +26,17 @@ const MAX_OUTPUT_SAMPLES: f64 = (1u64 << 31) as f64;
 /// # Ok::<(), echolith_signal::Error>(())
 /// ```
 pub fn resample(samples: ArrayView2<f32>, axis: Axis, step: f64) -> Result<Array2<f32>> {
-    let positions = positions(samples, axis, step)?;
+    let positions = positions(samples.len_of(axis), samples.len_of(Axis(1 - axis.index())), step)?;
     Ok(resample_at(samples, axis, &positions, step))
 }
 
-/// Where [`resample`] puts its outputs.
-pub(crate) fn positions(samples: ArrayView2<f32>, axis: Axis, step: f64) -> Result<Vec<f64>> {
+/// Where [`resample`] puts its outputs among `inputs`, each of which is `width` samples.
+pub(crate) fn positions(inputs: usize, width: usize, step: f64) -> Result<Vec<f64>> {
     let len =
-        (samples.len_of(axis) as f64 / positive("the new sampling", step)? - 1e-9).ceil().max(1.0);
-    let total = len * samples.len_of(Axis(1 - axis.index())) as f64;
+        (inputs as f64 / positive("the new sampling", step)? - 1e-9).ceil().max(1.0);
+    let total = len * width as f64;
     require(
-        total <= MAX_OUTPUT_SAMPLES && step >= 1e-3,
+        (step >= 1.0 || total <= MAX_OUTPUT_SAMPLES) && step >= 1e-3,
         "resampling may refine 1000 times at most, and to 2^31 samples",
     )?;
     Ok((0..len as usize).map(|index| index as f64 * step).collect())
@@ -51,19 +51,21 @@ pub fn resample_at(
     step: f64,
 ) -> Array2<f32> {
     let len = samples.len_of(axis);
+    taps::apply(samples, axis, positions.len(), |index| taps(positions[index], step, len))
+}
+
+/// The taps of one output of [`resample_at`], on `len` inputs.
+pub(crate) fn taps(position: f64, step: f64, len: usize) -> Taps {
     let stretch = step.min(len as f64).max(1.0);
     let kernel = |distance: f64| {
         let x = distance / stretch;
         let sinc = if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
         sinc * bessel_i0(KAISER_BETA * (1.0 - (x / LOBES).powi(2)).max(0.0).sqrt())
     };
-    let centre = |index: usize| positions[index].max(0.0).min(len as f64);
-    taps::apply(samples, axis, positions.len(), |index| {
-        Taps::new(centre(index), LOBES * stretch, len, kernel)
-    })
+    Taps::new(position.max(0.0).min(len as f64), LOBES * stretch, len, kernel)
 }
 
-/// By its series, which converges quickly for arguments up to [`KAISER_BETA`].
-fn bessel_i0(x: f64) -> f64 {
-    (1..=14).rev().fold(1.0, |tail, k| 1.0 + tail * x * x / f64::from(4 * k * k))
+/// By its series, which converges quickly for arguments up to 10.
+pub(crate) fn bessel_i0(x: f64) -> f64 {
+    (1..=18).rev().fold(1.0, |tail, k| 1.0 + tail * x * x / f64::from(4 * k * k))
 }

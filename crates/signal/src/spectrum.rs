@@ -6,7 +6,7 @@ use rustfft::num_complex::Complex64;
 
 use crate::background::thinned;
 
-const TRACES_USED: usize = 64;
+pub(crate) const TRACES_USED: usize = 64;
 /// Anything slower than this many cycles in a trace is drift.
 const MIN_CYCLES: f64 = 2.0;
 

@@ -99,6 +99,95 @@ pub enum Step {
         /// Taps on the output. Default: `[1]`, no feedback.
         a: Option<Vec<f64>>,
     },
+    /// An f-k filter: removes echoes whose slope along the line lies between two values.
+    Fk {
+        /// Default: no lower limit.
+        low_ns_per_m: Option<f64>,
+        /// Default: no upper limit.
+        high_ns_per_m: Option<f64>,
+    },
+    /// Removes the strongest singular components: clutter that most traces share.
+    Svd {
+        /// Default: 1.
+        components: Option<usize>,
+    },
+    /// Spiking deconvolution.
+    Deconvolve {
+        /// The filter's length. Default: three periods.
+        operator_ns: Option<f64>,
+        /// The share of white noise that steadies it. Default: 0.01.
+        prewhitening: Option<f64>,
+    },
+    /// Replaces each run of traces by its mean. A shorter run at the end is dropped.
+    Stack {
+        /// The traces in a run.
+        traces: usize,
+    },
+    /// Keeps a part, both ends included. Times and positions keep their values.
+    Crop {
+        /// The earliest time.
+        start_ns: Option<f64>,
+        /// The latest time.
+        end_ns: Option<f64>,
+        /// The least position.
+        start_m: Option<f64>,
+        /// The greatest position.
+        end_m: Option<f64>,
+        /// The first trace, in place of a position.
+        start_trace: Option<usize>,
+        /// The last trace.
+        end_trace: Option<usize>,
+    },
+    /// Turns the line round, as if it had been walked the other way.
+    Reverse {},
+    /// Takes positions along the line, and elevations, from its coordinates or GPS.
+    Gps {
+        /// The path counts as straight over this length, which evens out jitter. Default: 1.
+        chord_m: Option<f64>,
+    },
+    /// Spaces the traces evenly by marks, by their positions, or else by GPS.
+    EqualSpacing {
+        /// Default: the usual distance between traces while the antenna moves.
+        spacing_m: Option<f64>,
+        /// The distance from each mark to the next. The first lies at 0.
+        mark_spacing_m: Option<f64>,
+    },
+    /// Stolt's migration. It keeps the time axis.
+    Stolt {
+        /// The wave speed in m/ns.
+        velocity: f64,
+    },
+    /// Kirchhoff migration, from the line's elevations if it has any. It keeps the time axis.
+    Kirchhoff {
+        /// The wave speed in m/ns.
+        velocity: Option<f64>,
+        /// In place of `velocity`, that of each layer from the top.
+        velocities: Option<Vec<f64>>,
+        /// The depths between those layers.
+        depths_m: Option<Vec<f64>>,
+        /// The steepest reflector. Default: 70, or down to 30 where traces are too far apart.
+        max_dip_deg: Option<f64>,
+        /// The width of line that is summed. Default: no limit.
+        aperture_m: Option<f64>,
+    },
+    /// Converts time to depth, allowing for the antennas' separation and height.
+    Depth {
+        /// The wave speed in m/ns. Default: that of the last migration.
+        velocity: Option<f64>,
+        /// In place of `velocity`, that of each layer from the top.
+        velocities: Option<Vec<f64>>,
+        /// The depths between those layers.
+        depths_m: Option<Vec<f64>>,
+    },
+    /// Converts to depth if need be, and shifts each trace to the elevation of its ground.
+    Topography {
+        /// The wave speed in m/ns. Default: that of the last migration.
+        velocity: Option<f64>,
+        /// In place of `velocity`, that of each layer from the top.
+        velocities: Option<Vec<f64>>,
+        /// The depths between those layers.
+        depths_m: Option<Vec<f64>>,
+    },
 }
 
 impl Step {
@@ -127,6 +216,18 @@ impl Step {
         ["frequency", "", "Instantaneous frequency in MHz"],
         ["second_difference", "", "Motion filter 1, -2, 1 across scans"],
         ["motion", "b, a", "FIR or IIR motion filter across scans"],
+        ["fk", "low_ns_per_m, high_ns_per_m", "Remove echoes whose slope lies in a range"],
+        ["svd", "components", "Remove the strongest singular components"],
+        ["deconvolve", "operator_ns, prewhitening", "Spiking deconvolution"],
+        ["stack", "traces", "Replace each run of traces by its mean"],
+        ["crop", "start_ns, end_ns, start_m, end_m, start_trace, end_trace", "Keep a part"],
+        ["reverse", "", "Turn the line round"],
+        ["gps", "chord_m", "Take positions and elevations from coordinates or GPS"],
+        ["equal_spacing", "spacing_m, mark_spacing_m", "Space traces evenly by marks, positions or GPS"],
+        ["stolt", "velocity", "Migrate at one velocity, on level ground"],
+        ["kirchhoff", "velocity, velocities, depths_m, max_dip_deg, aperture_m", "Migrate through layers, and from topography"],
+        ["depth", "velocity, velocities, depths_m", "Convert time to depth"],
+        ["topography", "velocity, velocities, depths_m", "Put the line on an elevation axis"],
     ];
 
     /// Reads a table of `name` and settings, in any letter case.

@@ -1,5 +1,7 @@
 //! Weighted sums of neighbours along one axis, which smoothing and resampling both are.
 
+use std::ops::Range;
+
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, Zip, s};
 
 /// The weights that make one output from the inputs that begin at `first`.
@@ -21,6 +23,27 @@ impl Taps {
         }
         let total: f64 = weights.iter().sum();
         Self { first, weights: weights.iter().map(|weight| (weight / total) as f32).collect() }
+    }
+
+    pub fn mean(inputs: Range<usize>) -> Self {
+        Self { first: inputs.start, weights: vec![1.0 / inputs.len() as f32; inputs.len()] }
+    }
+
+    /// Linear interpolation at a fractional input.
+    pub fn between(input: f64) -> Self {
+        let share = input.fract() as f32;
+        let weights = if share == 0.0 { vec![1.0] } else { vec![1.0 - share, share] };
+        Self { first: input as usize, weights }
+    }
+
+    /// The inputs that it reads.
+    pub fn span(&self) -> Range<usize> {
+        self.first..self.first + self.weights.len()
+    }
+
+    /// The same taps on inputs that lack the first `missing`.
+    pub fn after(self, missing: usize) -> Self {
+        Self { first: self.first - missing, ..self }
     }
 }
 

@@ -1,0 +1,129 @@
+//! On an even, level line every trace sums the same pattern of neighbours. Turned so that a vector
+//! holds one sample of many traces, the sum needs no gathering.
+
+use echolith_core::positive;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use ndarray::{ArrayViewMut2, Axis};
+use rayon::prelude::*;
+
+use super::{Operator, sharpened};
+use crate::error::{Result, require};
+use crate::lanes::{LANES, Row};
+
+/// Vectors of sums that stay in registers.
+const VECTORS: usize = 4;
+const TILE: usize = VECTORS * LANES;
+const BLOCK: usize = 16 * TILE;
+/// Offsets that are summed together. Their rows then stay in the first cache from sample to sample.
+const LAGS: usize = 8;
+const MAX_TAPS: usize = 1 << 26;
+
+pub(crate) struct Stencil {
+    /// The furthest neighbour, in traces.
+    pub reach: usize,
+    above: usize,
+    /// Of the turned block.
+    stride: usize,
+    /// Each an output sample, and its taps within one group of lags.
+    runs: Vec<(usize, Vec<Tap>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Tap {
+    /// Where the earlier sample of the neighbour on each side lies in the turned block.
+    starts: [u32; 2],
+    /// Of the earlier and the later sample.
+    weights: [f32; 2],
+}
+
+impl Stencil {
+    pub fn new(operator: &Operator, spacing_m: f64, traces: usize) -> Result<Self> {
+        let reach = operator.reach_m / positive("the trace spacing", spacing_m)?;
+        let reach = (reach as usize).min(traces);
+        require(
+            reach * (operator.above + operator.points.len()) <= MAX_TAPS,
+            "the aperture holds too many traces; check the trace spacing, or give aperture_m",
+        )?;
+        let stride = ((BLOCK.min(traces.next_multiple_of(TILE)) + 2 * reach).div_ceil(LANES) | 1) * LANES;
+        let tap = |point, lag: usize| {
+            let offset_m = (lag as f64 * spacing_m) as f32;
+            let [sample, weight] = operator.tap(point, offset_m, 0.0, spacing_m as f32);
+            // A trace is its own neighbour on both sides.
+            let weight = if lag == 0 { weight / 2.0 } else { weight };
+            let late = weight * (sample - sample as u32 as f32);
+            (weight != 0.0).then(|| Tap {
+                starts: [reach - lag, reach + lag].map(|at| (sample as usize * stride + at) as u32),
+                weights: [weight - late, late],
+            })
+        };
+        let mut runs = Vec::new();
+        for first in (0..=reach).step_by(LAGS) {
+            for (index, &point) in operator.points.iter().enumerate() {
+                let lags = first..(first + LAGS).min(reach + 1);
+                let taps: Vec<Tap> = lags.filter_map(|lag| tap(point, lag)).collect();
+                runs.extend((!taps.is_empty()).then_some((operator.above + index, taps)));
+            }
+        }
+        Ok(Self { reach, above: operator.above, stride, runs })
+    }
+
+    pub fn apply(&self, mut samples: ArrayViewMut2<f32>) {
+        let ((traces, len), level) = (samples.dim(), Level::new());
+        let source = sharpened(&samples);
+        let source = source.as_slice().expect("the copy is contiguous");
+        let silence = vec![0.0; len];
+        // Short lines are cut finer, so that every thread has work.
+        let block = (traces / 8).clamp(1, BLOCK).next_multiple_of(TILE);
+        let scratch = || (vec![0.0; len * self.stride], vec![[Row::default(); VECTORS]; len]);
+        samples.axis_chunks_iter_mut(Axis(0), block).into_par_iter().enumerate().for_each_init(
+            scratch,
+            |(turned, sums), (index, mut out)| {
+                let trace = |at: usize| match (index * block + at).checked_sub(self.reach) {
+                    Some(trace) if trace < traces => &source[trace * len..][..len],
+                    _ => &silence[..],
+                };
+                for first in (0..out.nrows().next_multiple_of(TILE) + 2 * self.reach).step_by(LANES) {
+                    let group: [&[f32]; LANES] = std::array::from_fn(|lane| trace(first + lane));
+                    for (sample, row) in (0..len).zip(turned.chunks_exact_mut(self.stride)) {
+                        row[first..first + LANES].copy_from_slice(&group.map(|trace| trace[sample]));
+                    }
+                }
+                for (tile, mut out) in out.axis_chunks_iter_mut(Axis(0), TILE).enumerate() {
+                    sums.fill([Row::default(); VECTORS]);
+                    dispatch!(level, simd => self.sum(simd, &turned[tile * TILE..], sums));
+                    for (lane, mut trace) in out.rows_mut().into_iter().enumerate() {
+                        for sample in self.above..len {
+                            trace[sample] = sums[sample][lane / LANES][lane % LANES];
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn sum<S: Simd>(&self, simd: S, turned: &[f32], sums: &mut [[Row; VECTORS]]) {
+        for (sample, taps) in &self.runs {
+            let stored = &mut sums[*sample];
+            let mut totals = [f32x16::splat(simd, 0.0); VECTORS];
+            for vector in 0..VECTORS {
+                totals[vector] = f32x16::load_array_ref(simd, &stored[vector]);
+            }
+            for &Tap { starts: [left, right], weights } in taps {
+                for (down, weight) in [(0, weights[0]), (self.stride, weights[1])] {
+                    let left = &turned[left as usize + down..][..TILE];
+                    let right = &turned[right as usize + down..][..TILE];
+                    let weight = f32x16::splat(simd, weight);
+                    for vector in 0..VECTORS {
+                        let both = f32x16::from_slice(simd, &left[vector * LANES..][..LANES])
+                            + f32x16::from_slice(simd, &right[vector * LANES..][..LANES]);
+                        totals[vector] = both.mul_add(weight, totals[vector]);
+                    }
+                }
+            }
+            for vector in 0..VECTORS {
+                totals[vector].store_array(&mut stored[vector]);
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Stolt's migration (Geophysics 43, 1978): a change of variable in the f-k plane.
+//!
+//! The spectrum is needed between its bins. It is read there as in a non-uniform FFT: twice
+//! oversampled, through a Kaiser-Bessel kernel whose taper is divided out beforehand.
+
+use std::f64::consts::TAU;
+
+use echolith_core::{TimeAxis, Velocity, positive};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use ndarray::ArrayViewMut2;
+use rayon::prelude::*;
+use rustfft::num_complex::Complex32;
+
+use crate::error::{Result, require};
+use crate::fft::{Transforms, fast_len};
+use crate::resample::bessel_i0;
+use crate::wavenumber::Blocks;
+
+const TAPS: usize = 4;
+/// The best for four taps at twofold oversampling (Beatty, Nishimura and Pauly 2005).
+const KAISER_BETA: f64 = 8.996;
+/// The places between two bins for which the kernel is tabulated.
+const PHASES: usize = 512;
+
+/// Migration at one velocity, for evenly spaced traces on level ground. The time axis is kept.
+///
+/// ```
+/// use echolith_core::{TimeAxis, Velocity, ndarray::Array2};
+///
+/// // The hyperbola of a point 0.5 m below trace 60, at 0.1 m/ns.
+/// let mut samples = Array2::from_shape_fn((128, 256), |(trace, k)| {
+///     let late = 0.1 * k as f32 - 20.0 * (0.02 * (trace as f32 - 60.0)).hypot(0.5);
+///     (3.0 * late).cos() * (-late * late).exp()
+/// });
+/// let (time, velocity) = (TimeAxis::new(0.0, 0.1)?, Velocity::new(0.1)?);
+/// echolith_signal::Stolt::new(samples.dim(), time, 0.02, velocity)?.apply(samples.view_mut())?;
+/// echolith_signal::envelope(samples.view_mut());
+/// assert!(samples.iter().all(|&value| value <= samples[[60, 100]]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Stolt {
+    pub(crate) blocks: Blocks,
+    input: Transforms,
+    output: Transforms,
+    /// One per sample.
+    boosts: Vec<f32>,
+    /// Each weight twice, for the real and the imaginary part.
+    kernel: Vec<[f32; 2 * TAPS]>,
+    /// For each wavenumber from 0, the output frequencies from 0 that have a source.
+    sources: Vec<Vec<Source>>,
+}
+
+#[derive(Clone, Copy)]
+struct Source {
+    /// In the input spectrum, in steps of a bin over [`PHASES`].
+    position: u32,
+    weight: Complex32,
+}
+
+impl Stolt {
+    /// Plans it for a line of the shape `dim`. The axis `time` has time zero at 0.
+    pub fn new(
+        dim @ (_, len): (usize, usize),
+        time: TimeAxis,
+        spacing_m: f64,
+        velocity: Velocity,
+    ) -> Result<Self> {
+        // From here on, lengths are in traces and times in samples.
+        let speed = velocity.depth_m(time.interval_ns()) / positive("the trace spacing", spacing_m)?;
+        let start = time.start_ns() / time.interval_ns();
+        require(start.abs() < 1e5, "time zero lies far outside the traces")?;
+        let latest = start.abs().max(start + len as f64);
+        let blocks = Blocks::new(dim, (1.05 * speed * latest + 16.0) as usize)?;
+        let input = Transforms::new(fast_len(2 * len));
+        // Echoes move up as far as time zero, and must not come round to the bottom.
+        let output = Transforms::new(fast_len(len + len / 4 + start.max(0.0) as usize));
+
+        let (bins_in, bins_out, middle) = (input.len() as f64, output.len() as f64, (len / 2) as f64);
+        let sources_of = |bin: usize| {
+            let lateral = speed * bin as f64 / blocks.width() as f64;
+            let source = |bin: usize| {
+                let vertical = bin as f64 / bins_out;
+                let frequency = (vertical * vertical + lateral * lateral).sqrt();
+                let obliquity = if lateral == 0.0 { 1.0 } else { vertical / frequency };
+                let turns = vertical * start - frequency * (start + middle);
+                let radians = TAU * (turns - (turns as i64) as f64);
+                (frequency < 0.5).then(|| Source {
+                    position: (frequency * bins_in * PHASES as f64 + 0.5) as u32,
+                    weight: Complex32::from_polar((obliquity / bins_out) as f32, radians as f32),
+                })
+            };
+            (0..).map_while(source).collect()
+        };
+        let sources = (0..=blocks.width() / 2).into_par_iter().map(sources_of).collect();
+        let weights = |phase: usize| {
+            std::array::from_fn(|index| {
+                let distance = (index / 2) as f64 - 1.0 - phase as f64 / PHASES as f64;
+                bessel_i0(KAISER_BETA * (1.0 - (distance / 2.0).powi(2)).sqrt()) as f32
+            })
+        };
+        let boost = |sample: usize| {
+            let root = (KAISER_BETA.powi(2) - (2.0 * TAU * (sample as f64 - middle) / bins_in).powi(2)).sqrt();
+            (root / root.sinh() / TAPS as f64) as f32
+        };
+        let (boosts, kernel) = ((0..len).map(boost).collect(), (0..PHASES).map(weights).collect());
+        Ok(Self { blocks, input, output, boosts, kernel, sources })
+    }
+
+    /// Migrates in place.
+    pub fn apply(&self, samples: ArrayViewMut2<f32>) -> Result<()> {
+        require(samples.ncols() == self.boosts.len(), "the traces differ from those planned for")?;
+        self.run(samples);
+        Ok(())
+    }
+
+    pub(crate) fn run(&self, samples: ArrayViewMut2<f32>) {
+        let (bins, level) = (self.input.len(), Level::new());
+        let scratch = || {
+            let zeros = |len| vec![Complex32::ZERO; len];
+            [zeros(bins + 2 * TAPS), zeros(self.output.len()), self.input.scratch(), self.output.scratch()]
+        };
+        self.blocks.apply(samples, scratch, |[spectrum, image, forward, inverse], bin, trace| {
+            // The trace's middle goes to time 0, where the kernel's taper is least.
+            let (middle, inner) = (trace.len() / 2, &mut spectrum[TAPS..TAPS + bins]);
+            trace.iter_mut().zip(&self.boosts).for_each(|(value, boost)| *value *= boost);
+            inner[..trace.len() - middle].copy_from_slice(&trace[middle..]);
+            inner[trace.len() - middle..bins - middle].fill(Complex32::ZERO);
+            inner[bins - middle..].copy_from_slice(&trace[..middle]);
+            self.input.forward.process_with_scratch(inner, forward);
+            spectrum.copy_within(bins..bins + TAPS, 0);
+            spectrum.copy_within(TAPS..2 * TAPS, bins + TAPS);
+
+            let sources = &self.sources[bin.min(self.blocks.width() - bin)];
+            dispatch!(level, simd => self.remap(simd, sources, spectrum, image));
+            self.output.inverse.process_with_scratch(image, inverse);
+            trace.copy_from_slice(&image[..trace.len()]);
+        });
+    }
+
+    #[inline(always)]
+    fn remap<S: Simd>(&self, simd: S, sources: &[Source], spectrum: &[Complex32], image: &mut [Complex32]) {
+        let (end, len) = (self.input.len() * PHASES, image.len());
+        let kernel = &self.kernel[..PHASES];
+        image[sources.len()..len - sources.len().saturating_sub(1)].fill(Complex32::ZERO);
+        for (bin, &Source { position, weight }) in sources.iter().enumerate() {
+            let below = if bin == 0 { 0 } else { len - bin };
+            image[below] = between(simd, spectrum, kernel, end - position as usize) * weight.conj();
+            image[bin] = between(simd, spectrum, kernel, position as usize) * weight;
+        }
+    }
+}
+
+#[inline(always)]
+fn between<S: Simd>(simd: S, spectrum: &[Complex32], kernel: &[[f32; 2 * TAPS]], position: usize) -> Complex32 {
+    let bins = &spectrum[position / PHASES + TAPS - 1..][..TAPS];
+    let [a, b, c, d] = [bins[0], bins[1], bins[2], bins[3]];
+    let parts = f32x8::load_array_ref(simd, &[a.re, a.im, b.re, b.im, c.re, c.im, d.re, d.im]);
+    let (low, high) = (parts * f32x8::load_array_ref(simd, &kernel[position % PHASES])).split();
+    let sums = low + high;
+    Complex32::new(sums[0] + sums[2], sums[1] + sums[3])
+}
