@@ -1,5 +1,7 @@
 //! An antenna's frequency from the free text that names it.
 
+use echolith_core::Antenna;
+
 /// GSSI model numbers and their centre frequencies in MHz.
 const GSSI_MODELS: [(&str, f64); 20] = [
     ("3207", 100.0),
@@ -60,4 +62,11 @@ pub(crate) fn gssi_frequency_mhz(text: &str, channel: usize) -> Option<f64> {
             (!suffix.starts_with(|c: char| c.is_ascii_digit())).then_some(mhz)
         })
     })
+}
+
+/// The text of at most `max_bytes` from which `parse` takes an antenna's frequency: its own name if that will do.
+pub(crate) fn name(antenna: &Antenna, max_bytes: usize, parse: impl Fn(&str) -> Option<f64>) -> String {
+    let own = antenna.name.clone().filter(|name| name.len() <= max_bytes && parse(name) == antenna.frequency_mhz);
+    let by_frequency = antenna.frequency_mhz.map(|mhz| format!("{}MHz", mhz as f32));
+    own.or(by_frequency.filter(|name| name.len() <= max_bytes)).unwrap_or_default()
 }

@@ -1,17 +1,20 @@
 //! Sensors & Software DT1, with its HD header and GPS or GP2 sidecar.
 
+use std::sync::Arc;
+
 use echolith_core::{Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
+use crate::facts::Facts;
 use crate::gps;
 use crate::input::{Blob, Input};
-use crate::records::{Encoding, Fields, Layout, if_positive, typical_step};
+use crate::records::{Encoding, Fields, Layout, Recording, if_positive, typical_step};
 use crate::sidecar::{self, Sidecar};
 use crate::text::Header;
 
-const TRACE_HEADER_BYTES: usize = 128;
+pub(crate) const TRACE_HEADER_BYTES: usize = 128;
 
-pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
+pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "HD")?, '=')?;
     let samples = header.count("NUMBER OF PTS/TRC")?;
     let interval_ns = header.positive("TOTAL TIME WINDOW")? / samples as f64;
@@ -20,17 +23,25 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
         ..Layout::plain(samples, encoding(blob, samples)?)
     };
     let count = layout.count(input, blob, header.hint("NUMBER OF TRACES").map(|n| n as usize))?;
-    let traces = layout.read(blob, count, 0)?;
 
     let unit_m = position_unit_m(input, &header)?;
     let length_m = |key| header.number(key).map(|value| value.map(|value| value * unit_m));
-    let positions_m: Vec<f64> = traces.headers().map(|trace| trace.decimal(4) * unit_m).collect();
-    let marks = traces.headers().enumerate().filter(|(_, fields)| fields.f32(96) == 1.0);
-    let marks = marks
-        .map(|(trace, fields)| Mark { trace, label: fields.text(100, 28).unwrap_or_default() })
-        .collect();
+    let facts = Facts(&header.whole);
+    let [has_map, has_elevations] = ["has_map", "has_elevations"].map(|name| facts.number(name) == Some(1.0));
+    let (mut positions_m, mut marks, mut map_m, mut elevations_m) = (vec![], vec![], vec![], vec![]);
+    layout.visit(blob, count, 0, |trace, fields| {
+        positions_m.push(fields.decimal(4) * unit_m);
+        if fields.f32(96) == 1.0 {
+            marks.push(Mark { trace, label: fields.text(100, 28).unwrap_or_default() });
+        }
+        map_m.extend(has_map.then(|| [fields.f64(32), fields.f64(40)]));
+        elevations_m.extend(has_elevations.then(|| fields.f64(48)));
+    })?;
+    if !map_m.as_flattened().iter().chain(&elevations_m).all(|metres| metres.is_finite()) {
+        return Err(blob.invalid("a trace's coordinates are damaged"));
+    }
 
-    let mut radargram = Radargram::new(traces.samples, interval_ns).in_file(&blob.path)?;
+    let mut radargram = Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&blob.path)?;
     let line = &mut radargram.line;
     let stated_step_m = length_m("STEP SIZE USED")?;
     if let Some(step_m) = typical_step(&positions_m) {
@@ -46,6 +57,8 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
     radargram.antenna.separation_m = length_m("ANTENNA SEPARATION")?.and_then(if_positive);
     radargram.hints.time_zero_ns =
         header.hint("TIMEZERO AT POINT").map(|point| (point - 1.0) * interval_ns);
+    (radargram.line.map_m, radargram.line.elevations_m) = (map_m, elevations_m);
+    facts.restore(&mut radargram, count, 0.0);
 
     let mut survey = Survey::from(radargram);
     // Each reversal adds a line to the header, and leaves the GPS log in recording order.
@@ -53,12 +66,12 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
         header.remarks.iter().filter(|remark| remark.to_uppercase().contains("PROFILE REVERSED"));
     let is_reversed = reversals.count() % 2 == 1;
     for (extension, parse) in [("GPS", gps::pulse_ekko as fn(&str) -> Sidecar), ("GP2", gps::gp2)] {
-        sidecar::attach(input, &blob.path, extension, survey.channels_mut(), |text| {
+        sidecar::attach(input, &blob.path, extension, survey.channels_mut(), count, |text| {
             Ok(if is_reversed { parse(text).reversed(count) } else { parse(text) })
         });
     }
     survey.header = header.into_values();
-    Ok(survey)
+    Ok(layout.recording(blob, survey, count))
 }
 
 fn encoding(blob: &Blob, samples: usize) -> Result<Encoding> {

@@ -1,18 +1,19 @@
 //! GSSI DZT, with its DZG and DZX sidecars.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use echolith_core::{Mark, Radargram, Survey};
-use ndarray::ArrayView2;
 
 use crate::antenna::gssi_frequency_mhz;
 use crate::error::{InFile, Result};
+use crate::facts::Facts;
 use crate::gps;
 use crate::input::{Blob, Input};
-use crate::records::{Encoding, Fields, Layout, if_positive};
+use crate::records::{Encoding, Fields, Layout, Recording, if_positive};
 use crate::sidecar::{self, Sidecar};
 
-const HEADER_BYTES: usize = 1024;
+pub(crate) const HEADER_BYTES: usize = 1024;
 const MAX_CHANNELS: usize = 16;
 /// Real DZX files have a few elements per waypoint. The XML parser recurses, so depth is capped.
 const MAX_XML_DEPTH: usize = 64;
@@ -53,7 +54,7 @@ pub(crate) fn layout(blob: &Blob) -> Result<Layout> {
     })
 }
 
-pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
+pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
     let layout = layout(blob)?;
     let traces = layout.count(input, blob, None)?;
     let bytes = blob.read(0, HEADER_BYTES * layout.channels)?;
@@ -62,12 +63,11 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
 
     let mut channels = Vec::new();
     for (index, own) in bytes.chunks_exact(HEADER_BYTES).map(Fields::little).enumerate() {
-        let samples = layout.read(blob, traces, index)?.samples;
+        let samples = layout.read(blob, 0..1, index)?;
         let timing = if own.f32(26) > 0.0 { own } else { first };
         let mut channel = Radargram::new(samples, timing.decimal(26) / layout.samples as f64)
             .in_file(&blob.path)?;
         channel.bookkeeping_samples = 2;
-        channel.line.marks = marks(channel.samples(), layout.encoding);
         channel.line.spacing_m = if_positive(1.0 / first.decimal(14));
         if channel.line.spacing_m.is_none() {
             channel.line.trace_interval_s = if_positive(1.0 / first.decimal(10));
@@ -79,38 +79,37 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
             channel.antenna.name.as_ref().or(dual).and_then(|name| gssi_frequency_mhz(name, index));
         channel.hints.time_zero_ns = if_positive(-timing.decimal(22));
         channel.hints.permittivity = if_positive(first.decimal(54));
+        let text = own.text(own.u16(44).into(), own.u16(46).into()).unwrap_or_default();
+        Facts(&text).restore(&mut channel, traces, 0.0);
+        if channel.bookkeeping_samples == 2 {
+            channel.line.marks = marks(blob, &layout, traces, index)?;
+        }
         channels.push(channel);
     }
-    sidecar::attach(input, &blob.path, "DZG", &mut channels, |text| Ok(gps::dzg(text)));
-    sidecar::attach(input, &blob.path, "DZX", &mut channels, dzx);
+    sidecar::attach(input, &blob.path, "DZG", &mut channels, traces, |text| Ok(gps::dzg(text)));
+    sidecar::attach(input, &blob.path, "DZX", &mut channels, traces, dzx);
 
     let mut survey = Survey::new(channels).in_file(&blob.path)?;
     survey.header = describe(first);
-    Ok(survey)
+    Ok(layout.recording(blob, survey, traces))
 }
 
 /// Sample 1 flags a mark, but only in files whose sample 0 shows that both are still bookkeeping.
-fn marks(samples: ArrayView2<f32>, encoding: Encoding) -> Vec<Mark> {
-    let (zero, all_ones) = match encoding {
-        Encoding::U8 => (128.0, 255.0),
-        Encoding::U16 => (32768.0, 65535.0),
-        _ => (0.0, -1.0),
-    };
-    let stored = |sample| samples.column(sample).mapv(|value| value + zero).to_vec();
-    let (counter, flags) = (stored(0), stored(1));
-    let counts_up =
-        counter.windows(2).all(|pair| pair[1] == pair[0] + 1.0 || pair == [all_ones, 0.0]);
-    let is_marked: fn(f32) -> bool = if counter.iter().all(|&value| value == all_ones) {
-        |flag| flag == 232.0 || flag == 232.0 * 256.0
-    } else if counts_up {
-        |flag| flag != 0.0
-    } else {
-        return Vec::new();
-    };
-    (0..flags.len())
-        .filter(|&trace| is_marked(flags[trace]))
-        .map(|trace| Mark { trace, label: String::new() })
-        .collect()
+fn marks(blob: &Blob, layout: &Layout, traces: usize, channel: usize) -> Result<Vec<Mark>> {
+    let width = layout.encoding.bytes();
+    let all_ones = u32::MAX >> (32 - 8 * width);
+    let (mut is_constant, mut counts_up, mut previous) = (true, true, None);
+    let mut flagged = Vec::new();
+    layout.visit(blob, traces, channel, |trace, record| {
+        let [counter, flag] = [0, 1].map(|sample| {
+            record.bytes[sample * width..][..width].iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))
+        });
+        is_constant &= counter == all_ones;
+        counts_up &= previous.replace(counter).is_none_or(|before: u32| counter == before.wrapping_add(1) & all_ones);
+        flagged.extend((flag != 0 && (is_constant || counts_up)).then_some((trace, flag)));
+    })?;
+    flagged.retain(|&(_, flag)| if is_constant { flag == 232 || flag == 232 << 8 } else { counts_up });
+    Ok(flagged.into_iter().map(|(trace, _)| Mark { trace, label: String::new() }).collect())
 }
 
 /// Only the marks are taken: the rest of a DZX can be stale, and the DZT has it too.

@@ -48,8 +48,11 @@ pub enum Error {
         cause: String,
     },
     /// The output's extension names no format that Echolith writes.
-    #[error("{}: cannot write this format; end the name with .h5 or .npy", .0.display())]
+    #[error("{}: cannot write this format; end the name with .h5, .npy, .csv, .sgy, .dt1, .rd3, .rd7 or .dzt", .0.display())]
     UnsupportedOutput(PathBuf),
+    /// A stream could not give its samples, or the job was stopped.
+    #[error(transparent)]
+    Stream(#[from] echolith_core::Error),
     /// The output could not be written.
     #[error(transparent)]
     Output(#[from] echolith_core::output::Error),

@@ -172,7 +172,9 @@ fn place(channel: &mut Radargram, sources: &[Point], receivers: &[Point]) {
             sources.iter().zip(receivers).map(|(a, b)| tidy(distance(a, b))).collect();
         channel.line.is_gather =
             separations.iter().any(|other| (other - separations[0]).abs() > 1e-6);
-        if !channel.line.is_gather {
+        if channel.line.is_gather {
+            points = separations.iter().map(|&offset_m| [offset_m, 0.0, 0.0]).collect();
+        } else {
             channel.antenna.separation_m = Some(separations[0]);
             points = sources
                 .iter()

@@ -1,6 +1,7 @@
 //! HDF5 access with the file's name on every error, and sizes checked before they are allocated.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use hdf5_pure::{AttrValue, Dataset, File};
@@ -98,7 +99,7 @@ impl Hdf5 {
     }
 
     /// A dataset of one or two axes that the file is large enough to hold, with rows and columns.
-    fn dataset(&self, place: &str) -> Result<(Dataset, usize, usize)> {
+    fn dataset(&self, place: &str, most: u64) -> Result<(Dataset, usize, usize)> {
         let dataset = self.file.dataset(place).map_err(|cause| self.invalid(place, cause))?;
         let (rows, columns) = match dataset.shape().map_err(|cause| self.invalid(place, cause))?[..]
         {
@@ -112,9 +113,9 @@ impl Hdf5 {
         };
         let capacity =
             self.len.saturating_mul(if dataset.is_chunked() { MAX_COMPRESSION / 4 } else { 1 });
-        if rows.max(1).saturating_mul(columns.max(1)) > capacity.min(MAX_SAMPLES) {
+        if rows.max(1).saturating_mul(columns.max(1)) > capacity.min(most) {
             return Err(self.invalid(place, format!(
-                "{rows} by {columns} values are more than the file can hold, or than the limit of {MAX_SAMPLES}"
+                "{rows} by {columns} values are more than the file can hold, or than the limit of {most}"
             )));
         }
         Ok((dataset, rows as usize, columns as usize))
@@ -122,7 +123,22 @@ impl Hdf5 {
 
     /// A dataset as it is stored, or with its axes swapped.
     pub fn samples(&self, place: &str, transpose: bool) -> Result<Array2<f32>> {
-        let (dataset, rows, columns) = self.dataset(place)?;
+        let (_, rows, _) = self.dataset(place, MAX_SAMPLES)?;
+        self.some_rows(place, 0..rows, transpose)
+    }
+
+    /// The number of rows of a dataset of any size.
+    pub fn row_count(&self, place: &str) -> Result<usize> {
+        Ok(self.dataset(place, u64::MAX)?.1)
+    }
+
+    /// As [`Self::samples`], for a range of the stored rows.
+    pub fn some_rows(&self, place: &str, wanted: Range<usize>, transpose: bool) -> Result<Array2<f32>> {
+        let (dataset, _, columns) = self.dataset(place, u64::MAX)?;
+        let rows = wanted.len();
+        if rows as u64 * columns as u64 > MAX_SAMPLES {
+            return Err(self.invalid(place, format!("it holds more than the limit of {MAX_SAMPLES} samples")));
+        }
         let mut samples = Array2::zeros(if transpose { (columns, rows) } else { (rows, columns) });
         let mut stored =
             if transpose { samples.view_mut().reversed_axes() } else { samples.view_mut() };
@@ -131,7 +147,7 @@ impl Hdf5 {
             stored.axis_chunks_iter_mut(ndarray::Axis(0), chunk_rows).enumerate()
         {
             let values = dataset
-                .read_f32_rows((index * chunk_rows) as u64, chunk.nrows() as u64)
+                .read_f32_rows((wanted.start + index * chunk_rows) as u64, chunk.nrows() as u64)
                 .map_err(|cause| self.invalid(place, cause))?;
             let values = Array2::from_shape_vec(chunk.dim(), values)
                 .map_err(|cause| self.invalid(place, cause))?;
@@ -142,7 +158,7 @@ impl Hdf5 {
 
     /// A table of `N` columns.
     pub fn rows<const N: usize>(&self, place: &str) -> Result<Vec<[f64; N]>> {
-        let (dataset, _, columns) = self.dataset(place)?;
+        let (dataset, _, columns) = self.dataset(place, MAX_SAMPLES)?;
         if columns != N {
             return Err(self.invalid(place, format!("it has {columns} columns, not {N}")));
         }
@@ -150,6 +166,6 @@ impl Hdf5 {
     }
 
     pub fn strings(&self, place: &str) -> Result<Vec<String>> {
-        self.dataset(place)?.0.read_string().map_err(|cause| self.invalid(place, cause))
+        self.dataset(place, MAX_SAMPLES)?.0.read_string().map_err(|cause| self.invalid(place, cause))
     }
 }

@@ -1,13 +1,14 @@
 //! IDS DT: records of one length, headers first. The HDR_DT sidecar adds only marks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use echolith_core::{LIGHT_M_PER_NS, Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
 use crate::gps::from_one;
 use crate::input::{Blob, Input};
-use crate::records::{Encoding, Fields, Layout, if_positive};
+use crate::records::{Encoding, Fields, Layout, Recording, if_positive};
 use crate::sidecar::{self, Sidecar};
 use crate::text::{lines, number};
 
@@ -46,7 +47,7 @@ impl Records {
     }
 }
 
-pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
+pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
     let start = blob.read(0, 6)?;
     let record_bytes = usize::from(Fields::little(&start).u16(4));
     if start[0] != b'V' || record_bytes < 64 || record_bytes % 2 == 1 {
@@ -77,22 +78,21 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
         ..Layout::plain((record_bytes - CODE_BYTES) / 2, Encoding::I16)
     };
     let count = layout.count(input, blob, usize::try_from(main.i32(12)).ok().filter(|&n| n > 0))?;
-    let traces = layout.read(blob, count, 0)?;
-    if let Some(trace) = traces.headers().position(|code| code.bytes[0] != b'R') {
+    let (mut damaged, mut invalid, mut marks) = (None, 0, Vec::new());
+    layout.visit(blob, count, 0, |trace, code| {
+        damaged = damaged.or((code.bytes[0] != b'R').then_some(trace));
+        invalid += usize::from(code.bytes[1] == 1 && code.u16(2) == 6);
+        marks.extend(mark(trace, code.bytes[1]));
+    })?;
+    if let Some(trace) = damaged {
         return Err(blob
             .invalid(format!("the record of trace {trace} is damaged: it does not begin with R")));
     }
-    let invalid = traces.headers().filter(|code| code.bytes[1] == 1 && code.u16(2) == 6).count();
     if invalid > 0 {
         input.warn(&blob.path, format!("the instrument flagged {invalid} trace(s) as invalid"));
     }
-    let marks = traces
-        .headers()
-        .enumerate()
-        .filter_map(|(trace, code)| mark(trace, code.bytes[1]))
-        .collect();
 
-    let mut radargram = Radargram::new(traces.samples, window_s * 1e9 / layout.samples as f64)
+    let mut radargram = Radargram::new(layout.read(blob, 0..1, 0)?, window_s * 1e9 / layout.samples as f64)
         .in_file(&blob.path)?;
     radargram.line.spacing_m = value(6);
     radargram.line.marks = marks;
@@ -104,9 +104,9 @@ pub(crate) fn read(input: &mut Input, blob: &Blob) -> Result<Survey> {
             .and_then(|[other_x, other_y, _]| if_positive((x? - other_x?).hypot(y? - other_y?)));
     }
     let mut survey = Survey::from(radargram);
-    sidecar::attach(input, &blob.path, "HDR_DT", survey.channels_mut(), hdr_dt);
+    sidecar::attach(input, &blob.path, "HDR_DT", survey.channels_mut(), count, hdr_dt);
     survey.header = describe(&records);
-    Ok(survey)
+    Ok(layout.recording(blob, survey, count))
 }
 
 fn mark(trace: usize, flag: u8) -> Option<Mark> {

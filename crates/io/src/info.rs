@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use echolith_core::{HistoryEntry, Radargram, Survey, Warning};
+use echolith_core::{HistoryEntry, Radargram, Stream, Survey, Warning};
 use serde::Serialize;
 
 /// A summary of a survey: what `echolith info --json` prints.
@@ -69,8 +69,17 @@ impl<'a> From<&'a Radargram> for ChannelInfo<'a> {
     }
 }
 
-impl<'a> From<&'a Survey> for Info<'a> {
-    fn from(survey: &'a Survey) -> Self {
+impl<'a> From<&'a Stream<'_>> for ChannelInfo<'a> {
+    fn from(channel: &'a Stream) -> Self {
+        Self { traces: channel.traces(), ..Self::from(&channel.head) }
+    }
+}
+
+impl<'a, C> From<&'a Survey<C>> for Info<'a>
+where
+    &'a C: Into<ChannelInfo<'a>>,
+{
+    fn from(survey: &'a Survey<C>) -> Self {
         Self {
             format: survey.format.as_deref(),
             channels: survey.channels().len(),

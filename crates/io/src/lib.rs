@@ -3,7 +3,8 @@
 //! [`open`] reads GSSI DZT, Sensors & Software DT1, MALÅ RD3 and RD7, ImpulseRadar IPRB, IDS DT,
 //! SEG-Y, gprMax outputs and Echolith's own survey files, with the header, mark and GPS files that
 //! lie beside them. [`from_bytes`] does the same without a file system. [`save`] writes a survey
-//! file (`.h5`) or a NumPy array (`.npy`).
+//! file (`.h5`), SEG-Y, DT1, RD3, RD7, DZT, CSV or a NumPy array. [`OpenOptions::stream`] and
+//! [`save_stream`] do both for lines larger than memory, and [`Coordinates`] puts a line on the map.
 //!
 //! ```
 //! let samples: Vec<u8> = [1i16, 2, 3, 4, 5, 6].iter().flat_map(|s| s.to_le_bytes()).collect();
@@ -18,32 +19,41 @@
 //! ```
 
 mod antenna;
+mod coordinates;
 mod dt1;
 mod dzt;
+mod ebcdic;
 mod error;
+mod facts;
+mod folder;
 mod format;
 mod gprmax;
 mod gps;
 mod hdf5;
+mod hdf5_tail;
 mod ids;
 mod info;
 mod input;
 mod mala;
 mod open;
 mod records;
-mod save;
 mod segy;
 mod sidecar;
 mod survey_file;
 mod text;
+mod write;
 
+pub use coordinates::Coordinates;
 pub use error::Error;
+pub use folder::recordings_in;
 pub use info::{ChannelInfo, Info};
 pub use open::{OpenOptions, from_bytes, open};
-pub use save::{check_output_name, save};
+pub use write::{check_output_name, save, save_stream};
 
-/// The most samples that one file may hold: 8 GiB in memory.
-pub const MAX_SAMPLES: u64 = 1 << 31;
+/// The most samples that are read into memory from one file: 8 GiB.
+pub const MAX_SAMPLES: u64 = echolith_core::MAX_SAMPLES_IN_MEMORY;
+/// The most traces that one file may hold, even as a stream.
+pub const MAX_TRACES: u64 = 1 << 27;
 /// The most samples that one trace may hold.
 pub const MAX_SAMPLES_PER_TRACE: usize = 1 << 20;
 /// The largest header, mark or GPS file that is read.

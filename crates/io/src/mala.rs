@@ -1,15 +1,18 @@
 //! Bare samples with a text header: MALÅ RD3 and RD7, and ImpulseRadar IPRB.
 
+use std::sync::Arc;
+
 use echolith_core::{LIGHT_M_PER_NS, Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
+use crate::facts::Facts;
 use crate::input::{Blob, Input};
-use crate::records::{Encoding, Layout, if_positive};
+use crate::records::{Encoding, Layout, Recording, if_positive};
 use crate::sidecar::{self, Sidecar};
 use crate::text::{Header, lines};
 use crate::{antenna, gps};
 
-pub(crate) fn read_mala(input: &mut Input, blob: &Blob, encoding: Encoding) -> Result<Survey> {
+pub(crate) fn read_mala<'a>(input: &mut Input, blob: &Arc<Blob<'a>>, encoding: Encoding) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "rad")?, ':')?;
     let by_time = match header.number("DISTANCE FLAG")? {
         Some(flag) => flag == 0.0,
@@ -18,7 +21,7 @@ pub(crate) fn read_mala(input: &mut Input, blob: &Blob, encoding: Encoding) -> R
     read(input, blob, header, encoding, by_time)
 }
 
-pub(crate) fn read_impulse_radar(input: &mut Input, blob: &Blob) -> Result<Survey> {
+pub(crate) fn read_impulse_radar<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "iprh")?, ':')?;
     let encoding = match header.count("DATA VERSION")? {
         16 => Encoding::I16,
@@ -30,13 +33,13 @@ pub(crate) fn read_impulse_radar(input: &mut Input, blob: &Blob) -> Result<Surve
     read(input, blob, header, encoding, by_time)
 }
 
-fn read(
+fn read<'a>(
     input: &mut Input,
-    blob: &Blob,
+    blob: &Arc<Blob<'a>>,
     header: Header,
     encoding: Encoding,
     by_time: bool,
-) -> Result<Survey> {
+) -> Result<Recording<'a>> {
     let samples = header.count("SAMPLES")?;
     // FREQUENCY is the sampling rate, not the antenna's.
     let interval_ns = 1000.0 / header.positive("FREQUENCY")?;
@@ -50,7 +53,7 @@ fn read(
     }
 
     let mut radargram =
-        Radargram::new(layout.read(blob, traces, 0)?.samples, interval_ns).in_file(&header.path)?;
+        Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&header.path)?;
     if by_time {
         radargram.line.trace_interval_s = header.number("TIME INTERVAL")?.and_then(if_positive);
     } else if let Some(spacing_m) = header.number("DISTANCE INTERVAL")?.and_then(if_positive) {
@@ -68,12 +71,13 @@ fn read(
     radargram.hints.permittivity = header
         .hint("SOIL VELOCITY")
         .and_then(|m_per_us| if_positive((1000.0 * LIGHT_M_PER_NS / m_per_us).powi(2)));
+    Facts(&header.whole).restore(&mut radargram, traces, 0.0);
 
     let mut survey = Survey::from(radargram);
-    sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), |text| Ok(gps::cor(text)));
-    sidecar::attach(input, &blob.path, "mrk", survey.channels_mut(), |text| Ok(mrk(text)));
+    sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), traces, |text| Ok(gps::cor(text)));
+    sidecar::attach(input, &blob.path, "mrk", survey.channels_mut(), traces, |text| Ok(mrk(text)));
     survey.header = header.into_values();
-    Ok(survey)
+    Ok(layout.recording(blob, survey, traces))
 }
 
 /// A row per mark, its trace first. Rows that begin with a word are headings.

@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use echolith_core::{Radargram, Survey, TimeAxis, positive};
+use echolith_core::{Radargram, Stream, Survey, TimeAxis, positive};
 
 use crate::error::{Error, InFile, Result};
 use crate::format::{self, Format};
 use crate::hdf5::Hdf5;
 use crate::input::{Blob, Input};
-use crate::records::Encoding;
-use crate::{dt1, dzt, gprmax, ids, mala, segy, survey_file};
+use crate::records::{Encoding, Recording};
+use crate::{Coordinates, MAX_SAMPLES, dt1, dzt, gprmax, ids, mala, segy, survey_file};
 
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
@@ -44,23 +45,60 @@ pub struct OpenOptions {
     pub component: Option<String>,
     /// Read the whole numbered gprMax series that the file is one trace of.
     pub series: bool,
+    /// A file of [`Coordinates`] or elevations along the line. A bare extension, such as `.top`,
+    /// names the file with that extension beside the recording.
+    pub coordinates: Option<PathBuf>,
+    /// The EPSG code of that file's eastings and northings.
+    pub epsg: Option<u32>,
 }
 
 impl OpenOptions {
     /// As [`open`], with these options.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Survey> {
-        self.read(Input::new(None), path.as_ref())
+        self.load(Input::new(None), path.as_ref())
+    }
+
+    /// As [`Self::open`], but the samples are read only when they are asked for, so the line may be
+    /// larger than memory. gprMax outputs are read whole.
+    pub fn stream(&self, path: impl AsRef<Path>) -> Result<Survey<Stream<'static>>> {
+        let (path, Recording { heads, sources }) = self.read(Input::new(None), path.as_ref())?;
+        let mut sources = sources.into_iter();
+        heads.try_map(|head| {
+            let (Some(source), path) = (sources.next(), path.clone()) else {
+                return Ok(head.into());
+            };
+            Ok(Stream::new(head, source.traces, move |traces| {
+                let checked = (source.read)(traces.clone()).and_then(|block| {
+                    let outcome = echolith_core::check_finite(block.view());
+                    outcome.map(|()| block).map_err(|cause| cause.after_traces(traces.start)).in_file(&path)
+                });
+                checked.map_err(|cause| echolith_core::Error::Source(cause.to_string()))
+            }))
+        })
     }
 
     /// As [`from_bytes`], with these options.
     pub fn open_bytes(&self, files: &[(&str, &[u8])]) -> Result<Survey> {
-        self.read(
+        self.load(
             Input::new(Some(files)),
             Path::new(files.first().map_or("(no file)", |file| file.0)),
         )
     }
 
-    fn read(&self, mut input: Input, path: &Path) -> Result<Survey> {
+    fn load(&self, input: Input, path: &Path) -> Result<Survey> {
+        let (path, Recording { mut heads, sources }) = self.read(input, path)?;
+        let sizes = heads.channels().iter().zip(&sources).map(|(head, source)| source.traces as u64 * head.samples_per_trace() as u64);
+        if sizes.fold(0, u64::saturating_add) > MAX_SAMPLES {
+            return Err(Error::invalid(&path, format!("it holds more than the limit of {MAX_SAMPLES} samples")));
+        }
+        for (head, source) in heads.channels_mut().iter_mut().zip(sources) {
+            head.replace_samples((source.read)(0..source.traces)?, head.time()).in_file(&path)?;
+        }
+        Ok(heads)
+    }
+
+    /// Also gives the file that holds the samples.
+    fn read<'a>(&self, mut input: Input<'a>, path: &Path) -> Result<(PathBuf, Recording<'a>)> {
         let series = match gprmax::series_base(path) {
             Some(base) if self.series => gprmax::series(&input, &base)?,
             _ if self.series || !input.exists(path) => gprmax::series(&input, path)?,
@@ -70,8 +108,8 @@ impl OpenOptions {
             Some((first, later)) => (first.clone(), later),
             None => (format::data_file(&input, path)?, &[][..]),
         };
-        let blob = input.open(&path)?;
-        let (name, mut survey) = match format::identify(&blob)? {
+        let blob = Arc::new(input.open(&path)?);
+        let (name, mut recording) = match format::identify(&blob)? {
             Format::Dzt => ("dzt", dzt::read(&mut input, &blob)?),
             Format::Dt1 => ("dt1", dt1::read(&mut input, &blob)?),
             Format::Rd3 => ("rd3", mala::read_mala(&mut input, &blob, Encoding::I16)?),
@@ -89,13 +127,34 @@ impl OpenOptions {
             ),
             Format::Hdf5 => self.read_hdf5(&mut input, &blob, later)?,
         };
-        for channel in survey.channels_mut() {
-            self.apply(channel).in_file(&path)?;
+        let coordinates = self.coordinates(&mut input, &path)?;
+        for (index, channel) in recording.heads.channels_mut().iter_mut().enumerate() {
+            let traces = recording.sources.get(index).map_or(channel.traces(), |source| source.traces);
+            self.apply(channel, traces).in_file(&path)?;
+            if let Some(coordinates) = &coordinates {
+                input.warnings.extend(coordinates.attach(&mut channel.line, traces)?);
+            }
+            if !channel.line.map_m.is_empty() {
+                channel.line.epsg = channel.line.epsg.or(self.epsg);
+            }
         }
-        survey.format = Some(name.into());
-        survey.sources = input.sources;
-        survey.warnings = input.warnings;
-        Ok(survey)
+        input.warnings.dedup();
+        recording.heads.format = Some(name.into());
+        recording.heads.sources = input.sources;
+        recording.heads.warnings = input.warnings;
+        Ok((path, recording))
+    }
+
+    fn coordinates(&self, input: &mut Input, recording: &Path) -> Result<Option<Coordinates>> {
+        let Some(mut path) = self.coordinates.clone() else {
+            return Ok(None);
+        };
+        let ending = path.to_str().and_then(|name| name.strip_prefix('.'));
+        if let Some(ending) = ending.filter(|ending| ending.chars().all(char::is_alphanumeric)) {
+            path = input.companion(recording, ending).unwrap_or(recording.with_extension(ending));
+        }
+        input.sources.push(path.clone());
+        Coordinates::read(path).map(Some)
     }
 
     fn read_hdf5(
@@ -103,7 +162,7 @@ impl OpenOptions {
         input: &mut Input,
         blob: &Blob,
         later: &[PathBuf],
-    ) -> Result<(&'static str, Survey)> {
+    ) -> Result<(&'static str, Recording<'static>)> {
         let file = Hdf5::open(blob)?;
         let root = file.attributes("")?;
         if root.0.contains_key(survey_file::VERSION_ATTRIBUTE) {
@@ -112,7 +171,7 @@ impl OpenOptions {
                     blob.invalid("this is a survey file; only gprMax outputs open as a series")
                 );
             }
-            return Ok(("echolith", survey_file::read(&file)?));
+            return Ok(("echolith", survey_file::read(file)?));
         }
         if !root.0.contains_key("Iterations") {
             let what = "this HDF5 file is neither a gprMax output nor an Echolith survey".into();
@@ -128,10 +187,10 @@ impl OpenOptions {
                 format!("this is one trace of a series of {files}; --series reads them all"),
             );
         }
-        Ok(("gprmax", survey))
+        Ok(("gprmax", Recording { heads: survey, sources: Vec::new() }))
     }
 
-    fn apply(&self, channel: &mut Radargram) -> Result<(), echolith_core::Error> {
+    fn apply(&self, channel: &mut Radargram, traces: usize) -> Result<(), echolith_core::Error> {
         let within = |name, value: f64, low, expected| match value {
             value if (low..1e9).contains(&value) => Ok(Some(value)),
             value => Err(echolith_core::Error::OutOfRange { name, value, expected }),
@@ -140,7 +199,7 @@ impl OpenOptions {
             channel.set_time(TimeAxis::new(channel.time().start_ns(), interval_ns)?);
         }
         if let Some(spacing_m) = self.trace_spacing_m {
-            let (start_m, traces) = (channel.line.position_m(0.0).unwrap_or(0.0), channel.traces());
+            let start_m = channel.line.position_m(0.0).unwrap_or(0.0);
             channel.line.space_evenly(start_m, positive("the trace spacing", spacing_m)?, traces);
         }
         if let Some(time_ns) = self.time_zero_ns {

@@ -1,11 +1,16 @@
 //! Traces stored one after another, which is how every instrument writes them.
 
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use echolith_core::Survey;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::input::{Blob, Input};
-use crate::{MAX_SAMPLES, MAX_SAMPLES_PER_TRACE};
+use crate::{MAX_SAMPLES_PER_TRACE, MAX_TRACES};
 
 /// Large enough to hide the cost of a read, small enough to decode from cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -113,20 +118,17 @@ pub(crate) struct Layout {
     pub channels: usize,
 }
 
-/// The traces of one channel.
-pub(crate) struct Traces {
-    pub samples: Array2<f32>,
-    headers: Vec<u8>,
-    layout: Layout,
+/// A survey whose channels hold only their first trace, and where the others are to be had.
+pub(crate) struct Recording<'a> {
+    pub heads: Survey,
+    /// One per channel; none if the channels are whole.
+    pub sources: Vec<Source<'a>>,
 }
 
-impl Traces {
-    pub fn headers(&self) -> impl Iterator<Item = Fields<'_>> + Clone {
-        let big_endian = self.layout.big_endian;
-        self.headers
-            .chunks_exact(self.layout.header_bytes.max(1))
-            .map(move |bytes| Fields { bytes, big_endian })
-    }
+/// The traces of one channel.
+pub(crate) struct Source<'a> {
+    pub traces: usize,
+    pub read: Box<dyn Fn(Range<usize>) -> Result<Array2<f32>> + Send + Sync + 'a>,
 }
 
 impl Layout {
@@ -156,10 +158,8 @@ impl Layout {
                 self.offset, blob.len
             )));
         }
-        if traces.saturating_mul((self.samples * self.channels) as u64) > MAX_SAMPLES {
-            return Err(
-                blob.invalid(format!("it holds more than the limit of {MAX_SAMPLES} samples"))
-            );
+        if traces > MAX_TRACES {
+            return Err(blob.invalid(format!("it holds more than the limit of {MAX_TRACES} traces")));
         }
         if left > 0 {
             input.warn(&blob.path, format!("a partial last trace of {left} bytes was left out"));
@@ -173,34 +173,51 @@ impl Layout {
         Ok(traces as usize)
     }
 
-    /// Decodes the first `traces` traces of a channel.
-    pub fn read(&self, blob: &Blob, traces: usize, channel: usize) -> Result<Traces> {
-        let trace_bytes = self.trace_bytes();
-        let scan_bytes = trace_bytes * self.channels;
-        let chunk_traces = CHUNK_BYTES.div_ceil(scan_bytes);
-        let mut samples = Array2::zeros((traces, self.samples));
-        let headers: Vec<Vec<u8>> = samples
-            .axis_chunks_iter_mut(Axis(0), chunk_traces)
-            .into_par_iter()
-            .enumerate()
-            .map(|(index, mut chunk)| {
-                let offset = self.offset + (index * chunk_traces) as u64 * scan_bytes as u64;
-                let bytes = blob.read(offset, chunk.nrows() * scan_bytes)?;
-                let mut headers = Vec::new();
-                for (scan, mut out) in bytes.chunks_exact(scan_bytes).zip(chunk.rows_mut()) {
-                    let (header, data) =
-                        scan[channel * trace_bytes..][..trace_bytes].split_at(self.header_bytes);
-                    headers.extend_from_slice(header);
-                    self.encoding.decode(
-                        data,
-                        self.big_endian,
-                        out.as_slice_mut().expect("rows are contiguous"),
-                    );
-                }
-                Ok(headers)
-            })
-            .collect::<Result<_>>()?;
-        Ok(Traces { samples, headers: headers.concat(), layout: *self })
+    /// Decodes some traces of a channel.
+    pub fn read(&self, blob: &Blob, traces: Range<usize>, channel: usize) -> Result<Array2<f32>> {
+        let mut samples = Array2::zeros((traces.len(), self.samples));
+        let chunks = samples.axis_chunks_iter_mut(Axis(0), self.chunk_traces()).into_par_iter();
+        chunks.enumerate().try_for_each(|(index, mut chunk)| -> Result<()> {
+            let bytes = self.scans(blob, traces.start + index * self.chunk_traces(), chunk.nrows())?;
+            for (record, mut out) in self.records(&bytes, channel).zip(chunk.rows_mut()) {
+                let out = out.as_slice_mut().expect("rows are contiguous");
+                self.encoding.decode(&record.bytes[self.header_bytes..], self.big_endian, out);
+            }
+            Ok(())
+        })?;
+        Ok(samples)
+    }
+
+    /// Shows each of a channel's first `traces` records, header and samples, and holds none.
+    pub fn visit(&self, blob: &Blob, traces: usize, channel: usize, mut visit: impl FnMut(usize, Fields)) -> Result<()> {
+        for first in (0..traces).step_by(self.chunk_traces()) {
+            let bytes = self.scans(blob, first, self.chunk_traces().min(traces - first))?;
+            (first..).zip(self.records(&bytes, channel)).for_each(|(trace, record)| visit(trace, record));
+        }
+        Ok(())
+    }
+
+    /// Joins a reader's `heads` to the rest of their samples.
+    pub fn recording<'a>(self, blob: &Arc<Blob<'a>>, heads: Survey, traces: usize) -> Recording<'a> {
+        let source = |channel| {
+            let blob = blob.clone();
+            Source { traces, read: Box::new(move |traces| self.read(&blob, traces, channel)) }
+        };
+        Recording { heads, sources: (0..self.channels).map(source).collect() }
+    }
+
+    fn chunk_traces(&self) -> usize {
+        CHUNK_BYTES.div_ceil(self.trace_bytes() * self.channels)
+    }
+
+    fn scans<'b>(&self, blob: &'b Blob, first: usize, count: usize) -> Result<Cow<'b, [u8]>> {
+        let scan_bytes = self.trace_bytes() * self.channels;
+        blob.read(self.offset + first as u64 * scan_bytes as u64, count * scan_bytes)
+    }
+
+    fn records<'b>(&self, scans: &'b [u8], channel: usize) -> impl Iterator<Item = Fields<'b>> {
+        let records = scans.chunks_exact(self.trace_bytes()).skip(channel).step_by(self.channels);
+        records.map(|bytes| Fields { bytes, big_endian: self.big_endian })
     }
 }
 

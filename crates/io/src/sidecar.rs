@@ -35,6 +35,7 @@ pub(crate) fn attach(
     path: &Path,
     extension: &str,
     channels: &mut [Radargram],
+    traces: usize,
     parse: impl FnOnce(&str) -> Result<Sidecar, String>,
 ) {
     let Some(path) = input.companion(path, extension) else {
@@ -48,7 +49,6 @@ pub(crate) fn attach(
         Ok(sidecar) => sidecar,
         Err(cause) => return input.warnings.push(Warning(format!("{cause}; going on without it"))),
     };
-    let traces = channels[0].traces();
     if sidecar.garbled > 0 {
         input.warn(&path, format!("{} unreadable line(s) were skipped", sidecar.garbled));
     }

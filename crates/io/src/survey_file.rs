@@ -1,38 +1,42 @@
 //! Echolith's own HDF5 survey file. `docs/formats.md` gives the layout.
 
-use std::io::Write;
+use std::sync::Arc;
 
-use echolith_core::{Fix, Mark, Radargram, Survey, TimeAxis};
+use echolith_core::{Fix, Mark, Radargram, Stream, Survey, TimeAxis};
 use hdf5_pure::{AttrValue, FileBuilder};
 
 use crate::error::{InFile, Result};
 use crate::hdf5::Hdf5;
+use crate::records::{Recording, Source};
+use crate::write::{Job, encoded, records};
+use crate::{MAX_TRACES, facts, hdf5_tail};
 
 pub(crate) const VERSION_ATTRIBUTE: &str = "echolith_survey_version";
 const VERSION: u32 = 1;
 
-pub(crate) fn write(survey: &Survey, out: &mut dyn Write) -> std::io::Result<()> {
+pub(crate) fn write(job: &mut Job) -> Result<()> {
+    let (survey, progress) = (job.survey, job.progress);
+    job.fill(|out| {
+        out.write_all(&all_but_samples(survey)?)?;
+        survey.channels().iter().try_for_each(|channel| {
+            records(out, channel, progress, |bytes, _, samples| encoded(bytes, samples, f32::to_le_bytes))
+        })
+    })
+}
+
+fn shape(channel: &Stream) -> [u64; 2] {
+    [channel.traces() as u64, channel.head.samples_per_trace() as u64]
+}
+
+fn all_but_samples(survey: &Survey<Stream>) -> std::io::Result<Vec<u8>> {
     let mut file = FileBuilder::new();
     file.set_attr(VERSION_ATTRIBUTE, AttrValue::U32(VERSION));
     file.create_dataset("header").with_vlen_strings(&[&serde_json::to_string(&survey.header)?]);
-    for (index, channel) in survey.channels().iter().enumerate() {
+    for (index, stream) in survey.channels().iter().enumerate() {
+        let channel = &stream.head;
         let mut group = file.create_group(&format!("channel{index}"));
-        let numbers = [
-            ("start_ns", Some(channel.time().start_ns())),
-            ("sample_interval_ns", Some(channel.time().interval_ns())),
-            ("time_zero_ns", channel.time_zero_ns),
-            ("trace_spacing_m", channel.line.spacing_m),
-            ("trace_interval_s", channel.line.trace_interval_s),
-            ("antenna_mhz", channel.antenna.frequency_mhz),
-            ("antenna_separation_m", channel.antenna.separation_m),
-            ("antenna_height_m", channel.antenna.height_m),
-            ("header_time_zero_ns", channel.hints.time_zero_ns),
-            ("header_permittivity", channel.hints.permittivity),
-        ];
-        for (name, value) in numbers {
-            if let Some(value) = value {
-                group.set_attr(name, AttrValue::F64(value));
-            }
+        for (name, value) in facts::list(channel) {
+            group.set_attr(name, AttrValue::F64(value));
         }
         group.set_attr("bookkeeping_samples", AttrValue::U64(channel.bookkeeping_samples as u64));
         group.set_attr("is_gather", AttrValue::U8(channel.line.is_gather.into()));
@@ -40,17 +44,19 @@ pub(crate) fn write(survey: &Survey, out: &mut dyn Write) -> std::io::Result<()>
             group.set_attr("antenna_name", AttrValue::VarLenString(name.clone()));
         }
 
-        let samples = channel.samples();
-        group
-            .create_dataset("samples")
-            .with_f32_data(samples.as_slice().expect("a radargram is contiguous"))
-            .with_shape(&[samples.nrows() as u64, samples.ncols() as u64]);
+        group.create_dataset("samples").with_unallocated_storage(hdf5_pure::make_f32_type(), &shape(stream));
         group
             .create_dataset("history")
             .with_vlen_strings(&[&serde_json::to_string(&channel.history)?]);
         let line = &channel.line;
         if !line.positions_m.is_empty() {
             group.create_dataset("positions_m").with_f64_data(&line.positions_m);
+        }
+        if !line.elevations_m.is_empty() {
+            group.create_dataset("elevations_m").with_f64_data(&line.elevations_m);
+        }
+        if !line.map_m.is_empty() {
+            group.create_dataset("map_m").with_f64_data(line.map_m.as_flattened()).with_shape(&[line.map_m.len() as u64, 2]);
         }
         if !line.marks.is_empty() {
             let (traces, labels): (Vec<_>, Vec<_>) =
@@ -75,10 +81,14 @@ pub(crate) fn write(survey: &Survey, out: &mut dyn Write) -> std::io::Result<()>
         }
         file.add_group(group.finish());
     }
-    file.finish_to(out).map_err(std::io::Error::other)
+    let mut bytes = file.finish().map_err(std::io::Error::other)?;
+    let sizes = survey.channels().iter().map(shape).map(|[traces, len]| 4 * traces * len);
+    hdf5_tail::allocate(&mut bytes, sizes).ok_or_else(|| std::io::Error::other("the HDF5 library laid the file out in a new way"))?;
+    Ok(bytes)
 }
 
-pub(crate) fn read(file: &Hdf5) -> Result<Survey> {
+pub(crate) fn read(file: Hdf5) -> Result<Recording<'static>> {
+    let file = &Arc::new(file);
     let version = file.attributes("")?.number(VERSION_ATTRIBUTE).unwrap_or(0.0);
     if version != f64::from(VERSION) {
         return Err(file.invalid("", format!(
@@ -86,20 +96,28 @@ pub(crate) fn read(file: &Hdf5) -> Result<Survey> {
         )));
     }
     let groups = file.numbered_groups("", "channel")?;
-    let channels = groups
+    let (channels, sources): (Vec<_>, Vec<_>) = groups
         .iter()
         .map(|group| read_channel(file, group.trim_start_matches('/')))
         .collect::<Result<_>>()?;
     let mut survey = Survey::new(channels).in_file(&file.path)?;
     survey.header = json(file, "header")?;
-    Ok(survey)
+    Ok(Recording { heads: survey, sources })
+}
+
+fn per_trace<const N: usize>(file: &Hdf5, place: &str, traces: usize) -> Result<Vec<[f64; N]>> {
+    let rows = file.rows(place)?;
+    if rows.len() != traces || !rows.as_flattened().iter().all(|value| value.is_finite()) {
+        return Err(file.invalid(place, format!("it must hold {traces} rows of finite numbers")));
+    }
+    Ok(rows)
 }
 
 fn json<T: serde::de::DeserializeOwned>(file: &Hdf5, place: &str) -> Result<T> {
     serde_json::from_str(&file.strings(place)?.concat()).map_err(|cause| file.invalid(place, cause))
 }
 
-fn read_channel(file: &Hdf5, group: &str) -> Result<Radargram> {
+fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'static>)> {
     let attributes = file.attributes(group)?;
     let required = |name| {
         attributes
@@ -109,32 +127,30 @@ fn read_channel(file: &Hdf5, group: &str) -> Result<Radargram> {
     let inside = |name| format!("{group}/{name}");
     let time = TimeAxis::new(required("start_ns")?, required("sample_interval_ns")?)
         .in_file(&file.path)?;
-    let mut channel = Radargram::new(file.samples(&inside("samples"), false)?, time.interval_ns())
+    let (place, traces) = (inside("samples"), file.row_count(&inside("samples"))?);
+    if traces as u64 > MAX_TRACES {
+        return Err(file.invalid(&place, format!("it holds more than the limit of {MAX_TRACES} traces")));
+    }
+    let mut channel = Radargram::new(file.some_rows(&place, 0..traces.min(1), false)?, time.interval_ns())
         .in_file(&file.path)?;
     channel.set_time(time);
-    channel.time_zero_ns = attributes.number("time_zero_ns");
+    facts::set(&mut channel, |name| attributes.number(name));
     channel.bookkeeping_samples = required("bookkeeping_samples")? as usize;
     channel.antenna.name = attributes.text("antenna_name").map(Into::into);
-    channel.antenna.frequency_mhz = attributes.number("antenna_mhz");
-    channel.antenna.separation_m = attributes.number("antenna_separation_m");
-    channel.antenna.height_m = attributes.number("antenna_height_m");
-    channel.hints.time_zero_ns = attributes.number("header_time_zero_ns");
-    channel.hints.permittivity = attributes.number("header_permittivity");
     channel.history = json(file, &inside("history"))?;
 
-    let traces = channel.traces();
     let line = &mut channel.line;
-    line.spacing_m = attributes.number("trace_spacing_m");
-    line.trace_interval_s = attributes.number("trace_interval_s");
     line.is_gather = required("is_gather")? != 0.0;
     let stored = file.datasets(group)?;
     let has = |name: &str| stored.iter().any(|other| other == name);
     if has("positions_m") {
-        line.positions_m = file.rows::<1>(&inside("positions_m"))?.into_flattened();
-        if line.positions_m.len() != traces || !line.positions_m.iter().all(|x| x.is_finite()) {
-            return Err(file
-                .invalid(&inside("positions_m"), format!("it must hold {traces} finite numbers")));
-        }
+        line.positions_m = per_trace::<1>(file, &inside("positions_m"), traces)?.into_flattened();
+    }
+    if has("elevations_m") {
+        line.elevations_m = per_trace::<1>(file, &inside("elevations_m"), traces)?.into_flattened();
+    }
+    if has("map_m") {
+        line.map_m = per_trace(file, &inside("map_m"), traces)?;
     }
     if has("mark_traces") {
         let pairs = file
@@ -153,5 +169,6 @@ fn read_channel(file: &Hdf5, group: &str) -> Result<Radargram> {
         line.fixes = file.rows(&inside("fixes"))?.into_iter().map(fix).collect();
         line.fixes.sort_by_key(|fix| fix.trace);
     }
-    Ok(channel)
+    let file = file.clone();
+    Ok((channel, Source { traces, read: Box::new(move |traces| file.some_rows(&place, traces, false)) }))
 }

@@ -28,19 +28,23 @@ pub(crate) struct Header {
     pub values: BTreeMap<String, String>,
     /// The lines that have no key.
     pub remarks: Vec<String>,
+    /// The file as it stands.
+    pub whole: String,
     /// Keys that stand twice with different values.
     conflicts: Vec<String>,
 }
 
 impl Header {
     pub fn read(input: &mut Input, path: &Path, separator: char) -> Result<Self> {
+        let text = input.text(path)?;
         let mut header = Self {
+            whole: text.clone(),
             path: path.into(),
             values: BTreeMap::new(),
             remarks: Vec::new(),
             conflicts: Vec::new(),
         };
-        for line in lines(&input.text(path)?) {
+        for line in lines(&text) {
             let Some((key, value)) = line.split_once(separator) else {
                 header.remarks.push(line.into());
                 continue;

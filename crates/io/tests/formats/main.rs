@@ -1,12 +1,14 @@
 //! Files built from each format's layout, among them the kinds that break other readers.
 
 mod bad_input;
+mod coordinates;
 mod dt1;
 mod dzt;
 mod ids;
 mod mala;
 mod segy;
 mod survey_file;
+mod writers;
 
 use echolith_core::{Radargram, Survey};
 

@@ -1,0 +1,45 @@
+//! Samples for other programs: NumPy arrays and CSV.
+
+use std::io::{self, Write};
+
+use ndarray_npy::WritableElement;
+use ndarray_npy::npy::header::{Header, Layout};
+
+use super::{Job, encoded, records};
+use crate::error::Result;
+
+pub(super) fn npy(job: &mut Job) -> Result<()> {
+    let ((traces, len), channels, progress) = (job.common_dim()?, job.survey.channels(), job.progress);
+    let shape = [channels.len(), traces, len][usize::from(channels.len() == 1)..].to_vec();
+    let header = Header { type_descriptor: f32::type_descriptor(), layout: Layout::Standard, shape };
+    job.fill(|out| {
+        header.write(&mut *out).map_err(io::Error::other)?;
+        channels.iter().try_for_each(|channel| {
+            records(out, channel, progress, |bytes, _, samples| encoded(bytes, samples, f32::to_ne_bytes))
+        })
+    })
+}
+
+/// A row per trace. Every cell is a number, so none needs quoting.
+pub(super) fn csv(job: &mut Job) -> Result<()> {
+    let (channel, progress) = (job.only_channel()?, job.progress);
+    let head = &channel.head;
+    job.fill(|out| {
+        write!(out, "trace,position_m")?;
+        for time_ns in (0..head.samples_per_trace()).map(|sample| head.time().at(sample as f64)) {
+            let tidy = |value: f64| (value * 1e9).round() / 1e9 + 0.0;
+            match head.depth {
+                Some(depth) => write!(out, ",{} m", tidy(depth.metres(time_ns)))?,
+                None => write!(out, ",{} ns", tidy(time_ns))?,
+            }
+        }
+        writeln!(out)?;
+        records(out, channel, progress, |bytes, trace, samples| {
+            let position = head.line.position_m(trace as f64).map(|x| ((x * 1e9).round() / 1e9).to_string());
+            write!(bytes, "{trace},{}", position.unwrap_or_default())
+                .and_then(|()| samples.iter().try_for_each(|sample| write!(bytes, ",{sample:?}")))
+                .and_then(|()| writeln!(bytes))
+                .expect("a vector takes any text");
+        })
+    })
+}
