@@ -1,24 +1,29 @@
 use std::path::PathBuf;
 
+use echolith::field::Processing;
+
+use crate::batch::Writing;
 use crate::input::Overrides;
 
-/// Write a radar file as a survey file (.h5) or a NumPy array (.npy)
+/// Write a radar file, or a folder of them, in another format
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith convert LINE.DZT line.sgy\n  echolith convert site/ out/ --format dt1"
+)]
 pub struct Convert {
-    /// The radar file
+    /// The radar file, or a folder
     input: PathBuf,
-    /// Where to write; the extension chooses the format
+    /// Where to write: .h5, .npy, .csv, .sgy, .dt1, .rd3, .rd7 or .dzt, or a folder
     output: PathBuf,
-    /// Keep only this channel, counted from 0
-    #[arg(long, value_name = "N")]
-    channel: Option<usize>,
+    #[command(flatten)]
+    writing: Writing,
     #[command(flatten)]
     overrides: Overrides,
 }
 
 impl Convert {
     pub fn run(self) -> anyhow::Result<()> {
-        echolith::io::check_output_name(&self.output)?;
-        Ok(echolith::save(&self.overrides.open(&self.input, self.channel)?, &self.output)?)
+        let processing = Processing { open: self.overrides.options(), ..Processing::default() };
+        self.writing.run(processing, &self.input, &self.output)
     }
 }

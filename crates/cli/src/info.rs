@@ -20,7 +20,12 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> anyhow::Result<()> {
-        let survey = self.overrides.open(&self.file, None)?;
+        // Streamed, so that a line of any length is checked through without being held.
+        let survey = self.overrides.options().stream(&self.file)?;
+        terminal::warn(&survey.warnings);
+        for channel in survey.channels() {
+            channel.for_each_block(&terminal::progress(), |_, _| anyhow::Ok(()))?;
+        }
         let info = echolith::io::Info::from(&survey);
         if self.json {
             return terminal::print_json(&info);

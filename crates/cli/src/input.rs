@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use echolith::Survey;
@@ -7,7 +7,7 @@ use echolith::io::OpenOptions;
 use crate::terminal;
 
 /// The options of every command that reads a radar file.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "What the file lacks or has wrong")]
 pub struct Overrides {
     /// Distance between traces
@@ -37,11 +37,17 @@ pub struct Overrides {
     /// Read the whole numbered gprMax series that the file belongs to
     #[arg(long)]
     series: bool,
+    /// A file of coordinates or elevations along the line, or the extension of one beside it, such as .top
+    #[arg(long, value_name = "FILE")]
+    coordinates: Option<PathBuf>,
+    /// The EPSG code of its eastings and northings
+    #[arg(long, value_name = "CODE")]
+    epsg: Option<u32>,
 }
 
 impl Overrides {
-    pub fn open_quietly(self, path: &Path) -> anyhow::Result<Survey> {
-        let options = OpenOptions {
+    pub fn options(self) -> OpenOptions {
+        OpenOptions {
             trace_spacing_m: self.trace_spacing,
             sample_interval_ns: self.sample_interval,
             time_zero_ns: self.time_zero,
@@ -51,8 +57,13 @@ impl Overrides {
             is_gather: self.gather,
             component: self.component,
             series: self.series,
-        };
-        Ok(options.open(path)?)
+            coordinates: self.coordinates,
+            epsg: self.epsg,
+        }
+    }
+
+    pub fn open_quietly(self, path: &Path) -> anyhow::Result<Survey> {
+        Ok(self.options().open(path)?)
     }
 
     /// Opens the file, prints its warnings, and keeps only `channel` if one is named.

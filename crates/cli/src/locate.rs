@@ -11,7 +11,7 @@ use crate::terminal;
     after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json"
 )]
 pub struct Locate {
-    /// The radar file
+    /// The radar file, or a folder of them
     file: PathBuf,
     /// Relative permittivity of the ground [default: fitted to the hyperbolas]
     #[arg(long, value_name = "E", conflicts_with = "velocity")]
@@ -42,6 +42,21 @@ impl Locate {
             .map(Velocity::new)
             .or(self.permittivity.map(Velocity::from_permittivity))
             .transpose()?;
+        if self.file.is_dir() {
+            let options = LocateOptions {
+                channel: self.channel.unwrap_or(0),
+                velocity,
+                min_score: self.min_score,
+                progress: terminal::progress(),
+            };
+            return crate::batch::locate(
+                &self.file,
+                self.overrides,
+                &options,
+                self.output.as_deref(),
+                self.json,
+            );
+        }
         let survey = self.overrides.open_quietly(&self.file)?;
         let channel = one_channel(&survey, self.channel);
         let report = echolith::locate(
@@ -55,6 +70,9 @@ impl Locate {
         )?;
         terminal::warn(&report.findings.warnings);
         let written = self.output.map(|folder| report.save(folder)).transpose()?;
+        written
+            .iter()
+            .try_for_each(|paths| crate::batch::save_geojson(&report, &survey, &paths[0]))?;
         if self.json {
             terminal::print_json(&report)?;
         } else {

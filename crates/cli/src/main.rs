@@ -1,12 +1,16 @@
 //! The `echolith` command: arguments, progress and printing. The libraries do the work.
 
+mod batch;
 mod convert;
 mod info;
 mod input;
 mod locate;
+mod measure;
 mod plot;
 mod process;
 mod simulate;
+mod site;
+mod steps;
 mod terminal;
 
 use std::process::ExitCode;
@@ -32,6 +36,11 @@ enum Command {
     Convert(convert::Convert),
     Process(process::Process),
     Plot(plot::Plot),
+    Spectrum(measure::Spectrum),
+    Velocity(measure::Velocity),
+    Layers(measure::Layers),
+    Positions(site::Positions),
+    Slices(site::Slices),
     Simulate(simulate::Simulate),
 }
 
@@ -42,6 +51,11 @@ fn main() -> ExitCode {
         Command::Convert(command) => command.run(),
         Command::Process(command) => command.run(),
         Command::Plot(command) => command.run(),
+        Command::Spectrum(command) => command.run(),
+        Command::Velocity(command) => command.run(),
+        Command::Layers(command) => command.run(),
+        Command::Positions(command) => command.run(),
+        Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
     };
     match outcome {

@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
+use echolith::field::Processing;
 use echolith::plot::Figure;
-use echolith::signal::{Recipe, Step};
 
 use crate::input::{Overrides, one_channel};
+use crate::steps::Steps;
+use crate::terminal;
 
 /// Draw a radargram on real axes
 #[derive(clap::Args)]
@@ -17,9 +19,8 @@ pub struct Plot {
     /// The PNG file to write
     #[arg(short, long)]
     output: PathBuf,
-    /// A step to run first, as for `process`; repeat it for more
-    #[arg(long = "step", value_name = "NAME[:key=value,…]")]
-    steps: Vec<Step>,
+    #[command(flatten)]
+    steps: Steps,
     /// The channel to draw, counted from 0
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
@@ -42,12 +43,13 @@ impl Plot {
             "{}: pictures are PNG files; end the name with .png",
             self.output.display()
         );
-        let mut survey = self.overrides.open(&self.file, self.channel)?;
+        let processing =
+            Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
+        let mut survey = processing.overview(&self.file, &terminal::progress())?;
+        terminal::warn(&survey.warnings);
         one_channel(&survey, self.channel);
         let radargram = &mut survey.channels_mut()[0];
-        Recipe { steps: self.steps }
-            .apply(radargram)
-            .with_context(|| self.file.display().to_string())?;
+        radargram.blank_bookkeeping();
         let title = self.file.file_name().unwrap_or_default().display().to_string();
         let png =
             Figure { title, size: (self.width, self.height), ..Figure::new(radargram) }.png()?;

@@ -62,7 +62,8 @@ impl VelocityModel {
 
     /// The RMS velocity down to a two-way time, which gives a hyperbola there its width.
     pub fn rms_m_per_ns(&self, two_way_ns: f64) -> f64 {
-        let sum: f64 = self.crossed_in(two_way_ns).map(|(ns, velocity)| ns * velocity.powi(2)).sum();
+        let sum: f64 =
+            self.crossed_in(two_way_ns).map(|(ns, velocity)| ns * velocity.powi(2)).sum();
         if two_way_ns > 0.0 { (sum / two_way_ns).sqrt() } else { self.layers[0].1 }
     }
 
@@ -83,8 +84,11 @@ impl VelocityModel {
         let (mut low, mut high) = (0.0, 1.0 / fastest);
         for _ in 0..if offset_m == 0.0 { 0 } else { 24 } {
             let slowness = (low + high) / 2.0;
-            let run = |(part_m, velocity)| 2.0 * part_m * velocity * slowness / cosine(velocity, slowness);
-            *if crossed().map(run).sum::<f64>() < offset_m.abs() { &mut low } else { &mut high } = slowness;
+            let run = |(part_m, velocity)| {
+                2.0 * part_m * velocity * slowness / cosine(velocity, slowness)
+            };
+            *if crossed().map(run).sum::<f64>() < offset_m.abs() { &mut low } else { &mut high } =
+                slowness;
         }
         let delay = |(part_m, velocity)| 2.0 * part_m / velocity * cosine(velocity, low);
         low * offset_m.abs() + crossed().map(delay).sum::<f64>()

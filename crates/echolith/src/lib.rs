@@ -20,7 +20,10 @@
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
+//! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
 
+#[cfg(feature = "field")]
+pub mod field;
 #[cfg(feature = "locate")]
 mod locate;
 #[cfg(feature = "simulate")]
@@ -30,6 +33,7 @@ pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
     TimeAxis, Velocity, Warning, ndarray, output,
 };
+pub use echolith_core::{DepthScale, Place, Stream, Utm, VelocityModel};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "hyperbola")]

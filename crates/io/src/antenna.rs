@@ -65,8 +65,15 @@ pub(crate) fn gssi_frequency_mhz(text: &str, channel: usize) -> Option<f64> {
 }
 
 /// The text of at most `max_bytes` from which `parse` takes an antenna's frequency: its own name if that will do.
-pub(crate) fn name(antenna: &Antenna, max_bytes: usize, parse: impl Fn(&str) -> Option<f64>) -> String {
-    let own = antenna.name.clone().filter(|name| name.len() <= max_bytes && parse(name) == antenna.frequency_mhz);
+pub(crate) fn name(
+    antenna: &Antenna,
+    max_bytes: usize,
+    parse: impl Fn(&str) -> Option<f64>,
+) -> String {
+    let own = antenna
+        .name
+        .clone()
+        .filter(|name| name.len() <= max_bytes && parse(name) == antenna.frequency_mhz);
     let by_frequency = antenna.frequency_mhz.map(|mhz| format!("{}MHz", mhz as f32));
     own.or(by_frequency.filter(|name| name.len() <= max_bytes)).unwrap_or_default()
 }

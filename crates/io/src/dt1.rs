@@ -27,8 +27,10 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
     let unit_m = position_unit_m(input, &header)?;
     let length_m = |key| header.number(key).map(|value| value.map(|value| value * unit_m));
     let facts = Facts(&header.whole);
-    let [has_map, has_elevations] = ["has_map", "has_elevations"].map(|name| facts.number(name) == Some(1.0));
-    let (mut positions_m, mut marks, mut map_m, mut elevations_m) = (vec![], vec![], vec![], vec![]);
+    let [has_map, has_elevations] =
+        ["has_map", "has_elevations"].map(|name| facts.number(name) == Some(1.0));
+    let (mut positions_m, mut marks, mut map_m, mut elevations_m) =
+        (vec![], vec![], vec![], vec![]);
     layout.visit(blob, count, 0, |trace, fields| {
         positions_m.push(fields.decimal(4) * unit_m);
         if fields.f32(96) == 1.0 {
@@ -41,7 +43,8 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
         return Err(blob.invalid("a trace's coordinates are damaged"));
     }
 
-    let mut radargram = Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&blob.path)?;
+    let mut radargram =
+        Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&blob.path)?;
     let line = &mut radargram.line;
     let stated_step_m = length_m("STEP SIZE USED")?;
     if let Some(step_m) = typical_step(&positions_m) {

@@ -102,13 +102,18 @@ fn marks(blob: &Blob, layout: &Layout, traces: usize, channel: usize) -> Result<
     let mut flagged = Vec::new();
     layout.visit(blob, traces, channel, |trace, record| {
         let [counter, flag] = [0, 1].map(|sample| {
-            record.bytes[sample * width..][..width].iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))
+            record.bytes[sample * width..][..width]
+                .iter()
+                .rfold(0, |word, &byte| word << 8 | u32::from(byte))
         });
         is_constant &= counter == all_ones;
-        counts_up &= previous.replace(counter).is_none_or(|before: u32| counter == before.wrapping_add(1) & all_ones);
+        counts_up &= previous
+            .replace(counter)
+            .is_none_or(|before: u32| counter == before.wrapping_add(1) & all_ones);
         flagged.extend((flag != 0 && (is_constant || counts_up)).then_some((trace, flag)));
     })?;
-    flagged.retain(|&(_, flag)| if is_constant { flag == 232 || flag == 232 << 8 } else { counts_up });
+    flagged
+        .retain(|&(_, flag)| if is_constant { flag == 232 || flag == 232 << 8 } else { counts_up });
     Ok(flagged.into_iter().map(|(trace, _)| Mark { trace, label: String::new() }).collect())
 }
 

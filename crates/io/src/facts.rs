@@ -42,12 +42,17 @@ pub(crate) fn set(channel: &mut Radargram, number: impl Fn(&str) -> Option<f64>)
 }
 
 /// Header lines such as `ECHOLITH_START_NS=0.0`, with the numbers in `more`.
-pub(crate) fn lines(channel: &Radargram, separator: char, more: &[(&'static str, f64)]) -> Vec<String> {
+pub(crate) fn lines(
+    channel: &Radargram,
+    separator: char,
+    more: &[(&'static str, f64)],
+) -> Vec<String> {
     let flags = [
         ("bookkeeping_samples", channel.bookkeeping_samples as f64),
         ("is_gather", f64::from(channel.line.is_gather)),
     ];
-    let line = |(name, value): (&str, f64)| format!("{PREFIX}{name}{separator}{value:?}").to_uppercase();
+    let line =
+        |(name, value): (&str, f64)| format!("{PREFIX}{name}{separator}{value:?}").to_uppercase();
     list(channel).chain(flags).chain(more.iter().copied()).map(line).collect()
 }
 
@@ -57,7 +62,13 @@ pub(crate) struct Facts<'a>(pub &'a str);
 impl Facts<'_> {
     pub fn number(&self, name: &str) -> Option<f64> {
         let after = self.0.split_once(&format!("{PREFIX}{}", name.to_uppercase()))?.1;
-        after.get(1..)?.split_whitespace().next()?.parse().ok().filter(|value: &f64| value.is_finite())
+        after
+            .get(1..)?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
     }
 
     pub fn are_present(&self) -> bool {
@@ -74,7 +85,8 @@ impl Facts<'_> {
         let number = |name: &str| {
             let own = own.iter().find(|fact| fact.0 == name).map(|fact| fact.1);
             let rounding = if name == "sample_interval_ns" { rounding_ns } else { 0.0 };
-            let agrees = |exact: &f64| own.is_none_or(|own| (own - exact).abs() <= rounding + 1e-6 * own);
+            let agrees =
+                |exact: &f64| own.is_none_or(|own| (own - exact).abs() <= rounding + 1e-6 * own);
             self.number(name).filter(agrees).or(own)
         };
         set(channel, number);
@@ -83,7 +95,9 @@ impl Facts<'_> {
         }
         channel.bookkeeping_samples = self.number("bookkeeping_samples").unwrap_or(0.0) as usize;
         channel.line.is_gather |= self.number("is_gather") == Some(1.0);
-        if let Some((first_m, spacing_m)) = self.number("first_position_m").zip(channel.line.spacing_m) {
+        if let Some((first_m, spacing_m)) =
+            self.number("first_position_m").zip(channel.line.spacing_m)
+        {
             channel.line.space_evenly(first_m, spacing_m, traces);
         }
     }

@@ -3,17 +3,25 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::input::extension;
 
-const EXTENSIONS: [&str; 12] = ["dzt", "dt1", "rd3", "rd7", "iprb", "dt", "sgy", "segy", "seg", "h5", "hdf5", "out"];
+const EXTENSIONS: [&str; 12] =
+    ["dzt", "dt1", "rd3", "rd7", "iprb", "dt", "sgy", "segy", "seg", "h5", "hdf5", "out"];
 
 /// The radar files in a folder, known by their extension, with `line2` before `line10`. Hidden
 /// files and subfolders are left out. It is an error if there are none.
 pub fn recordings_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let folder = folder.as_ref();
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|cause| Error::Read { path: folder.into(), cause })?;
-    paths.retain(|path| EXTENSIONS.contains(&&*extension(path)) && !path.is_dir() && !name(path).starts_with('.'));
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.map_err(|cause| Error::Read { path: folder.into(), cause })?;
+    paths.retain(|path| {
+        EXTENSIONS.contains(&&*extension(path)) && !path.is_dir() && !name(path).starts_with('.')
+    });
     if paths.is_empty() {
-        return Err(Error::Unsupported { path: folder.into(), what: "this folder holds no radar file".into() });
+        return Err(Error::Unsupported {
+            path: folder.into(),
+            what: "this folder holds no radar file".into(),
+        });
     }
     paths.sort_by_cached_key(|path| (natural_order(&name(path)), path.clone()));
     Ok(paths)
@@ -26,6 +34,10 @@ fn name(path: &Path) -> String {
 /// The name with every run of digits padded to one length.
 fn natural_order(name: &str) -> String {
     let letters: Vec<char> = name.chars().collect();
-    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(String::from_iter);
-    runs.map(|run| if run.starts_with(|c: char| c.is_ascii_digit()) { format!("{run:0>24}") } else { run }).collect()
+    let runs =
+        letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(String::from_iter);
+    runs.map(|run| {
+        if run.starts_with(|c: char| c.is_ascii_digit()) { format!("{run:0>24}") } else { run }
+    })
+    .collect()
 }

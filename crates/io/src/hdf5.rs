@@ -133,11 +133,17 @@ impl Hdf5 {
     }
 
     /// As [`Self::samples`], for a range of the stored rows.
-    pub fn some_rows(&self, place: &str, wanted: Range<usize>, transpose: bool) -> Result<Array2<f32>> {
+    pub fn some_rows(
+        &self,
+        place: &str,
+        wanted: Range<usize>,
+        transpose: bool,
+    ) -> Result<Array2<f32>> {
         let (dataset, _, columns) = self.dataset(place, u64::MAX)?;
         let rows = wanted.len();
         if rows as u64 * columns as u64 > MAX_SAMPLES {
-            return Err(self.invalid(place, format!("it holds more than the limit of {MAX_SAMPLES} samples")));
+            return Err(self
+                .invalid(place, format!("it holds more than the limit of {MAX_SAMPLES} samples")));
         }
         let mut samples = Array2::zeros(if transpose { (columns, rows) } else { (rows, columns) });
         let mut stored =
@@ -166,6 +172,9 @@ impl Hdf5 {
     }
 
     pub fn strings(&self, place: &str) -> Result<Vec<String>> {
-        self.dataset(place, MAX_SAMPLES)?.0.read_string().map_err(|cause| self.invalid(place, cause))
+        self.dataset(place, MAX_SAMPLES)?
+            .0
+            .read_string()
+            .map_err(|cause| self.invalid(place, cause))
     }
 }

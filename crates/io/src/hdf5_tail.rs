@@ -16,12 +16,16 @@ pub(crate) fn allocate(file: &mut [u8], sizes: impl IntoIterator<Item = u64>) ->
     for size in sizes {
         // A layout message ends: contiguous, no address, size.
         let pattern = [&[1][..], &[0xff; 8], &size.to_le_bytes()].concat();
-        let address = searched + file[searched..].windows(pattern.len()).position(|bytes| bytes == pattern)? + 1;
+        let address = searched
+            + file[searched..].windows(pattern.len()).position(|bytes| bytes == pattern)?
+            + 1;
         file[address..address + 8].copy_from_slice(&end.to_le_bytes());
         let header = file[..address].windows(5).rposition(|bytes| bytes == b"OHDR\x02")?;
         let flags = usize::from(file[header + 5]);
-        let (field, width) = (header + 6 + 16 * (flags >> 5 & 1) + 4 * (flags >> 4 & 1), 1 << (flags & 3));
-        let messages = file[field..field + width].iter().rfold(0, |len, &byte| len << 8 | usize::from(byte));
+        let (field, width) =
+            (header + 6 + 16 * (flags >> 5 & 1) + 4 * (flags >> 4 & 1), 1 << (flags & 3));
+        let messages =
+            file[field..field + width].iter().rfold(0, |len, &byte| len << 8 | usize::from(byte));
         searched = field + width + messages;
         seal(file.get_mut(header..searched + 4).filter(|_| searched > address)?);
         end += size;

@@ -92,8 +92,9 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
         input.warn(&blob.path, format!("the instrument flagged {invalid} trace(s) as invalid"));
     }
 
-    let mut radargram = Radargram::new(layout.read(blob, 0..1, 0)?, window_s * 1e9 / layout.samples as f64)
-        .in_file(&blob.path)?;
+    let mut radargram =
+        Radargram::new(layout.read(blob, 0..1, 0)?, window_s * 1e9 / layout.samples as f64)
+            .in_file(&blob.path)?;
     radargram.line.spacing_m = value(6);
     radargram.line.marks = marks;
     radargram.hints.permittivity = value(1).map(|m_per_s| (LIGHT_M_PER_NS * 1e9 / m_per_s).powi(2));

@@ -12,7 +12,11 @@ use crate::sidecar::{self, Sidecar};
 use crate::text::{Header, lines};
 use crate::{antenna, gps};
 
-pub(crate) fn read_mala<'a>(input: &mut Input, blob: &Arc<Blob<'a>>, encoding: Encoding) -> Result<Recording<'a>> {
+pub(crate) fn read_mala<'a>(
+    input: &mut Input,
+    blob: &Arc<Blob<'a>>,
+    encoding: Encoding,
+) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "rad")?, ':')?;
     let by_time = match header.number("DISTANCE FLAG")? {
         Some(flag) => flag == 0.0,
@@ -21,7 +25,10 @@ pub(crate) fn read_mala<'a>(input: &mut Input, blob: &Arc<Blob<'a>>, encoding: E
     read(input, blob, header, encoding, by_time)
 }
 
-pub(crate) fn read_impulse_radar<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
+pub(crate) fn read_impulse_radar<'a>(
+    input: &mut Input,
+    blob: &Arc<Blob<'a>>,
+) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "iprh")?, ':')?;
     let encoding = match header.count("DATA VERSION")? {
         16 => Encoding::I16,
@@ -74,7 +81,9 @@ fn read<'a>(
     Facts(&header.whole).restore(&mut radargram, traces, 0.0);
 
     let mut survey = Survey::from(radargram);
-    sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), traces, |text| Ok(gps::cor(text)));
+    sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), traces, |text| {
+        Ok(gps::cor(text))
+    });
     sidecar::attach(input, &blob.path, "mrk", survey.channels_mut(), traces, |text| Ok(mrk(text)));
     survey.header = header.into_values();
     Ok(layout.recording(blob, survey, traces))

@@ -70,7 +70,10 @@ impl OpenOptions {
             Ok(Stream::new(head, source.traces, move |traces| {
                 let checked = (source.read)(traces.clone()).and_then(|block| {
                     let outcome = echolith_core::check_finite(block.view());
-                    outcome.map(|()| block).map_err(|cause| cause.after_traces(traces.start)).in_file(&path)
+                    outcome
+                        .map(|()| block)
+                        .map_err(|cause| cause.after_traces(traces.start))
+                        .in_file(&path)
                 });
                 checked.map_err(|cause| echolith_core::Error::Source(cause.to_string()))
             }))
@@ -87,9 +90,16 @@ impl OpenOptions {
 
     fn load(&self, input: Input, path: &Path) -> Result<Survey> {
         let (path, Recording { mut heads, sources }) = self.read(input, path)?;
-        let sizes = heads.channels().iter().zip(&sources).map(|(head, source)| source.traces as u64 * head.samples_per_trace() as u64);
+        let sizes = heads
+            .channels()
+            .iter()
+            .zip(&sources)
+            .map(|(head, source)| source.traces as u64 * head.samples_per_trace() as u64);
         if sizes.fold(0, u64::saturating_add) > MAX_SAMPLES {
-            return Err(Error::invalid(&path, format!("it holds more than the limit of {MAX_SAMPLES} samples")));
+            return Err(Error::invalid(
+                &path,
+                format!("it holds more than the limit of {MAX_SAMPLES} samples"),
+            ));
         }
         for (head, source) in heads.channels_mut().iter_mut().zip(sources) {
             head.replace_samples((source.read)(0..source.traces)?, head.time()).in_file(&path)?;
@@ -129,7 +139,8 @@ impl OpenOptions {
         };
         let coordinates = self.coordinates(&mut input, &path)?;
         for (index, channel) in recording.heads.channels_mut().iter_mut().enumerate() {
-            let traces = recording.sources.get(index).map_or(channel.traces(), |source| source.traces);
+            let traces =
+                recording.sources.get(index).map_or(channel.traces(), |source| source.traces);
             self.apply(channel, traces).in_file(&path)?;
             if let Some(coordinates) = &coordinates {
                 input.warnings.extend(coordinates.attach(&mut channel.line, traces)?);

@@ -159,7 +159,9 @@ impl Layout {
             )));
         }
         if traces > MAX_TRACES {
-            return Err(blob.invalid(format!("it holds more than the limit of {MAX_TRACES} traces")));
+            return Err(
+                blob.invalid(format!("it holds more than the limit of {MAX_TRACES} traces"))
+            );
         }
         if left > 0 {
             input.warn(&blob.path, format!("a partial last trace of {left} bytes was left out"));
@@ -178,7 +180,8 @@ impl Layout {
         let mut samples = Array2::zeros((traces.len(), self.samples));
         let chunks = samples.axis_chunks_iter_mut(Axis(0), self.chunk_traces()).into_par_iter();
         chunks.enumerate().try_for_each(|(index, mut chunk)| -> Result<()> {
-            let bytes = self.scans(blob, traces.start + index * self.chunk_traces(), chunk.nrows())?;
+            let bytes =
+                self.scans(blob, traces.start + index * self.chunk_traces(), chunk.nrows())?;
             for (record, mut out) in self.records(&bytes, channel).zip(chunk.rows_mut()) {
                 let out = out.as_slice_mut().expect("rows are contiguous");
                 self.encoding.decode(&record.bytes[self.header_bytes..], self.big_endian, out);
@@ -189,16 +192,29 @@ impl Layout {
     }
 
     /// Shows each of a channel's first `traces` records, header and samples, and holds none.
-    pub fn visit(&self, blob: &Blob, traces: usize, channel: usize, mut visit: impl FnMut(usize, Fields)) -> Result<()> {
+    pub fn visit(
+        &self,
+        blob: &Blob,
+        traces: usize,
+        channel: usize,
+        mut visit: impl FnMut(usize, Fields),
+    ) -> Result<()> {
         for first in (0..traces).step_by(self.chunk_traces()) {
             let bytes = self.scans(blob, first, self.chunk_traces().min(traces - first))?;
-            (first..).zip(self.records(&bytes, channel)).for_each(|(trace, record)| visit(trace, record));
+            (first..)
+                .zip(self.records(&bytes, channel))
+                .for_each(|(trace, record)| visit(trace, record));
         }
         Ok(())
     }
 
     /// Joins a reader's `heads` to the rest of their samples.
-    pub fn recording<'a>(self, blob: &Arc<Blob<'a>>, heads: Survey, traces: usize) -> Recording<'a> {
+    pub fn recording<'a>(
+        self,
+        blob: &Arc<Blob<'a>>,
+        heads: Survey,
+        traces: usize,
+    ) -> Recording<'a> {
         let source = |channel| {
             let blob = blob.clone();
             Source { traces, read: Box::new(move |traces| self.read(&blob, traces, channel)) }

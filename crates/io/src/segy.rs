@@ -96,7 +96,8 @@ pub(crate) fn read<'a>(
         }
         line = Line { fixes: line.fixes, ..Line::default() };
     }
-    let mut radargram = Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&blob.path)?;
+    let mut radargram =
+        Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&blob.path)?;
     radargram.line = line;
     // Intervals beyond the field's range are stored as its limit.
     let rounding_ns = if picoseconds == Some(u16::MAX) { f64::MAX } else { 1e-3 };
@@ -146,16 +147,22 @@ fn scaled(value: i32, scalar: i16) -> f64 {
 
 /// The line of a file that Echolith wrote, whose text header says which fields are filled.
 fn own_line(traces: &[TraceHeader], facts: &Facts) -> Line {
-    let with = |name| traces.iter().take(if facts.number(name) == Some(1.0) { usize::MAX } else { 0 });
-    let mut positions_m: Vec<f64> = with("has_positions").map(|trace| trace.exact_position_m).collect();
+    let with =
+        |name| traces.iter().take(if facts.number(name) == Some(1.0) { usize::MAX } else { 0 });
+    let mut positions_m: Vec<f64> =
+        with("has_positions").map(|trace| trace.exact_position_m).collect();
     // Another program may have cleared the unassigned bytes.
-    if typical_step(&positions_m).is_none() && positions_m.len() > 1 || !positions_m.iter().all(|x| x.is_finite()) {
+    if typical_step(&positions_m).is_none() && positions_m.len() > 1
+        || !positions_m.iter().all(|x| x.is_finite())
+    {
         positions_m = line(traces, 1.0).positions_m;
     }
     Line {
         positions_m,
         map_m: with("has_map").map(|trace| trace.antenna(0)).collect(),
-        elevations_m: with("has_elevations").map(|trace| scaled(trace.elevation, trace.scalars[0])).collect(),
+        elevations_m: with("has_elevations")
+            .map(|trace| scaled(trace.elevation, trace.scalars[0]))
+            .collect(),
         ..Line::default()
     }
 }
@@ -168,7 +175,8 @@ fn line(traces: &[TraceHeader], unit_m: f64) -> Line {
         .iter()
         .map(|trace| {
             [0, 1].map(|axis| {
-                used.iter().map(|&side| trace.antenna(side)[axis]).sum::<f64>() / used.len().max(1) as f64
+                used.iter().map(|&side| trace.antenna(side)[axis]).sum::<f64>()
+                    / used.len().max(1) as f64
             })
         })
         .collect();

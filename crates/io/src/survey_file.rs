@@ -19,7 +19,9 @@ pub(crate) fn write(job: &mut Job) -> Result<()> {
     job.fill(|out| {
         out.write_all(&all_but_samples(survey)?)?;
         survey.channels().iter().try_for_each(|channel| {
-            records(out, channel, progress, |bytes, _, samples| encoded(bytes, samples, f32::to_le_bytes))
+            records(out, channel, progress, |bytes, _, samples| {
+                encoded(bytes, samples, f32::to_le_bytes)
+            })
         })
     })
 }
@@ -44,7 +46,9 @@ fn all_but_samples(survey: &Survey<Stream>) -> std::io::Result<Vec<u8>> {
             group.set_attr("antenna_name", AttrValue::VarLenString(name.clone()));
         }
 
-        group.create_dataset("samples").with_unallocated_storage(hdf5_pure::make_f32_type(), &shape(stream));
+        group
+            .create_dataset("samples")
+            .with_unallocated_storage(hdf5_pure::make_f32_type(), &shape(stream));
         group
             .create_dataset("history")
             .with_vlen_strings(&[&serde_json::to_string(&channel.history)?]);
@@ -56,7 +60,10 @@ fn all_but_samples(survey: &Survey<Stream>) -> std::io::Result<Vec<u8>> {
             group.create_dataset("elevations_m").with_f64_data(&line.elevations_m);
         }
         if !line.map_m.is_empty() {
-            group.create_dataset("map_m").with_f64_data(line.map_m.as_flattened()).with_shape(&[line.map_m.len() as u64, 2]);
+            group
+                .create_dataset("map_m")
+                .with_f64_data(line.map_m.as_flattened())
+                .with_shape(&[line.map_m.len() as u64, 2]);
         }
         if !line.marks.is_empty() {
             let (traces, labels): (Vec<_>, Vec<_>) =
@@ -83,7 +90,8 @@ fn all_but_samples(survey: &Survey<Stream>) -> std::io::Result<Vec<u8>> {
     }
     let mut bytes = file.finish().map_err(std::io::Error::other)?;
     let sizes = survey.channels().iter().map(shape).map(|[traces, len]| 4 * traces * len);
-    hdf5_tail::allocate(&mut bytes, sizes).ok_or_else(|| std::io::Error::other("the HDF5 library laid the file out in a new way"))?;
+    hdf5_tail::allocate(&mut bytes, sizes)
+        .ok_or_else(|| std::io::Error::other("the HDF5 library laid the file out in a new way"))?;
     Ok(bytes)
 }
 
@@ -129,10 +137,13 @@ fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'sta
         .in_file(&file.path)?;
     let (place, traces) = (inside("samples"), file.row_count(&inside("samples"))?);
     if traces as u64 > MAX_TRACES {
-        return Err(file.invalid(&place, format!("it holds more than the limit of {MAX_TRACES} traces")));
+        return Err(
+            file.invalid(&place, format!("it holds more than the limit of {MAX_TRACES} traces"))
+        );
     }
-    let mut channel = Radargram::new(file.some_rows(&place, 0..traces.min(1), false)?, time.interval_ns())
-        .in_file(&file.path)?;
+    let mut channel =
+        Radargram::new(file.some_rows(&place, 0..traces.min(1), false)?, time.interval_ns())
+            .in_file(&file.path)?;
     channel.set_time(time);
     facts::set(&mut channel, |name| attributes.number(name));
     channel.bookkeeping_samples = required("bookkeeping_samples")? as usize;
@@ -170,5 +181,8 @@ fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'sta
         line.fixes.sort_by_key(|fix| fix.trace);
     }
     let file = file.clone();
-    Ok((channel, Source { traces, read: Box::new(move |traces| file.some_rows(&place, traces, false)) }))
+    Ok((
+        channel,
+        Source { traces, read: Box::new(move |traces| file.some_rows(&place, traces, false)) },
+    ))
 }

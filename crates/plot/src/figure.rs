@@ -8,7 +8,8 @@ use crate::shading::shade;
 /// Yellow on a dark outline shows on black, white and grey alike.
 const HIGHLIGHT: RGBColor = RGBColor(255, 214, 0);
 
-/// A radargram with position along the bottom and time down the side.
+/// A radargram with position along the bottom and time down the side: or depth or elevation, once
+/// it is converted to them.
 #[derive(Debug, Clone)]
 pub struct Figure<'a> {
     /// What to show, as it is: no filter or gain is applied.
@@ -23,12 +24,12 @@ pub struct Figure<'a> {
     pub depth: Option<DepthAxis>,
 }
 
-/// A fitted hyperbola.
+/// A fitted hyperbola, or the boundary of a layer.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curve {
     /// `[trace, time_ns]`; the earliest is the apex.
     pub points: Vec<[f64; 2]>,
-    /// Written above the apex.
+    /// Written above the apex, unless it is empty.
     pub label: String,
 }
 
@@ -79,8 +80,11 @@ impl<'a> Figure<'a> {
         let time = self.radargram.time();
         let (top_ns, bottom_ns) =
             (time.at(-0.5), time.at(self.radargram.samples_per_trace() as f64 - 0.5));
+        let scale = self.radargram.depth;
         let depth = self.depth.filter(|depth| {
-            depth.surface_ns.is_finite() && (1e-3..1.0).contains(&depth.velocity_m_per_ns)
+            scale.is_none()
+                && depth.surface_ns.is_finite()
+                && (1e-3..1.0).contains(&depth.velocity_m_per_ns)
         });
         let depth_m = |time_ns: f64| {
             depth.map_or(time_ns, |depth| {
@@ -90,6 +94,14 @@ impl<'a> Figure<'a> {
 
         // Both vertical axes are negated, to run downward.
         let downward = |value: &f64| tick(-value);
+        let has_datum = scale.is_some_and(|scale| scale.datum_m.is_some());
+        let sign = if has_datum { 1.0 } else { -1.0 };
+        let up = |time_ns: f64| sign * scale.map_or(time_ns, |scale| scale.metres(time_ns));
+        let vertical_name = match scale {
+            None => "Time (ns)",
+            Some(_) if has_datum => "Elevation (m)",
+            Some(_) => "Depth (m)",
+        };
         let mut chart = ChartBuilder::on(area)
             .caption(&self.title, (FONT, 20))
             .margin(12)
@@ -97,16 +109,16 @@ impl<'a> Figure<'a> {
             .x_label_area_size(48)
             .y_label_area_size(68)
             .right_y_label_area_size(if depth.is_some() { 68 } else { 0 })
-            .build_cartesian_2d(left..right, -bottom_ns..-top_ns)?
+            .build_cartesian_2d(left..right, up(bottom_ns)..up(top_ns))?
             .set_secondary_coord(left..right, -depth_m(bottom_ns)..-depth_m(top_ns));
         chart
             .configure_mesh()
             .disable_mesh()
             .label_style((FONT, 16))
             .x_desc(axis_name)
-            .y_desc("Time (ns)")
+            .y_desc(vertical_name)
             .x_label_formatter(&|&value| tick(value))
-            .y_label_formatter(&downward)
+            .y_label_formatter(&|&value| tick(sign * value))
             .draw()?;
         if let Some(depth) = depth {
             chart
@@ -129,8 +141,16 @@ impl<'a> Figure<'a> {
         let edges: Vec<f64> = (0..=width)
             .map(|column| trace_at(left + (right - left) * f64::from(column) / f64::from(width)))
             .collect();
-        let pixels = shade(self.radargram.samples(), &edges, height as usize);
-        let bitmap = BitMapElement::with_owned_buffer((left, -top_ns), (width, height), pixels)
+        let mut pixels = shade(self.radargram.samples(), &edges, height as usize);
+        for (column, pair) in edges.windows(2).enumerate().filter(|_| has_datum) {
+            let ground_m = self.radargram.line.elevation_m((pair[0] + pair[1]) / 2.0);
+            let sky = ground_m
+                .map_or(0.0, |ground_m| (up(top_ns) - ground_m) / (up(top_ns) - up(bottom_ns)));
+            for row in 0..(sky.min(1.0) * f64::from(height)) as usize {
+                pixels[3 * (row * width as usize + column)..][..3].fill(u8::MAX);
+            }
+        }
+        let bitmap = BitMapElement::with_owned_buffer((left, up(top_ns)), (width, height), pixels)
             .ok_or("the picture has no room")?;
         chart.draw_series([bitmap])?;
 
@@ -139,7 +159,7 @@ impl<'a> Figure<'a> {
             let x = boundaries[before]
                 + (trace + 0.5 - before as f64) * (boundaries[before + 1] - boundaries[before]);
             ((left..=right).contains(&x) && (top_ns..=bottom_ns).contains(&time_ns))
-                .then_some((x, -time_ns))
+                .then_some((x, up(time_ns)))
         };
         for curve in &self.curves {
             let points: Vec<(f64, f64)> = curve.points.iter().filter_map(place).collect();
@@ -147,7 +167,8 @@ impl<'a> Figure<'a> {
                 [BLACK.stroke_width(4), HIGHLIGHT.stroke_width(2)]
                     .map(|style| PathElement::new(points.clone(), style)),
             )?;
-            let Some(&apex) = points.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+            let apex = points.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            let Some(&apex) = apex.filter(|_| !curve.label.is_empty()) else {
                 continue;
             };
             let half = 4 + 4 * curve.label.chars().count() as i32;

@@ -33,7 +33,7 @@ pub(crate) fn shade(samples: ArrayView2<f32>, edges: &[f64], height: usize) -> V
 }
 
 /// One row per pair of edges: the mean of the rows between them, or else interpolated.
-fn rescale(values: ArrayView2<f32>, edges: &[f64]) -> Array2<f32> {
+pub(crate) fn rescale(values: ArrayView2<f32>, edges: &[f64]) -> Array2<f32> {
     let last = values.nrows() - 1;
     let mut out = Array2::zeros((edges.len() - 1, values.ncols()));
     for (pair, mut row) in edges.windows(2).zip(out.axis_iter_mut(Axis(0))) {

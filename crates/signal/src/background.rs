@@ -35,23 +35,26 @@ impl TraceSum {
     }
 
     pub fn add(&mut self, samples: ArrayView2<f32>) {
-    let len = samples.ncols();
-    let sum = |chunk: ArrayView2<f32>| {
-        let mut sum = Array1::<f64>::zeros(len);
-        // A few traces at a time lose nothing in single precision, and add twice as fast.
-        for few in chunk.axis_chunks_iter(Axis(0), 16) {
-            let part = few
-                .rows()
-                .into_iter()
-                .fold(Array1::zeros(len), |part: Array1<f32>, trace| part + trace);
-            sum.zip_mut_with(&part, |sum, &value| *sum += f64::from(value));
-        }
-        sum
-    };
-    let sums: Vec<_> =
-        samples.axis_chunks_iter(Axis(0), Stream::TRACES_PER_GROUP).into_par_iter().map(sum).collect();
-    sums.iter().for_each(|sum| self.total += sum);
-    self.traces += samples.nrows();
+        let len = samples.ncols();
+        let sum = |chunk: ArrayView2<f32>| {
+            let mut sum = Array1::<f64>::zeros(len);
+            // A few traces at a time lose nothing in single precision, and add twice as fast.
+            for few in chunk.axis_chunks_iter(Axis(0), 16) {
+                let part = few
+                    .rows()
+                    .into_iter()
+                    .fold(Array1::zeros(len), |part: Array1<f32>, trace| part + trace);
+                sum.zip_mut_with(&part, |sum, &value| *sum += f64::from(value));
+            }
+            sum
+        };
+        let sums: Vec<_> = samples
+            .axis_chunks_iter(Axis(0), Stream::TRACES_PER_GROUP)
+            .into_par_iter()
+            .map(sum)
+            .collect();
+        sums.iter().for_each(|sum| self.total += sum);
+        self.traces += samples.nrows();
     }
 }
 

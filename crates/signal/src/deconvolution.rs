@@ -34,7 +34,8 @@ impl SpikingFilter {
         let (mut taps, mut error) = (vec![1.0], lags[0] * (1.0 + prewhitening));
         while taps.len() < len && error > 1e-12 * lags[0] {
             let lagged = lags[1..=taps.len()].iter().rev();
-            let reflection = -taps.iter().zip(lagged).map(|(tap, lag)| tap * lag).sum::<f64>() / error;
+            let reflection =
+                -taps.iter().zip(lagged).map(|(tap, lag)| tap * lag).sum::<f64>() / error;
             taps.push(0.0);
             taps = taps.iter().zip(taps.iter().rev()).map(|(a, b)| a + reflection * b).collect();
             error *= 1.0 - reflection * reflection;

@@ -23,13 +23,15 @@ impl Echoes {
     pub fn new(radargram: &Radargram) -> Result<Self> {
         let mhz = dominant_frequency_mhz(radargram)
             .ok_or(Error::Setting("the traces hold no signal, or are too short".into()))?;
-        let (time, len, period_ns) = (radargram.time(), radargram.samples_per_trace(), 1000.0 / mhz);
+        let (time, len, period_ns) =
+            (radargram.time(), radargram.samples_per_trace(), 1000.0 / mhz);
         // Quiet margins keep the filter's edges, and the transform's wrap, away from the echoes.
         let margin = (3.0 * period_ns / time.interval_ns()) as usize;
         let (samples, first) = (radargram.samples(), radargram.bookkeeping_samples.min(len - 1));
-        let mut padded = Array2::from_shape_fn((samples.nrows(), len + 2 * margin), |(trace, at)| {
-            samples[[trace, at.saturating_sub(margin).clamp(first, len - 1)]]
-        });
+        let mut padded =
+            Array2::from_shape_fn((samples.nrows(), len + 2 * margin), |(trace, at)| {
+                samples[[trace, at.saturating_sub(margin).clamp(first, len - 1)]]
+            });
         let high_mhz = (3.0 * mhz).min(0.95 * time.nyquist_mhz());
         Bandpass::new(mhz / 4.0, high_mhz, time.interval_ns(), 2)?.apply(padded.view_mut());
         let interval_ns = period_ns / SAMPLES_PER_PERIOD;
@@ -52,7 +54,8 @@ pub(crate) fn value_at(trace: ArrayView1<Complex32>, sample: f64) -> Option<Comp
 /// The fractional sample of the highest peak within `reach` samples of `near`.
 pub(crate) fn peak_near(envelope: ArrayView1<f32>, near: usize, reach: usize) -> Option<f64> {
     let around = |at: usize| [envelope[at - 1], envelope[at], envelope[at + 1]];
-    let inside = near.saturating_sub(reach).max(1)..(near + reach + 1).min(envelope.len().saturating_sub(1));
+    let inside =
+        near.saturating_sub(reach).max(1)..(near + reach + 1).min(envelope.len().saturating_sub(1));
     inside
         .filter(|&at| envelope[at] > envelope[at - 1] && envelope[at] >= envelope[at + 1])
         .max_by(|&a, &b| envelope[a].total_cmp(&envelope[b]))

@@ -32,7 +32,8 @@ impl Transforms {
     }
 
     pub fn scratch(&self) -> Vec<Complex32> {
-        let len = self.forward.get_inplace_scratch_len().max(self.inverse.get_inplace_scratch_len());
+        let len =
+            self.forward.get_inplace_scratch_len().max(self.inverse.get_inplace_scratch_len());
         vec![Complex32::ZERO; len]
     }
 }

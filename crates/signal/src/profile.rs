@@ -46,7 +46,9 @@ impl VelocityProfile {
     /// The time at the last layer's bottom, and the integral of the squared velocity over it.
     fn bottom(&self) -> (f64, f64) {
         let last = self.layers.last();
-        last.map_or((0.0, 0.0), |last| (last.time_ns, last.rms_velocity_m_per_ns.powi(2) * last.time_ns))
+        last.map_or((0.0, 0.0), |last| {
+            (last.time_ns, last.rms_velocity_m_per_ns.powi(2) * last.time_ns)
+        })
     }
 
     /// With one more layer, if it is plausible.
@@ -55,9 +57,11 @@ impl VelocityProfile {
         let inside_ns = time_ns - above_ns;
         let layer = VelocityLayer {
             time_ns,
-            depth_m: self.layers.last().map_or(0.0, |last| last.depth_m) + velocity_m_per_ns * inside_ns / 2.0,
+            depth_m: self.layers.last().map_or(0.0, |last| last.depth_m)
+                + velocity_m_per_ns * inside_ns / 2.0,
             velocity_m_per_ns,
-            rms_velocity_m_per_ns: ((moment + velocity_m_per_ns.powi(2) * inside_ns) / time_ns).sqrt(),
+            rms_velocity_m_per_ns: ((moment + velocity_m_per_ns.powi(2) * inside_ns) / time_ns)
+                .sqrt(),
         };
         (inside_ns > 0.0 && PLAUSIBLE_M_PER_NS.contains(&velocity_m_per_ns))
             .then(|| Self { layers: [&self.layers[..], &[layer]].concat() })
@@ -71,7 +75,8 @@ impl VelocityProfile {
 
     /// The ground, with the last layer carried on downward; `None` if there is no layer.
     pub fn model(&self) -> Option<VelocityModel> {
-        self.parts().and_then(|(velocities, depths_m)| VelocityModel::layered(&velocities, &depths_m).ok())
+        self.parts()
+            .and_then(|(velocities, depths_m)| VelocityModel::layered(&velocities, &depths_m).ok())
     }
 
     /// The same, as settings of the steps `kirchhoff`, `depth` and `topography`.

@@ -32,8 +32,7 @@ pub fn resample(samples: ArrayView2<f32>, axis: Axis, step: f64) -> Result<Array
 
 /// Where [`resample`] puts its outputs among `inputs`, each of which is `width` samples.
 pub(crate) fn positions(inputs: usize, width: usize, step: f64) -> Result<Vec<f64>> {
-    let len =
-        (inputs as f64 / positive("the new sampling", step)? - 1e-9).ceil().max(1.0);
+    let len = (inputs as f64 / positive("the new sampling", step)? - 1e-9).ceil().max(1.0);
     let total = len * width as f64;
     require(
         (step >= 1.0 || total <= MAX_OUTPUT_SAMPLES) && step >= 1e-3,

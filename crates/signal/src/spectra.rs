@@ -51,13 +51,20 @@ pub struct FkSpectrum {
 
 fn frequencies_mhz(line: &Radargram) -> Vec<f64> {
     let len = line.samples_per_trace();
-    (0..=len / 2).map(|bin| 1000.0 * bin as f64 / (len as f64 * line.time().interval_ns())).collect()
+    (0..=len / 2)
+        .map(|bin| 1000.0 * bin as f64 / (len as f64 * line.time().interval_ns()))
+        .collect()
 }
 
-fn transformed(line: &Radargram, trace: ArrayView1<f32>, transforms: &Transforms) -> Vec<Complex32> {
+fn transformed(
+    line: &Radargram,
+    trace: ArrayView1<f32>,
+    transforms: &Transforms,
+) -> Vec<Complex32> {
     let (len, first) = (trace.len(), line.bookkeeping_samples.min(trace.len() - 1));
     let mean = trace.slice(s![first..]).mean().unwrap_or(0.0);
-    let mut values: Vec<Complex32> = (0..len).map(|k| (2.0 * (trace[k.max(first)] - mean) / len as f32).into()).collect();
+    let mut values: Vec<Complex32> =
+        (0..len).map(|k| (2.0 * (trace[k.max(first)] - mean) / len as f32).into()).collect();
     transforms.forward.process(&mut values);
     values.truncate(len / 2 + 1);
     values
@@ -66,8 +73,10 @@ fn transformed(line: &Radargram, trace: ArrayView1<f32>, transforms: &Transforms
 impl Spectrum {
     /// Of up to 4096 traces from all along the line.
     pub fn of(line: &Radargram) -> Self {
-        let (traces, frequencies_mhz) = (thinned(line.samples(), MOST_TRACES), frequencies_mhz(line));
-        let (transforms, mut powers) = (Transforms::new(traces.ncols()), vec![0.0; frequencies_mhz.len()]);
+        let (traces, frequencies_mhz) =
+            (thinned(line.samples(), MOST_TRACES), frequencies_mhz(line));
+        let (transforms, mut powers) =
+            (Transforms::new(traces.ncols()), vec![0.0; frequencies_mhz.len()]);
         for trace in traces.rows() {
             for (power, value) in powers.iter_mut().zip(transformed(line, trace, &transforms)) {
                 *power += f64::from(value.norm()).powi(2) / traces.nrows() as f64;
@@ -82,23 +91,36 @@ impl FkSpectrum {
     /// The RMS over up to 16 tapered stretches of the line.
     pub fn of(line: &Radargram) -> Result<Self> {
         let step_m = line.line.even_step_m(line.traces(), 1.0);
-        let step_m = step_m.ok_or(Error::Unknown { what: "an even trace spacing", option: "--trace-spacing" })?;
+        let step_m = step_m
+            .ok_or(Error::Unknown { what: "an even trace spacing", option: "--trace-spacing" })?;
         let (width, frequencies_mhz) = (STRETCH.min(line.traces()), frequencies_mhz(line));
         let (down, along) = (Transforms::new(line.samples_per_trace()), Transforms::new(width));
         let mut powers = Array2::<f32>::zeros((width, frequencies_mhz.len()));
         let count = (2 * line.traces()).div_ceil(width).min(16);
         for first in (0..count).map(|index| index * (line.traces() - width) / (count - 1)) {
-            let spectra: Vec<Vec<Complex32>> =
-                (first..first + width).map(|trace| transformed(line, line.samples().row(trace), &down)).collect();
-            let taper = |trace: usize| 2.0 * (std::f32::consts::PI * (trace as f32 + 0.5) / width as f32).sin().powi(2);
+            let spectra: Vec<Vec<Complex32>> = (first..first + width)
+                .map(|trace| transformed(line, line.samples().row(trace), &down))
+                .collect();
+            let taper = |trace: usize| {
+                2.0 * (std::f32::consts::PI * (trace as f32 + 0.5) / width as f32).sin().powi(2)
+            };
             for (bin, mut powers) in powers.axis_iter_mut(Axis(1)).enumerate() {
-                let mut values: Vec<Complex32> = (0..width).map(|k| spectra[k][bin] * taper(k) / width as f32).collect();
+                let mut values: Vec<Complex32> =
+                    (0..width).map(|k| spectra[k][bin] * taper(k) / width as f32).collect();
                 if step_m > 0.0 { &along.inverse } else { &along.forward }.process(&mut values);
                 values.rotate_right(width / 2);
-                powers.iter_mut().zip(values).for_each(|(power, value)| *power += value.norm_sqr() / count as f32);
+                powers
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(power, value)| *power += value.norm_sqr() / count as f32);
             }
         }
-        let wavenumber = |bin: usize| (bin as f64 - (width / 2) as f64) / (width as f64 * step_m.abs());
-        Ok(Self { wavenumbers_per_m: (0..width).map(wavenumber).collect(), frequencies_mhz, amplitudes: powers.sqrt() })
+        let wavenumber =
+            |bin: usize| (bin as f64 - (width / 2) as f64) / (width as f64 * step_m.abs());
+        Ok(Self {
+            wavenumbers_per_m: (0..width).map(wavenumber).collect(),
+            frequencies_mhz,
+            amplitudes: powers.sqrt(),
+        })
     }
 }

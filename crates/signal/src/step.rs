@@ -223,9 +223,17 @@ impl Step {
         ["crop", "start_ns, end_ns, start_m, end_m, start_trace, end_trace", "Keep a part"],
         ["reverse", "", "Turn the line round"],
         ["gps", "chord_m", "Take positions and elevations from coordinates or GPS"],
-        ["equal_spacing", "spacing_m, mark_spacing_m", "Space traces evenly by marks, positions or GPS"],
+        [
+            "equal_spacing",
+            "spacing_m, mark_spacing_m",
+            "Space traces evenly by marks, positions or GPS",
+        ],
         ["stolt", "velocity", "Migrate at one velocity, on level ground"],
-        ["kirchhoff", "velocity, velocities, depths_m, max_dip_deg, aperture_m", "Migrate through layers, and from topography"],
+        [
+            "kirchhoff",
+            "velocity, velocities, depths_m, max_dip_deg, aperture_m",
+            "Migrate through layers, and from topography",
+        ],
         ["depth", "velocity, velocities, depths_m", "Convert time to depth"],
         ["topography", "velocity, velocities, depths_m", "Put the line on an elevation axis"],
     ];

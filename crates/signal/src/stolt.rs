@@ -66,7 +66,8 @@ impl Stolt {
         velocity: Velocity,
     ) -> Result<Self> {
         // From here on, lengths are in traces and times in samples.
-        let speed = velocity.depth_m(time.interval_ns()) / positive("the trace spacing", spacing_m)?;
+        let speed =
+            velocity.depth_m(time.interval_ns()) / positive("the trace spacing", spacing_m)?;
         let start = time.start_ns() / time.interval_ns();
         require(start.abs() < 1e5, "time zero lies far outside the traces")?;
         let latest = start.abs().max(start + len as f64);
@@ -75,7 +76,8 @@ impl Stolt {
         // Echoes move up as far as time zero, and must not come round to the bottom.
         let output = Transforms::new(fast_len(len + len / 4 + start.max(0.0) as usize));
 
-        let (bins_in, bins_out, middle) = (input.len() as f64, output.len() as f64, (len / 2) as f64);
+        let (bins_in, bins_out, middle) =
+            (input.len() as f64, output.len() as f64, (len / 2) as f64);
         let sources_of = |bin: usize| {
             let lateral = speed * bin as f64 / blocks.width() as f64;
             let source = |bin: usize| {
@@ -99,7 +101,9 @@ impl Stolt {
             })
         };
         let boost = |sample: usize| {
-            let root = (KAISER_BETA.powi(2) - (2.0 * TAU * (sample as f64 - middle) / bins_in).powi(2)).sqrt();
+            let root = (KAISER_BETA.powi(2)
+                - (2.0 * TAU * (sample as f64 - middle) / bins_in).powi(2))
+            .sqrt();
             (root / root.sinh() / TAPS as f64) as f32
         };
         let (boosts, kernel) = ((0..len).map(boost).collect(), (0..PHASES).map(weights).collect());
@@ -117,7 +121,12 @@ impl Stolt {
         let (bins, level) = (self.input.len(), Level::new());
         let scratch = || {
             let zeros = |len| vec![Complex32::ZERO; len];
-            [zeros(bins + 2 * TAPS), zeros(self.output.len()), self.input.scratch(), self.output.scratch()]
+            [
+                zeros(bins + 2 * TAPS),
+                zeros(self.output.len()),
+                self.input.scratch(),
+                self.output.scratch(),
+            ]
         };
         self.blocks.apply(samples, scratch, |[spectrum, image, forward, inverse], bin, trace| {
             // The trace's middle goes to time 0, where the kernel's taper is least.
@@ -138,7 +147,13 @@ impl Stolt {
     }
 
     #[inline(always)]
-    fn remap<S: Simd>(&self, simd: S, sources: &[Source], spectrum: &[Complex32], image: &mut [Complex32]) {
+    fn remap<S: Simd>(
+        &self,
+        simd: S,
+        sources: &[Source],
+        spectrum: &[Complex32],
+        image: &mut [Complex32],
+    ) {
         let (end, len) = (self.input.len() * PHASES, image.len());
         let kernel = &self.kernel[..PHASES];
         image[sources.len()..len - sources.len().saturating_sub(1)].fill(Complex32::ZERO);
@@ -151,7 +166,12 @@ impl Stolt {
 }
 
 #[inline(always)]
-fn between<S: Simd>(simd: S, spectrum: &[Complex32], kernel: &[[f32; 2 * TAPS]], position: usize) -> Complex32 {
+fn between<S: Simd>(
+    simd: S,
+    spectrum: &[Complex32],
+    kernel: &[[f32; 2 * TAPS]],
+    position: usize,
+) -> Complex32 {
     let bins = &spectrum[position / PHASES + TAPS - 1..][..TAPS];
     let [a, b, c, d] = [bins[0], bins[1], bins[2], bins[3]];
     let parts = f32x8::load_array_ref(simd, &[a.re, a.im, b.re, b.im, c.re, c.im, d.re, d.im]);

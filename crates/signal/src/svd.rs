@@ -77,7 +77,8 @@ impl Moments {
 
 /// The leading eigenvectors as rows, by orthogonal iteration.
 fn leading(symmetric: &Array2<f64>, count: usize) -> Array2<f64> {
-    let scrambled = |(row, column): (usize, usize)| (((row + 1) * (column + 2).pow(2)) as f64).sin();
+    let scrambled =
+        |(row, column): (usize, usize)| (((row + 1) * (column + 2).pow(2)) as f64).sin();
     let mut vectors = Array2::from_shape_fn((count, symmetric.nrows()), scrambled);
     for _ in 0..MAX_ITERATIONS {
         let mut next = vectors.dot(symmetric);
@@ -101,7 +102,8 @@ fn orthonormalise(rows: &mut Array2<f64>) {
             row.scaled_add(-shared, &rows.row(earlier));
         }
         let left = row.dot(&row);
-        rows.row_mut(index).assign(&(row * if left > 1e-28 * power { left.sqrt().recip() } else { 0.0 }));
+        rows.row_mut(index)
+            .assign(&(row * if left > 1e-28 * power { left.sqrt().recip() } else { 0.0 }));
     }
 }
 

@@ -106,7 +106,12 @@ impl Blocks {
     }
 
     /// Transforms back, and parts the two blocks.
-    fn restore(&self, by_bin: &[Complex32], by_time: &mut [Complex32], mut out: ArrayViewMut2<f32>) {
+    fn restore(
+        &self,
+        by_bin: &[Complex32],
+        by_time: &mut [Complex32],
+        mut out: ArrayViewMut2<f32>,
+    ) {
         let (width, len) = (self.width(), out.ncols());
         let (stride, scale) = (width + SKEW, 1.0 / width as f32);
         let strips = out.axis_chunks_iter_mut(Axis(1), STRIP).into_par_iter();

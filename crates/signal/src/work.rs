@@ -127,7 +127,12 @@ impl Work<'_, '_> {
         time: TimeAxis,
         make: impl Fn(ArrayView2<f32>, usize) -> Array2<f32> + Send + Sync + 'static,
     ) -> Result<()> {
-        self.rebuild((self.dim().0, len), time, |wanted| wanted, move |block, first, _| make(block, first))
+        self.rebuild(
+            (self.dim().0, len),
+            time,
+            |wanted| wanted,
+            move |block, first, _| make(block, first),
+        )
     }
 
     /// Makes `traces` new traces, trace `k` from the old ones by `taps(k)`.

@@ -42,7 +42,8 @@ impl Coordinates {
     /// Reads a file of at most 64 MiB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = input::read_text(path, MAX_BYTES).map_err(|cause| Error::Read { path: path.into(), cause })?;
+        let text = input::read_text(path, MAX_BYTES)
+            .map_err(|cause| Error::Read { path: path.into(), cause })?;
         Self::parse(path, &text.ok_or("a coordinate file may have at most 64 MiB").in_file(path)?)
     }
 
@@ -51,35 +52,65 @@ impl Coordinates {
         let path = name.as_ref();
         let table = Table::parse(text).in_file(path)?;
         let meanings = columns::meanings(&table).in_file(path)?;
-        let values = table.columns(&Vec::from_iter(meanings.iter().map(|meaning| meaning.0))).in_file(path)?;
+        let values = table
+            .columns(&Vec::from_iter(meanings.iter().map(|meaning| meaning.0)))
+            .in_file(path)?;
         let column = |wanted: Column| -> Vec<f64> {
             let found = meanings.iter().zip(&values).filter(|(meaning, _)| meaning.1 == wanted);
-            found.flat_map(|(meaning, values)| values.iter().map(|value| value * meaning.2)).collect()
+            found
+                .flat_map(|(meaning, values)| values.iter().map(|value| value * meaning.2))
+                .collect()
         };
-        let pairs = |a, b| Vec::from_iter(column(a).into_iter().zip(column(b)).map(<[f64; 2]>::from));
+        let pairs =
+            |a, b| Vec::from_iter(column(a).into_iter().zip(column(b)).map(<[f64; 2]>::from));
         let refuse = |row: Option<usize>, cause: &str| match row {
-            Some(row) => Err(Error::invalid(path, format!("line {}: {cause}", table.rows[row].line))),
+            Some(row) => {
+                Err(Error::invalid(path, format!("line {}: {cause}", table.rows[row].line)))
+            }
             None => Ok(()),
         };
         for values in &values {
-            refuse(values.iter().position(|value| value.abs() > 1e9), "the number is too large for a coordinate")?;
+            refuse(
+                values.iter().position(|value| value.abs() > 1e9),
+                "the number is too large for a coordinate",
+            )?;
         }
-        let (mut map_m, degrees) = (pairs(Column::Easting, Column::Northing), pairs(Column::Latitude, Column::Longitude));
+        let (mut map_m, degrees) =
+            (pairs(Column::Easting, Column::Northing), pairs(Column::Latitude, Column::Longitude));
         let zone = degrees.first().filter(|_| map_m.is_empty()).map(|&first| Utm::around(first));
         if let Some(zone) = zone {
-            let is_far = |&[north, east]: &[f64; 2]| north.abs() > 89.0 || east.abs() > 360.0 || (east - degrees[0][1]).to_radians().cos() < 0.9;
-            refuse(degrees.iter().position(is_far), "these are no decimal degrees near those of the first row")?;
+            let is_far = |&[north, east]: &[f64; 2]| {
+                north.abs() > 89.0
+                    || east.abs() > 360.0
+                    || (east - degrees[0][1]).to_radians().cos() < 0.9
+            };
+            refuse(
+                degrees.iter().position(is_far),
+                "these are no decimal degrees near those of the first row",
+            )?;
             map_m = degrees.iter().map(|&point| zone.project(point)).collect();
         }
         let (traces, distances_m) = (column(Column::Trace), column(Column::Distance));
         let order = if traces.is_empty() { &distances_m } else { &traces };
         let direction = order.last().map_or(0.0, |last| last - order[0]);
         let turn = order.windows(2).position(|pair| (pair[1] - pair[0]) * direction < 0.0);
-        refuse(turn.map(|row| row + 1), "the rows turn back along the line; sort them by distance or trace")?;
+        refuse(
+            turn.map(|row| row + 1),
+            "the rows turn back along the line; sort them by distance or trace",
+        )?;
         let elevations_m = column(Column::Elevation);
-        let mut points = Self { epsg: zone.map(Utm::epsg), path: path.into(), traces, distances_m, map_m, elevations_m };
+        let mut points = Self {
+            epsg: zone.map(Utm::epsg),
+            path: path.into(),
+            traces,
+            distances_m,
+            map_m,
+            elevations_m,
+        };
         if direction < 0.0 {
-            [&mut points.traces, &mut points.distances_m, &mut points.elevations_m].into_iter().for_each(|list| list.reverse());
+            [&mut points.traces, &mut points.distances_m, &mut points.elevations_m]
+                .into_iter()
+                .for_each(|list| list.reverse());
             points.map_m.reverse();
         }
         Ok(points)
@@ -89,34 +120,55 @@ impl Coordinates {
     pub fn attach(&self, line: &mut Line, traces: usize) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
         let rows = self.rows_of(line, traces, &mut warnings).in_file(&self.path)?;
-        let between = |len, value: &dyn Fn(usize) -> f64| Vec::from_iter(rows.iter().filter_map(|&row| at_fraction(len, row, value)));
+        let between = |len, value: &dyn Fn(usize) -> f64| {
+            Vec::from_iter(rows.iter().filter_map(|&row| at_fraction(len, row, value)))
+        };
         if !self.map_m.is_empty() {
-            let [east, north] = [0, 1].map(|axis| between(self.map_m.len(), &|row| self.map_m[row][axis]));
-            (line.map_m, line.epsg) = (east.into_iter().zip(north).map(Into::into).collect(), self.epsg);
+            let [east, north] =
+                [0, 1].map(|axis| between(self.map_m.len(), &|row| self.map_m[row][axis]));
+            (line.map_m, line.epsg) =
+                (east.into_iter().zip(north).map(Into::into).collect(), self.epsg);
         }
         if !self.elevations_m.is_empty() {
             line.elevations_m = between(self.elevations_m.len(), &|row| self.elevations_m[row]);
         }
-        Ok(warnings.into_iter().map(|text| Warning(format!("{}: {text}", self.path.display()))).collect())
+        Ok(warnings
+            .into_iter()
+            .map(|text| Warning(format!("{}: {text}", self.path.display())))
+            .collect())
     }
 
     /// The fractional row of each trace.
-    fn rows_of(&self, line: &Line, traces: usize, warnings: &mut Vec<String>) -> Result<Vec<f64>, String> {
+    fn rows_of(
+        &self,
+        line: &Line,
+        traces: usize,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<f64>, String> {
         let count = self.map_m.len().max(self.elevations_m.len());
         let numbers = || Vec::from_iter((0..traces).map(|trace| trace as f64));
-        let positions_m: Option<Vec<f64>> = numbers().into_iter().map(|trace| line.position_m(trace)).collect();
+        let positions_m: Option<Vec<f64>> =
+            numbers().into_iter().map(|trace| line.position_m(trace)).collect();
         let (knots, along, unit) = match (&self.traces[..], &self.distances_m[..], positions_m) {
             ([first, .., last], ..) => {
                 let origin = f64::from(*first == 1.0 || *first > 0.0 && *last == traces as f64);
                 (self.traces.iter().map(|trace| trace - origin).collect(), numbers(), "traces")
             }
             (_, [_, ..], Some(positions_m)) => (self.distances_m.clone(), positions_m, "m"),
-            (_, [_, ..], None) => return Err("it gives distances, but the line has none; give --trace-spacing".into()),
-            (.., positions_m) => return self.rows_by_path(line, positions_m, traces, count, warnings),
+            (_, [_, ..], None) => {
+                return Err("it gives distances, but the line has none; give --trace-spacing".into());
+            }
+            (.., positions_m) => {
+                return self.rows_by_path(line, positions_m, traces, count, warnings);
+            }
         };
-        let [low, high] = [f64::min, f64::max].map(|extreme| along.iter().copied().fold(along[0], extreme));
+        let [low, high] =
+            [f64::min, f64::max].map(|extreme| along.iter().copied().fold(along[0], extreme));
         let (first, last) = (knots[0], knots[count - 1]);
-        let spans = format!("it runs from {} to {} {unit}, and the line from {} to {}", first as f32, last as f32, low as f32, high as f32);
+        let spans = format!(
+            "it runs from {} to {} {unit}, and the line from {} to {}",
+            first as f32, last as f32, low as f32, high as f32
+        );
         let uncovered = ((first - low).max(0.0) + (high - last).max(0.0)) / (high - low);
         if uncovered > MISMATCH[1] {
             return Err(format!("{spans}; crop the line, or check the units"));
@@ -129,30 +181,52 @@ impl Coordinates {
     }
 
     /// For points that say nothing of traces: one per trace, one per mark, or a path from end to end.
-    fn rows_by_path(&self, line: &Line, positions_m: Option<Vec<f64>>, traces: usize, count: usize, warnings: &mut Vec<String>) -> Result<Vec<f64>, String> {
+    fn rows_by_path(
+        &self,
+        line: &Line,
+        positions_m: Option<Vec<f64>>,
+        traces: usize,
+        count: usize,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<f64>, String> {
         let marked = Vec::from_iter(line.marks.iter().map(|mark| mark.trace as f64));
         let numbers = (0..traces).map(|trace| trace as f64);
         let path_m = distances_along(&self.map_m, 1.0);
-        let ends_m = positions_m.as_ref().map(|positions_m| [positions_m[0], positions_m[traces - 1]]);
-        let is_by_marks = count == marked.len() && count != traces && marked[count - 1] - marked[0] >= (1.0 - MISMATCH[0]) * (traces - 1) as f64;
+        let ends_m =
+            positions_m.as_ref().map(|positions_m| [positions_m[0], positions_m[traces - 1]]);
+        let is_by_marks = count == marked.len()
+            && count != traces
+            && marked[count - 1] - marked[0] >= (1.0 - MISMATCH[0]) * (traces - 1) as f64;
         if let Some(length_m) = ends_m.map(|[first, last]| (last - first).abs()) {
-            let lengths = format!("its path is {:.2} m long, and the line {length_m:.2} m", path_m[count - 1]);
+            let lengths = format!(
+                "its path is {:.2} m long, and the line {length_m:.2} m",
+                path_m[count - 1]
+            );
             let mismatch = (path_m[count - 1] / length_m - 1.0).abs();
             if mismatch > MISMATCH[1] && (count != traces || mismatch > 0.9) {
-                return Err(format!("{lengths}; if its columns are not easting, northing and elevation in metres, name them in a first row"));
+                return Err(format!(
+                    "{lengths}; if its columns are not easting, northing and elevation in metres, name them in a first row"
+                ));
             } else if mismatch > MISMATCH[0] {
                 warnings.push(format!("{lengths}; their ends are taken to coincide"));
             }
         } else if count != traces && !is_by_marks {
-            warnings.push("the line has no distances, so its traces are spread evenly along the path".into());
+            warnings.push(
+                "the line has no distances, so its traces are spread evenly along the path".into(),
+            );
         }
         Ok(match positions_m.zip(ends_m).filter(|(_, [first, last])| first != last) {
             _ if count == traces => numbers.collect(),
             _ if is_by_marks => numbers.map(|trace| fraction_of(&marked, trace)).collect(),
-            Some((positions_m, [first, last])) => {
-                positions_m.iter().map(|x| fraction_of(&path_m, path_m[count - 1] * (x - first) / (last - first))).collect()
-            }
-            None => numbers.map(|trace| fraction_of(&path_m, path_m[count - 1] * trace / (traces - 1).max(1) as f64)).collect(),
+            Some((positions_m, [first, last])) => positions_m
+                .iter()
+                .map(|x| fraction_of(&path_m, path_m[count - 1] * (x - first) / (last - first)))
+                .collect(),
+            None => numbers
+                .map(|trace| {
+                    fraction_of(&path_m, path_m[count - 1] * trace / (traces - 1).max(1) as f64)
+                })
+                .collect(),
         })
     }
 }

@@ -21,7 +21,8 @@ pub(super) struct Table {
 }
 
 fn looks_numeric(cell: &str) -> bool {
-    !cell.ends_with(',') && cell.replace([',', '.', '\'', ' '], "").parse().is_ok_and(f64::is_finite)
+    !cell.ends_with(',')
+        && cell.replace([',', '.', '\'', ' '], "").parse().is_ok_and(f64::is_finite)
 }
 
 fn shape(row: &Row) -> Vec<bool> {
@@ -42,7 +43,10 @@ fn split(lines: &[&str], separator: u8) -> Vec<Row> {
         if !line.contains('"') {
             return line.split(char::from(separator)).map(|cell| cell.trim().into()).collect();
         }
-        let mut reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).from_reader(line.as_bytes());
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .from_reader(line.as_bytes());
         let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
         record.iter().map(|cell| cell.trim().trim_matches('"').trim().into()).collect()
     };
@@ -63,36 +67,60 @@ fn usual_shape(rows: &[Row]) -> Option<(usize, Vec<bool>)> {
 
 impl Table {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}'], " ");
+        let text = text
+            .replace("\r\r\n", "\n")
+            .replace("\r\n", "\n")
+            .replace('\u{2212}', "-")
+            .replace(['\u{a0}', '\u{202f}'], " ");
         let lines: Vec<&str> = text.split(['\r', '\n']).collect();
-        let tried = SEPARATORS.map(|separator| usual_shape(&split(&lines[..lines.len().min(2000)], separator)));
+        let tried = SEPARATORS
+            .map(|separator| usual_shape(&split(&lines[..lines.len().min(2000)], separator)));
         let most = tried.iter().flatten().map(|usual| usual.0).max().unwrap_or(0).max(2);
         let (separator, numeric) = SEPARATORS
             .into_iter()
             .zip(tried)
-            .find_map(|(separator, usual)| Some((separator, usual.filter(|usual| 4 * usual.0 >= 3 * most)?.1)))
+            .find_map(|(separator, usual)| {
+                Some((separator, usual.filter(|usual| 4 * usual.0 >= 3 * most)?.1))
+            })
             .ok_or("there are no two rows of two or more numbers")?;
         let mut headings = split(&lines, separator);
         // A row of nothing but numbers is data even if it is damaged, and no title.
         let is_data = |row: &Row| {
-            !is_comment(row) && (shape(row) == numeric || row.cells.len() > 1 && row.cells.iter().all(|cell| cell.is_empty() || looks_numeric(cell)))
+            !is_comment(row)
+                && (shape(row) == numeric
+                    || row.cells.len() > 1
+                        && row.cells.iter().all(|cell| cell.is_empty() || looks_numeric(cell)))
         };
         let mut rows = headings.split_off(headings.iter().position(is_data).unwrap_or(0));
-        rows.retain(|row| !is_comment(row) && headings.iter().all(|heading| heading.cells != row.cells));
+        rows.retain(|row| {
+            !is_comment(row) && headings.iter().all(|heading| heading.cells != row.cells)
+        });
         Ok(Self { headings, rows, numeric, separator })
     }
 
     /// The numbers of some columns. One decimal sign serves them all.
     pub fn columns(&self, columns: &[usize]) -> Result<Vec<Vec<f64>>, String> {
-        let cell = |row: &Row, column: usize| row.cells.get(column).map_or(String::new(), |cell| cell.replace(['\'', ' '], ""));
-        let cells = || self.rows.iter().flat_map(|row| columns.iter().map(move |&column| (row.line, cell(row, column))));
+        let cell = |row: &Row, column: usize| {
+            row.cells.get(column).map_or(String::new(), |cell| cell.replace(['\'', ' '], ""))
+        };
+        let cells = || {
+            self.rows
+                .iter()
+                .flat_map(|row| columns.iter().map(move |&column| (row.line, cell(row, column))))
+        };
         let decimal = match cells().find_map(|(_, cell)| decimal_sign(&cell)) {
             Some(sign) => sign,
             None => match cells().find(|(_, cell)| cell.contains(',')) {
                 // Semicolons are used where the comma is decimal.
-                Some(_) if self.separator == b';' && cells().all(|(_, cell)| !cell.contains('.')) => ',',
+                Some(_)
+                    if self.separator == b';' && cells().all(|(_, cell)| !cell.contains('.')) =>
+                {
+                    ','
+                }
                 Some((line, cell)) => {
-                    return Err(format!("line {line}: in {cell:?} the comma could be decimal or part thousands; write decimal points, or separate the columns by semicolons"));
+                    return Err(format!(
+                        "line {line}: in {cell:?} the comma could be decimal or part thousands; write decimal points, or separate the columns by semicolons"
+                    ));
                 }
                 None => '.',
             },
@@ -104,7 +132,10 @@ impl Table {
                 false => format!("line {}: {text:?} in column {} is no number with the file's decimal sign, {decimal:?}", row.line, column + 1),
             })
         };
-        columns.iter().map(|&column| self.rows.iter().map(|row| number(row, column)).collect()).collect()
+        columns
+            .iter()
+            .map(|&column| self.rows.iter().map(|row| number(row, column)).collect())
+            .collect()
     }
 }
 
@@ -112,8 +143,14 @@ fn parse(text: &str, decimal: char) -> Option<f64> {
     let (whole, fraction) = text.split_once(decimal).unwrap_or((text, ""));
     let groups: Vec<&str> = whole.split(if decimal == '.' { ',' } else { '.' }).collect();
     let lead = groups[0].trim_start_matches(['-', '+']);
-    let is_grouped = (1..=3).contains(&lead.len()) && !lead.starts_with('0') && groups[1..].iter().all(|group| group.len() == 3);
-    let plain = if fraction.is_empty() { groups.concat() } else { format!("{}.{fraction}", groups.concat()) };
+    let is_grouped = (1..=3).contains(&lead.len())
+        && !lead.starts_with('0')
+        && groups[1..].iter().all(|group| group.len() == 3);
+    let plain = if fraction.is_empty() {
+        groups.concat()
+    } else {
+        format!("{}.{fraction}", groups.concat())
+    };
     plain.parse().ok().filter(|value: &f64| value.is_finite() && (groups.len() == 1 || is_grouped))
 }
 

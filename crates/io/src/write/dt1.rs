@@ -39,7 +39,9 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
                 (28, 1.0),
                 (96, f64::from(mark.is_some())),
             ];
-            numbers.into_iter().for_each(|(offset, value)| put(&mut fields, offset, (value as f32).to_le_bytes()));
+            numbers
+                .into_iter()
+                .for_each(|(offset, value)| put(&mut fields, offset, (value as f32).to_le_bytes()));
             let [east, north] = line.map_m.get(trace).copied().unwrap_or_default();
             put(&mut fields, 32, [east, north, elevation_m].map(f64::to_le_bytes).as_flattened());
             let label = mark.map_or(String::new(), |mark| one_line(&line.marks[mark].label));
@@ -72,7 +74,10 @@ fn header(head: &Radargram, traces: usize) -> Vec<String> {
         ("NUMBER OF STACKS", "1".into()),
         ("SURVEY MODE", if line.is_gather { "CMP/WARR" } else { "Reflection" }.into()),
     ];
-    let more = [("has_map", f64::from(!line.map_m.is_empty())), ("has_elevations", f64::from(!line.elevations_m.is_empty()))];
+    let more = [
+        ("has_map", f64::from(!line.map_m.is_empty())),
+        ("has_elevations", f64::from(!line.elevations_m.is_empty())),
+    ];
     // Readers that go by line number expect a date, and the recording's is not kept.
     let titles = ["1234", "Written by Echolith", "1980-01-01"].map(String::from);
     let values = values.map(|(key, value)| format!("{key:<19}= {value}"));
@@ -83,9 +88,14 @@ fn gga(fix: &Fix) -> String {
     let angle = |degrees: f64, width: usize, sides: [char; 2]| {
         let ticks = (degrees.abs() * 60e8).round() as u64;
         let minutes = (ticks % 6_000_000_000) as f64 / 1e8;
-        format!("{:0width$}{minutes:011.8},{}", ticks / 6_000_000_000, sides[usize::from(degrees < 0.0)])
+        format!(
+            "{:0width$}{minutes:011.8},{}",
+            ticks / 6_000_000_000,
+            sides[usize::from(degrees < 0.0)]
+        )
     };
-    let (north, east) = (angle(fix.latitude_deg, 2, ['N', 'S']), angle(fix.longitude_deg, 3, ['E', 'W']));
+    let (north, east) =
+        (angle(fix.latitude_deg, 2, ['N', 'S']), angle(fix.longitude_deg, 3, ['E', 'W']));
     let altitude = fix.altitude_m.map_or(String::new(), |metres| format!("{metres:.3}"));
     let body = format!("GPGGA,,{north},{east},1,,,{altitude},M,,M,,");
     format!("${body}*{:02X}", body.bytes().fold(0, |sum, byte| sum ^ byte))

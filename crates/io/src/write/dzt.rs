@@ -16,12 +16,17 @@ const TEXT_OFFSET: usize = 128;
 const SYSTEM: u8 = 3 << 3 | 1;
 
 pub(super) fn write(job: &mut Job) -> Result<()> {
-    let ((traces, len), channels, progress) = (job.common_dim()?, job.survey.channels(), job.progress);
+    let ((traces, len), channels, progress) =
+        (job.common_dim()?, job.survey.channels(), job.progress);
     if channels.len() > MAX_CHANNELS || !(3..=32767).contains(&len) {
-        return Err(Error::invalid(job.path, "DZT holds at most 4 channels, of 3 to 32767 samples a trace"));
+        return Err(Error::invalid(
+            job.path,
+            "DZT holds at most 4 channels, of 3 to 32767 samples a trace",
+        ));
     }
     let line = &channels[0].head.line;
-    let is_uneven = line.spacing_m.is_some() && !line.even_step_m(traces, 0.25).is_some_and(|step_m| step_m > 0.0);
+    let is_uneven = line.spacing_m.is_some()
+        && !line.even_step_m(traces, 0.25).is_some_and(|step_m| step_m > 0.0);
     job.leave_out(&[
         ("uneven or falling positions", is_uneven),
         ("GPS", !line.fixes.is_empty()),
@@ -39,7 +44,8 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
         }
         // The channels take turns, scan by scan.
         channels[0].for_each_block(progress, |first, block| {
-            let others = channels[1..].iter().map(|channel| channel.read(first..first + block.nrows()));
+            let others =
+                channels[1..].iter().map(|channel| channel.read(first..first + block.nrows()));
             let (others, mut bytes) = (others.collect::<Result<Vec<_>, _>>()?, Vec::new());
             for trace in 0..block.nrows() {
                 integers.append(&mut bytes, block.row(trace));
@@ -50,7 +56,12 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
     })
 }
 
-fn header(head: &Radargram, [index, channels]: [usize; 2], encoding: Encoding, integers: Integers) -> [u8; HEADER_BYTES] {
+fn header(
+    head: &Radargram,
+    [index, channels]: [usize; 2],
+    encoding: Encoding,
+    integers: Integers,
+) -> [u8; HEADER_BYTES] {
     let len = head.samples_per_trace();
     let range_ns = len as f64 * head.time().interval_ns();
     // Some readers take the sample interval from the depth and the permittivity.
@@ -62,18 +73,33 @@ fn header(head: &Radargram, [index, channels]: [usize; 2], encoding: Encoding, i
 
     let mut bytes = [0; HEADER_BYTES];
     let bits = 8 * encoding.bytes();
-    for (offset, value) in [(0, 0x00ff), (2, HEADER_BYTES), (4, len), (6, bits), (44, TEXT_OFFSET), (46, text.len()), (52, channels)] {
+    for (offset, value) in [
+        (0, 0x00ff),
+        (2, HEADER_BYTES),
+        (4, len),
+        (6, bits),
+        (44, TEXT_OFFSET),
+        (46, text.len()),
+        (52, channels),
+    ] {
         put(&mut bytes, offset, (value as u16).to_le_bytes());
     }
     let numbers = [
         (10, head.line.trace_interval_s.map_or(0.0, f64::recip)),
         (14, head.line.spacing_m.map_or(0.0, f64::recip)),
-        (22, head.time_zero_ns.or(head.hints.time_zero_ns).map_or(0.0, |ns| head.time().start_ns() - ns)),
+        (
+            22,
+            head.time_zero_ns
+                .or(head.hints.time_zero_ns)
+                .map_or(0.0, |ns| head.time().start_ns() - ns),
+        ),
         (26, range_ns),
         (54, permittivity),
         (62, range_ns * LIGHT_M_PER_NS / permittivity.sqrt() / 2.0),
     ];
-    numbers.into_iter().for_each(|(offset, value)| put(&mut bytes, offset, (value as f32).to_le_bytes()));
+    numbers
+        .into_iter()
+        .for_each(|(offset, value)| put(&mut bytes, offset, (value as f32).to_le_bytes()));
     put(&mut bytes, 98, antenna::name(&head.antenna, 14, |name| gssi_frequency_mhz(name, index)));
     put(&mut bytes, 113, [SYSTEM]);
     put(&mut bytes, TEXT_OFFSET, text);
@@ -85,9 +111,14 @@ fn dzx(marks: &[Mark]) -> Vec<String> {
         return Vec::new();
     }
     let point = |mark: &Mark| {
-        let label = one_line(&mark.label).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let label =
+            one_line(&mark.label).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         format!("<WayPt><scan>{}</scan><mark>{label}</mark></WayPt>", mark.trace)
     };
     let start = r#"<?xml version="1.0" encoding="UTF-8"?><DZX xmlns="www.geophysical.com/DZX/1.02"><File><Profile>"#;
-    [start.into()].into_iter().chain(marks.iter().map(point)).chain(["</Profile></File></DZX>".into()]).collect()
+    [start.into()]
+        .into_iter()
+        .chain(marks.iter().map(point))
+        .chain(["</Profile></File></DZX>".into()])
+        .collect()
 }

@@ -11,7 +11,8 @@ use crate::{antenna, facts};
 pub(super) fn write(job: &mut Job, encoding: Encoding) -> Result<()> {
     let (channel, progress) = (job.only_channel()?, job.progress);
     let (head, line, traces) = (&channel.head, &channel.head.line, channel.traces());
-    let is_uneven = line.spacing_m.is_some() && !line.even_step_m(traces, 0.25).is_some_and(|step_m| step_m > 0.0);
+    let is_uneven = line.spacing_m.is_some()
+        && !line.even_step_m(traces, 0.25).is_some_and(|step_m| step_m > 0.0);
     job.leave_out(&[
         ("uneven or falling positions", is_uneven),
         ("coordinates", !line.map_m.is_empty()),
@@ -21,7 +22,8 @@ pub(super) fn write(job: &mut Job, encoding: Encoding) -> Result<()> {
 
     let (len, interval_ns) = (head.samples_per_trace() as f64, head.time().interval_ns());
     let (start_m, spacing_m) = (line.position_m(0.0).unwrap_or(0.0), line.spacing_m.unwrap_or(0.0));
-    let (by_distance, separation_m) = (u8::from(spacing_m > 0.0), head.antenna.separation_m.unwrap_or(0.0));
+    let (by_distance, separation_m) =
+        (u8::from(spacing_m > 0.0), head.antenna.separation_m.unwrap_or(0.0));
     // Some readers go by line number, so the keys stand in an instrument's order.
     let text = format!(
         "SAMPLES:{len}\nFREQUENCY:{}\nFREQUENCY STEPS:1\nSIGNAL POSITION:0\nRAW SIGNAL POSITION:0\n\
@@ -41,14 +43,23 @@ pub(super) fn write(job: &mut Job, encoding: Encoding) -> Result<()> {
     let header = text.lines().map(String::from).chain(facts::lines(head, ':', &[integers.fact()]));
     job.beside("rad", &Vec::from_iter(header))?;
     job.beside("cor", &Vec::from_iter(line.fixes.iter().map(cor)))?;
-    let marks = line.marks.iter().map(|mark| format!("{}\t{}", mark.trace + 1, one_line(&mark.label)));
+    let marks =
+        line.marks.iter().map(|mark| format!("{}\t{}", mark.trace + 1, one_line(&mark.label)));
     job.beside("mrk", &Vec::from_iter(marks))?;
-    job.fill(|out| records(out, channel, progress, |bytes, _, samples| integers.append(bytes, samples)))
+    job.fill(|out| {
+        records(out, channel, progress, |bytes, _, samples| integers.append(bytes, samples))
+    })
 }
 
 /// The date and time of a fix are not kept.
 fn cor(fix: &Fix) -> String {
-    let angle = |degrees: f64, sides: [char; 2]| format!("{:.11}\t{}", degrees.abs(), sides[usize::from(degrees < 0.0)]);
+    let angle = |degrees: f64, sides: [char; 2]| {
+        format!("{:.11}\t{}", degrees.abs(), sides[usize::from(degrees < 0.0)])
+    };
     let (north, east) = (angle(fix.latitude_deg, ['N', 'S']), angle(fix.longitude_deg, ['E', 'W']));
-    format!("{}\t1980-01-01\t00:00:00\t{north}\t{east}\t{}\tM\t0", fix.trace + 1, fix.altitude_m.unwrap_or(f64::NAN))
+    format!(
+        "{}\t1980-01-01\t00:00:00\t{north}\t{east}\t{}\tM\t0",
+        fix.trace + 1,
+        fix.altitude_m.unwrap_or(f64::NAN)
+    )
 }

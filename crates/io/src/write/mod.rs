@@ -47,7 +47,11 @@ pub fn save(survey: &Survey, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
 }
 
 /// As [`save`], for a line of any length.
-pub fn save_stream(survey: &Survey<Stream>, path: impl AsRef<Path>, progress: &Progress) -> Result<Vec<Warning>> {
+pub fn save_stream(
+    survey: &Survey<Stream>,
+    path: impl AsRef<Path>,
+    progress: &Progress,
+) -> Result<Vec<Warning>> {
     let path = path.as_ref();
     output::check_not_input(path, &survey.sources)?;
     let mut job = Job { survey, path, progress, staged: Vec::new(), warnings: Vec::new() };
@@ -92,7 +96,10 @@ impl<'a> Job<'a> {
     fn leave_out(&mut self, things: &[(&str, bool)]) {
         let lost: Vec<&str> = things.iter().filter(|thing| thing.1).map(|thing| thing.0).collect();
         if !lost.is_empty() {
-            self.warn(format!("this format has no place for the line's {}; .h5 keeps everything", lost.join(", ")));
+            self.warn(format!(
+                "this format has no place for the line's {}; .h5 keeps everything",
+                lost.join(", ")
+            ));
         }
     }
 
@@ -101,7 +108,10 @@ impl<'a> Job<'a> {
             [only] => Ok(only),
             all => Err(Error::invalid(
                 self.path,
-                format!("this format holds one channel, and the survey has {}; pick one with --channel", all.len()),
+                format!(
+                    "this format holds one channel, and the survey has {}; pick one with --channel",
+                    all.len()
+                ),
             )),
         }
     }
@@ -111,7 +121,9 @@ impl<'a> Job<'a> {
         let dim = |channel: &Stream| (channel.traces(), channel.head.samples_per_trace());
         let first = dim(&self.survey.channels()[0]);
         let is_common = self.survey.channels().iter().all(|channel| dim(channel) == first);
-        is_common.then_some(first).ok_or_else(|| Error::invalid(self.path, echolith_core::Error::UnequalChannels))
+        is_common
+            .then_some(first)
+            .ok_or_else(|| Error::invalid(self.path, echolith_core::Error::UnequalChannels))
     }
 
     /// Fills the file of samples.
@@ -123,7 +135,8 @@ impl<'a> Job<'a> {
                 Failure::Read(cause) => io::Error::other(unread.insert(cause).to_string()),
             })
         });
-        self.staged.push(unread.map_or(staged.map_err(Error::from), |cause| Err(Error::Stream(cause)))?);
+        self.staged
+            .push(unread.map_or(staged.map_err(Error::from), |cause| Err(Error::Stream(cause)))?);
         Ok(())
     }
 
@@ -132,14 +145,21 @@ impl<'a> Job<'a> {
         let older = Input::new(None).companion(self.path, ending);
         if lines.is_empty() {
             if let Some(older) = older {
-                self.warn(format!("{} is from another line, and will be read with this one", older.display()));
+                self.warn(format!(
+                    "{} is from another line, and will be read with this one",
+                    older.display()
+                ));
             }
             return Ok(());
         }
         let is_upper = self.path.extension().is_some_and(|own| own.to_ascii_uppercase() == own);
-        let named = || self.path.with_extension(if is_upper { ending.to_uppercase() } else { ending.into() });
-        let path: PathBuf = older.filter(|older| older.file_stem() == self.path.file_stem()).unwrap_or_else(named);
-        let fill = |out: &mut dyn Write| lines.iter().try_for_each(|line| write!(out, "{line}\r\n"));
+        let named = || {
+            self.path.with_extension(if is_upper { ending.to_uppercase() } else { ending.into() })
+        };
+        let path: PathBuf =
+            older.filter(|older| older.file_stem() == self.path.file_stem()).unwrap_or_else(named);
+        let fill =
+            |out: &mut dyn Write| lines.iter().try_for_each(|line| write!(out, "{line}\r\n"));
         self.staged.push(output::stage(&path, &self.survey.sources, fill)?);
         Ok(())
     }
@@ -167,11 +187,20 @@ pub(crate) fn records(
 }
 
 /// Appends each sample as `encode` gives it.
-pub(crate) fn encoded<const N: usize>(bytes: &mut Vec<u8>, samples: ArrayView1<f32>, encode: impl Fn(f32) -> [u8; N]) {
+pub(crate) fn encoded<const N: usize>(
+    bytes: &mut Vec<u8>,
+    samples: ArrayView1<f32>,
+    encode: impl Fn(f32) -> [u8; N],
+) {
     let (start, samples) = (bytes.len(), samples.as_standard_layout());
     bytes.resize(start + N * samples.len(), 0);
     let samples = samples.as_slice().expect("a standard layout is contiguous");
-    bytes[start..].as_chunks_mut().0.iter_mut().zip(samples).for_each(|(word, &sample)| *word = encode(sample));
+    bytes[start..]
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(samples)
+        .for_each(|(word, &sample)| *word = encode(sample));
 }
 
 fn put(bytes: &mut [u8], offset: usize, value: impl AsRef<[u8]>) {

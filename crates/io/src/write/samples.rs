@@ -68,9 +68,12 @@ impl Integers {
     }
 
     pub fn append(self, bytes: &mut Vec<u8>, samples: ArrayView1<f32>) {
-        let whole = |sample: f32| (f64::from(sample) * self.factor + 0.5f64.copysign(sample.into())) as i32;
+        let whole =
+            |sample: f32| (f64::from(sample) * self.factor + 0.5f64.copysign(sample.into())) as i32;
         match self.encoding {
-            Encoding::U16 => encoded(bytes, samples, |sample| ((whole(sample) + 32768) as u16).to_le_bytes()),
+            Encoding::U16 => {
+                encoded(bytes, samples, |sample| ((whole(sample) + 32768) as u16).to_le_bytes())
+            }
             Encoding::I16 => encoded(bytes, samples, |sample| (whole(sample) as i16).to_le_bytes()),
             _ => encoded(bytes, samples, |sample| whole(sample).to_le_bytes()),
         }

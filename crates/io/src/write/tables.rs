@@ -9,13 +9,17 @@ use super::{Job, encoded, records};
 use crate::error::Result;
 
 pub(super) fn npy(job: &mut Job) -> Result<()> {
-    let ((traces, len), channels, progress) = (job.common_dim()?, job.survey.channels(), job.progress);
+    let ((traces, len), channels, progress) =
+        (job.common_dim()?, job.survey.channels(), job.progress);
     let shape = [channels.len(), traces, len][usize::from(channels.len() == 1)..].to_vec();
-    let header = Header { type_descriptor: f32::type_descriptor(), layout: Layout::Standard, shape };
+    let header =
+        Header { type_descriptor: f32::type_descriptor(), layout: Layout::Standard, shape };
     job.fill(|out| {
         header.write(&mut *out).map_err(io::Error::other)?;
         channels.iter().try_for_each(|channel| {
-            records(out, channel, progress, |bytes, _, samples| encoded(bytes, samples, f32::to_ne_bytes))
+            records(out, channel, progress, |bytes, _, samples| {
+                encoded(bytes, samples, f32::to_ne_bytes)
+            })
         })
     })
 }
@@ -35,7 +39,8 @@ pub(super) fn csv(job: &mut Job) -> Result<()> {
         }
         writeln!(out)?;
         records(out, channel, progress, |bytes, trace, samples| {
-            let position = head.line.position_m(trace as f64).map(|x| ((x * 1e9).round() / 1e9).to_string());
+            let position =
+                head.line.position_m(trace as f64).map(|x| ((x * 1e9).round() / 1e9).to_string());
             write!(bytes, "{trace},{}", position.unwrap_or_default())
                 .and_then(|()| samples.iter().try_for_each(|sample| write!(bytes, ",{sample:?}")))
                 .and_then(|()| writeln!(bytes))

@@ -8,7 +8,8 @@ use crate::*;
 /// Five traces, 1 m apart.
 fn attached(text: &str) -> Result<(Line, String), String> {
     let mut line = Line { spacing_m: Some(1.0), ..Line::default() };
-    let warnings = Coordinates::parse("topo.txt", text).and_then(|points| points.attach(&mut line, 5));
+    let warnings =
+        Coordinates::parse("topo.txt", text).and_then(|points| points.attach(&mut line, 5));
     Ok((line, format!("{:?}", warnings.map_err(|error| error.to_string())?)))
 }
 
@@ -33,13 +34,18 @@ fn every_spelling_of_a_profile_gives_the_same_elevations() {
     ];
     for text in spellings {
         let (line, warnings) = attached(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-        assert_eq!((&line.elevations_m[..], &*warnings), (&[1018.5, 1019.0, 1019.5, 1020.0, 1020.5][..], "[]"), "{text:?}");
+        assert_eq!(
+            (&line.elevations_m[..], &*warnings),
+            (&[1018.5, 1019.0, 1019.5, 1020.0, 1020.5][..], "[]"),
+            "{text:?}"
+        );
     }
 }
 
 #[test]
 fn points_on_the_map_find_their_traces() {
-    let middle = |text| attached(text).map(|(line, _)| (line.map_m[2], line.elevations_m[2])).unwrap();
+    let middle =
+        |text| attached(text).map(|(line, _)| (line.map_m[2], line.elevations_m[2])).unwrap();
     assert_eq!(middle("N,E,Z\n10,50,1\n11,50,2\n14,50,5"), ([50.0, 12.0], 3.0));
     assert_eq!(middle("50 10 1\n50 10.5 2\n50 11 7\n50 13 4\n50 14 5"), ([50.0, 11.0], 7.0));
 
@@ -47,7 +53,10 @@ fn points_on_the_map_find_their_traces() {
     let place = line.place(2.0).unwrap();
     assert!(place.epsg == Some(32632) && (place.degrees.unwrap()[0] - 46.400_018).abs() < 1e-7);
 
-    let mut line = Line { marks: [0, 1, 4].map(|trace| Mark { trace, label: String::new() }).into(), ..Line::default() };
+    let mut line = Line {
+        marks: [0, 1, 4].map(|trace| Mark { trace, label: String::new() }).into(),
+        ..Line::default()
+    };
     Coordinates::parse("pegs", "x,y\n0,0\n3,0\n6,0").unwrap().attach(&mut line, 5).unwrap();
     assert_eq!(line.map_m[2], [4.0, 0.0]);
 }

@@ -31,7 +31,10 @@ fn through(line: &Radargram, name: &str) -> (Radargram, String) {
     let read = echolith_io::open(&path).unwrap();
     assert_eq!(warnings(&read), "", "{name}");
     let stream = OpenOptions::default().stream(&path).unwrap().channels()[0].clone();
-    assert_eq!(stream.read(301..303).unwrap(), read.channels()[0].samples().slice(ndarray::s![301..303, ..]));
+    assert_eq!(
+        stream.read(301..303).unwrap(),
+        read.channels()[0].samples().slice(ndarray::s![301..303, ..])
+    );
     assert_eq!(stream.load().unwrap(), read.channels()[0]);
     (read.channels()[0].clone(), warnings(&survey))
 }
@@ -47,7 +50,13 @@ fn samples_and_axes_come_back_from_every_format() {
             let (mut read, warnings) = through(&line, name);
             assert!(!warnings.contains("rescaled") && !warnings.contains("no place"), "{warnings}");
             assert_eq!(read.line.positions_m.len(), line.line.positions_m.len(), "{name}");
-            assert!(read.line.positions_m.iter().zip(&line.line.positions_m).all(|(a, b)| (a - b).abs() < 1e-6));
+            assert!(
+                read.line
+                    .positions_m
+                    .iter()
+                    .zip(&line.line.positions_m)
+                    .all(|(a, b)| (a - b).abs() < 1e-6)
+            );
             (read.line.positions_m, read.antenna.name) = (line.line.positions_m.clone(), None);
             assert_eq!(read, line, "{name}");
         }
@@ -72,24 +81,42 @@ fn floats_are_kept_where_they_can_be_and_rescaled_aloud_where_not() {
 #[test]
 fn marks_and_places_are_kept_or_their_loss_is_told() {
     let mut line = line(whole);
-    line.line.marks = vec![Mark { trace: 0, label: String::new() }, Mark { trace: 9, label: "<Brücke & co>".into() }];
-    let fix = |trace, altitude_m| Fix { trace, latitude_deg: -6.999_999_999_999, longitude_deg: -9.25 - 1e-6 * trace as f64, altitude_m };
+    line.line.marks = vec![
+        Mark { trace: 0, label: String::new() },
+        Mark { trace: 9, label: "<Brücke & co>".into() },
+    ];
+    let fix = |trace, altitude_m| Fix {
+        trace,
+        latitude_deg: -6.999_999_999_999,
+        longitude_deg: -9.25 - 1e-6 * trace as f64,
+        altitude_m,
+    };
     line.line.fixes = vec![fix(0, None), fix(599, Some(12.5))];
     for (name, lost) in [("a.dt1", ""), ("a.rd3", ""), ("a.dzt", "GPS"), ("a.sgy", "marks")] {
         let (read, warnings) = through(&line, name);
-        assert!(warnings.contains(lost) && (lost == "marks" || read.line.marks == line.line.marks), "{name}");
+        assert!(
+            warnings.contains(lost) && (lost == "marks" || read.line.marks == line.line.marks),
+            "{name}"
+        );
         if lost != "GPS" {
             let [ours, theirs] = [&line, &read].map(|line| line.line.place(300.0).unwrap());
-            assert!((0..2).all(|axis| (ours.map_m[axis] - theirs.map_m[axis]).abs() < 0.006), "{name}");
+            assert!(
+                (0..2).all(|axis| (ours.map_m[axis] - theirs.map_m[axis]).abs() < 0.006),
+                "{name}"
+            );
             assert_eq!(ours.epsg, theirs.epsg);
         }
     }
-    line.line.map_m = (0..600).map(|trace| [2_776_424.25 + f64::from(trace) / 4.0, 1_142_975.5]).collect();
+    line.line.map_m =
+        (0..600).map(|trace| [2_776_424.25 + f64::from(trace) / 4.0, 1_142_975.5]).collect();
     line.line.elevations_m = (0..600).map(|trace| f64::from(trace) / 8.0).collect();
     line.line.epsg = Some(2056);
     for name in ["a.h5", "a.dt1", "a.sgy"] {
         let read = through(&line, name).0.line;
-        assert_eq!((&read.map_m, &read.elevations_m, read.epsg), (&line.line.map_m, &line.line.elevations_m, Some(2056)));
+        assert_eq!(
+            (&read.map_m, &read.elevations_m, read.epsg),
+            (&line.line.map_m, &line.line.elevations_m, Some(2056))
+        );
     }
     assert_says(&through(&line, "a.rd3").1, &["coordinates", "elevations"]);
 }
@@ -100,7 +127,10 @@ fn channels_share_a_dzt_and_other_formats_ask_for_one() {
     let survey = Survey::new(vec![line(whole), line(|index| 1e5 + index as f32)]).unwrap();
     echolith_io::save(&survey, folder.path().join("a.dzt")).unwrap();
     assert_eq!(echolith_io::open(folder.path().join("a.dzt")).unwrap().stack(), survey.stack());
-    assert_says(&echolith_io::save(&survey, folder.path().join("a.sgy")).unwrap_err().to_string(), &["--channel"]);
+    assert_says(
+        &echolith_io::save(&survey, folder.path().join("a.sgy")).unwrap_err().to_string(),
+        &["--channel"],
+    );
 }
 
 #[test]
@@ -112,7 +142,9 @@ fn a_header_that_is_an_input_stops_the_whole_conversion_and_an_edited_one_wins()
     assert_says(&refusal.to_string(), &["a.rad", "is an input"]);
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 
-    let edited = std::fs::read_to_string(&rad).unwrap().replace("DISTANCE INTERVAL:0.025", "DISTANCE INTERVAL:0.03");
+    let edited = std::fs::read_to_string(&rad)
+        .unwrap()
+        .replace("DISTANCE INTERVAL:0.025", "DISTANCE INTERVAL:0.03");
     std::fs::write(&rad, edited).unwrap();
     assert_eq!(echolith_io::open(&rd7).unwrap().channels()[0].line.spacing_m, Some(0.03));
 }

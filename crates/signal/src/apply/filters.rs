@@ -109,7 +109,8 @@ pub(super) fn motion(work: &mut Work, b: &[f64], a: &[f64]) -> Result<()> {
 pub(super) fn fk(work: &mut Work, defaults: Defaults, [low, high]: [Option<f64>; 2]) -> Result<()> {
     let (low, high) = (low.unwrap_or(f64::NEG_INFINITY), high.unwrap_or(f64::INFINITY));
     let scale = even_spacing_m(work)? / work.head().time().interval_ns();
-    let slopes = if scale > 0.0 { [low * scale, high * scale] } else { [high * scale, low * scale] };
+    let slopes =
+        if scale > 0.0 { [low * scale, high * scale] } else { [high * scale, low * scale] };
     let filter = FanFilter::new(work.dim(), slopes)?;
     note_time_zero(work, defaults)?;
     work.in_place(filter.blocks.context(), move |samples, _| filter.apply(samples))

@@ -17,13 +17,19 @@ use crate::work::Work;
 /// Longer than a receiver's jitter between fixes, and shorter than the bends of a walked line.
 const CHORD_M: f64 = 1.0;
 
-pub(super) fn time_zero(work: &mut Work, defaults: Defaults, time_ns: &mut Option<f64>) -> Result<()> {
+pub(super) fn time_zero(
+    work: &mut Work,
+    defaults: Defaults,
+    time_ns: &mut Option<f64>,
+) -> Result<()> {
     require(work.head().depth.is_none(), "the line is already in depth")?;
     if time_ns.is_none() {
         *time_ns = defaults.time_zero_ns(work)?;
     }
-    let time_ns = time_ns
-        .ok_or(Error::Unknown { what: "with no direct wave to pick, time zero", option: "time_ns" })?;
+    let time_ns = time_ns.ok_or(Error::Unknown {
+        what: "with no direct wave to pick, time zero",
+        option: "time_ns",
+    })?;
     let dropped = (work.head().time().sample_at(time_ns) + 1e-9).floor().max(0.0) as usize;
     let len = work.dim().1;
     require(dropped < len, &format!("time zero at {time_ns} ns lies past the end of the traces"))?;
@@ -42,7 +48,11 @@ fn keep_samples(work: &mut Work, kept: Range<usize>, origin_ns: f64) -> Result<(
 }
 
 /// The indices from the first to the last whose `value` lies within the bounds.
-fn within(len: usize, bounds: [Option<f64>; 2], value: impl Fn(usize) -> f64) -> Result<Range<usize>> {
+fn within(
+    len: usize,
+    bounds: [Option<f64>; 2],
+    value: impl Fn(usize) -> f64,
+) -> Result<Range<usize>> {
     let (low, high) = (bounds[0].unwrap_or(f64::MIN), bounds[1].unwrap_or(f64::MAX));
     let is_inside = |&index: &usize| (low - 1e-9..=high + 1e-9).contains(&value(index));
     match (0..len).find(is_inside).zip((0..len).rfind(is_inside)) {
@@ -55,7 +65,11 @@ fn within(len: usize, bounds: [Option<f64>; 2], value: impl Fn(usize) -> f64) ->
     }
 }
 
-pub(super) fn crop_time(work: &mut Work, defaults: Defaults, bounds_ns: [Option<f64>; 2]) -> Result<()> {
+pub(super) fn crop_time(
+    work: &mut Work,
+    defaults: Defaults,
+    bounds_ns: [Option<f64>; 2],
+) -> Result<()> {
     if bounds_ns == [None; 2] {
         return Ok(());
     }
@@ -67,7 +81,11 @@ pub(super) fn crop_time(work: &mut Work, defaults: Defaults, bounds_ns: [Option<
     keep_samples(work, kept, 0.0)
 }
 
-pub(super) fn crop_line(work: &mut Work, metres: [Option<f64>; 2], traces: [Option<usize>; 2]) -> Result<()> {
+pub(super) fn crop_line(
+    work: &mut Work,
+    metres: [Option<f64>; 2],
+    traces: [Option<usize>; 2],
+) -> Result<()> {
     let count = work.dim().0;
     let kept = match (metres, traces) {
         ([None, None], [None, None]) => return Ok(()),
@@ -159,9 +177,9 @@ fn measure_on_map(line: &mut Line, traces: usize, chord_m: f64) -> Result<()> {
     let Some(points) = (0..traces).map(placed).collect::<Option<Vec<_>>>() else {
         let mut covered = (0..traces).filter(|&trace| placed(trace).is_some());
         return Err(Error::Setting(match covered.next().zip(covered.next_back()) {
-            Some((first, last)) => format!(
-                "the GPS covers only traces {first} to {last}; crop the line to them first"
-            ),
+            Some((first, last)) => {
+                format!("the GPS covers only traces {first} to {last}; crop the line to them first")
+            }
             None => "the line has no GPS or coordinates; give --coordinates".into(),
         }));
     };
@@ -189,7 +207,11 @@ fn measure_by_marks(line: &mut Line, traces: usize, apart_m: f64) -> Result<()> 
     Ok(())
 }
 
-pub(super) fn equal_spacing(work: &mut Work, spacing_m: &mut Option<f64>, marks_m: Option<f64>) -> Result<()> {
+pub(super) fn equal_spacing(
+    work: &mut Work,
+    spacing_m: &mut Option<f64>,
+    marks_m: Option<f64>,
+) -> Result<()> {
     let (traces, len) = work.dim();
     let line = &mut work.head().line;
     match marks_m {
@@ -212,7 +234,8 @@ pub(super) fn equal_spacing(work: &mut Work, spacing_m: &mut Option<f64>, marks_
     let (start, length) = (along[0], along[traces - 1] - along[0]);
     let steps = along.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
     let usual = median(steps).ok_or(Error::Setting("the antenna never moved".into()))?;
-    let step_m = positive("spacing_m", *spacing_m.get_or_insert(usual.max(length / traces as f64)))?;
+    let step_m =
+        positive("spacing_m", *spacing_m.get_or_insert(usual.max(length / traces as f64)))?;
     let count = (length / step_m + 1e-6).floor() + 1.0;
     resample::positions(traces, len, traces as f64 / count)?;
 
@@ -222,7 +245,11 @@ pub(super) fn equal_spacing(work: &mut Work, spacing_m: &mut Option<f64>, marks_
     work.mix(sources.len(), move |trace| {
         let before = |edge: f64| along.partition_point(|&x| x < place(trace) + edge * step_m);
         let inside = before(-0.5)..before(0.5);
-        if inside.len() > 2 { Taps::mean(inside) } else { Taps::between(fraction_of(&along, place(trace))) }
+        if inside.len() > 2 {
+            Taps::mean(inside)
+        } else {
+            Taps::between(fraction_of(&along, place(trace)))
+        }
     })?;
     follow(work, sources, f64::INFINITY, 1.0);
     let line = &mut work.head().line;

@@ -23,10 +23,14 @@ pub(super) fn ground(
     depths_m: &mut Option<Vec<f64>>,
 ) -> Result<VelocityModel> {
     if velocity.is_none() && velocities.is_none() && depths_m.is_none() {
-        for step in work.head().history.chunks(1).flat_map(Recipe::from_history).flat_map(|one| one.steps) {
+        for step in
+            work.head().history.chunks(1).flat_map(Recipe::from_history).flat_map(|one| one.steps)
+        {
             (*velocity, *velocities, *depths_m) = match step {
                 Step::Stolt { velocity } => (Some(velocity), None, None),
-                Step::Kirchhoff { velocity, velocities, depths_m, .. } => (velocity, velocities, depths_m),
+                Step::Kirchhoff { velocity, velocities, depths_m, .. } => {
+                    (velocity, velocities, depths_m)
+                }
                 _ => continue,
             };
         }
@@ -34,7 +38,9 @@ pub(super) fn ground(
     let velocities = match (&*velocity, &*velocities) {
         (Some(_), None) => velocity.as_slice(),
         (None, Some(velocities)) => velocities,
-        (None, None) => return Err(Error::Unknown { what: "the velocity", option: "velocity, in m/ns" }),
+        (None, None) => {
+            return Err(Error::Unknown { what: "the velocity", option: "velocity, in m/ns" });
+        }
         _ => return Err(Error::Setting("give velocity or velocities, not both".into())),
     };
     Ok(VelocityModel::layered(velocities, depths_m.as_deref().unwrap_or_default())?)
@@ -49,7 +55,10 @@ fn after_zero(work: &mut Work, defaults: Defaults) -> Result<TimeAxis> {
         let is_early = |&zero_ns: &f64| time.sample_at(zero_ns) < LATEST_ZERO * len as f64;
         work.head().time_zero_ns = defaults.time_zero_ns(work)?.filter(is_early);
     }
-    Ok(TimeAxis::new(time.start_ns() - work.head().time_zero_ns.unwrap_or(0.0), time.interval_ns())?)
+    Ok(TimeAxis::new(
+        time.start_ns() - work.head().time_zero_ns.unwrap_or(0.0),
+        time.interval_ns(),
+    )?)
 }
 
 pub(super) fn stolt(work: &mut Work, defaults: Defaults, velocity: f64) -> Result<()> {
@@ -95,7 +104,9 @@ pub(super) fn kirchhoff(
     }
     let elevations_m: Vec<f64> =
         (0..traces).map(|trace| head.line.elevation_m(trace as f64).unwrap_or(0.0)).collect();
-    let ahead = |trace: usize| walked_m[trace..].partition_point(|x| x - walked_m[trace] <= operator.reach_m);
+    let ahead = |trace: usize| {
+        walked_m[trace..].partition_point(|x| x - walked_m[trace] <= operator.reach_m)
+    };
     let reach = (0..traces).map(ahead).max().unwrap_or(0) + 1;
     work.in_place(Context::of(reach), move |samples, first| {
         let own = first..first + samples.nrows();
@@ -106,16 +117,19 @@ pub(super) fn kirchhoff(
 pub(super) fn depth(work: &mut Work, defaults: Defaults, ground: VelocityModel) -> Result<()> {
     let (time, len) = (after_zero(work, defaults)?, work.dim().1);
     let antenna = &work.head().antenna;
-    let (height_m, separation_m) = (antenna.height_m.unwrap_or(0.0), antenna.separation_m.unwrap_or(0.0));
+    let (height_m, separation_m) =
+        (antenna.height_m.unwrap_or(0.0), antenna.separation_m.unwrap_or(0.0));
     // The slowest layer keeps its sampling, and the others are refined.
     let velocity_m_per_ns = ground.velocities().fold(1.0, f64::min);
     let step_m = velocity_m_per_ns * time.interval_ns() / 2.0;
     let ground = ground.under_air(height_m);
-    let deepest_m = ground.reflector_depth_m(time.at(len as f64 - 1.0), separation_m).unwrap_or(-1.0);
+    let deepest_m =
+        ground.reflector_depth_m(time.at(len as f64 - 1.0), separation_m).unwrap_or(-1.0);
     let count = ((deepest_m - height_m) / step_m + 1e-6).floor() + 1.0;
     require(count >= 1.0, "the traces end before any echo from the ground could arrive")?;
     require(count <= MAX_SAMPLES_PER_TRACE, "a trace would have more than 2^20 samples")?;
-    let source = |k: usize| time.sample_at(ground.time_ns(height_m + k as f64 * step_m, separation_m));
+    let source =
+        |k: usize| time.sample_at(ground.time_ns(height_m + k as f64 * step_m, separation_m));
     let sources: Vec<f64> = (0..count as usize).into_par_iter().map(source).collect();
     let unrecorded = sources.partition_point(|&source| source < -1.0);
     work.reshape(sources.len(), TimeAxis::new(0.0, time.interval_ns())?, move |block, _| {
@@ -135,11 +149,14 @@ pub(super) fn topography(work: &mut Work) -> Result<()> {
     let scale = head.depth.filter(|scale| scale.datum_m.is_none());
     let scale = scale.ok_or(Error::Setting("the line is already on an elevation axis".into()))?;
     let option = "--coordinates, or run the step gps";
-    let elevations_m: Option<Vec<f64>> = (0..traces).map(|k| head.line.elevation_m(k as f64)).collect();
-    let elevations_m = elevations_m.ok_or(Error::Unknown { what: "the ground's elevation", option })?;
+    let elevations_m: Option<Vec<f64>> =
+        (0..traces).map(|k| head.line.elevation_m(k as f64)).collect();
+    let elevations_m =
+        elevations_m.ok_or(Error::Unknown { what: "the ground's elevation", option })?;
     let datum_m = elevations_m.iter().copied().fold(f64::MIN, f64::max);
     let (time, step_m) = (head.time(), scale.metres(head.time().interval_ns()));
-    let shifts: Vec<f64> = elevations_m.iter().map(|ground_m| (datum_m - ground_m) / step_m).collect();
+    let shifts: Vec<f64> =
+        elevations_m.iter().map(|ground_m| (datum_m - ground_m) / step_m).collect();
     let longer = len as f64 + shifts.iter().copied().fold(0.0, f64::max).ceil();
     require(
         longer <= MAX_SAMPLES_PER_TRACE,
@@ -151,7 +168,8 @@ pub(super) fn topography(work: &mut Work) -> Result<()> {
             let shift = shifts[first + trace];
             let weights = cubic((shift.ceil() - shift) as f32);
             for (k, out) in (0..len).zip(out.iter_mut().skip(shift.ceil() as usize)) {
-                let around = [k.saturating_sub(1), k, k + 1, k + 2].map(|k| samples[k.min(len - 1)]);
+                let around =
+                    [k.saturating_sub(1), k, k + 1, k + 2].map(|k| samples[k.min(len - 1)]);
                 *out = weights.iter().zip(around).map(|(weight, sample)| weight * sample).sum();
             }
         });

@@ -115,7 +115,8 @@ impl Step {
             }
             Self::Svd { components } => filters::svd(work, defaults, *components.get_or_insert(1)),
             Self::Deconvolve { operator_ns, prewhitening } => {
-                let operator_ns = defaults.fill(operator_ns, "operator_ns", |period| 3.0 * period)?;
+                let operator_ns =
+                    defaults.fill(operator_ns, "operator_ns", |period| 3.0 * period)?;
                 let len = (operator_ns / interval_ns).round() as usize;
                 filters::deconvolve(work, defaults, len, *prewhitening.get_or_insert(0.01))
             }

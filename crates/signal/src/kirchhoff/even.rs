@@ -44,7 +44,8 @@ impl Stencil {
             reach * (operator.above + operator.points.len()) <= MAX_TAPS,
             "the aperture holds too many traces; check the trace spacing, or give aperture_m",
         )?;
-        let stride = ((BLOCK.min(traces.next_multiple_of(TILE)) + 2 * reach).div_ceil(LANES) | 1) * LANES;
+        let stride =
+            ((BLOCK.min(traces.next_multiple_of(TILE)) + 2 * reach).div_ceil(LANES) | 1) * LANES;
         let tap = |point, lag: usize| {
             let offset_m = (lag as f64 * spacing_m) as f32;
             let [sample, weight] = operator.tap(point, offset_m, 0.0, spacing_m as f32);
@@ -82,10 +83,12 @@ impl Stencil {
                     Some(trace) if trace < traces => &source[trace * len..][..len],
                     _ => &silence[..],
                 };
-                for first in (0..out.nrows().next_multiple_of(TILE) + 2 * self.reach).step_by(LANES) {
+                for first in (0..out.nrows().next_multiple_of(TILE) + 2 * self.reach).step_by(LANES)
+                {
                     let group: [&[f32]; LANES] = std::array::from_fn(|lane| trace(first + lane));
                     for (sample, row) in (0..len).zip(turned.chunks_exact_mut(self.stride)) {
-                        row[first..first + LANES].copy_from_slice(&group.map(|trace| trace[sample]));
+                        row[first..first + LANES]
+                            .copy_from_slice(&group.map(|trace| trace[sample]));
                     }
                 }
                 for (tile, mut out) in out.axis_chunks_iter_mut(Axis(0), TILE).enumerate() {

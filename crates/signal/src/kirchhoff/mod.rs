@@ -89,7 +89,9 @@ impl Kirchhoff {
         positions_m: &[f64],
         elevations_m: &[f64],
     ) -> Result<()> {
-        let fits = |values: &[f64]| values.len() == samples.nrows() && values.iter().all(|m| m.is_finite());
+        let fits = |values: &[f64]| {
+            values.len() == samples.nrows() && values.iter().all(|m| m.is_finite())
+        };
         require(
             fits(positions_m) && fits(elevations_m) && positions_m.is_sorted(),
             "each trace needs an elevation and a position, and positions must rise",
@@ -108,7 +110,8 @@ impl Kirchhoff {
         let point = |sample: usize| {
             let (apex, slowness) = (start + sample as f64, slowness(self.time.at(sample as f64)));
             let across = slowness * self.separation_m.abs() / 2.0;
-            (apex > across).then(|| [(apex.powi(2) - across.powi(2)).sqrt() as f32, slowness as f32])
+            (apex > across)
+                .then(|| [(apex.powi(2) - across.powi(2)).sqrt() as f32, slowness as f32])
         };
         let mut points: Vec<[f32; 2]> = (0..len).rev().map_while(point).collect();
         points.reverse();
@@ -134,22 +137,35 @@ impl Operator {
     /// The fractional sample and the weight with which a trace adds to a point. The trace lies
     /// `offset_m` along and `rise_m` up from the point's own, and stands for `width_m` of the line.
     #[inline(always)]
-    fn tap(&self, [down, slowness]: [f32; 2], offset_m: f32, rise_m: f32, width_m: f32) -> [f32; 2] {
+    fn tap(
+        &self,
+        [down, slowness]: [f32; 2],
+        offset_m: f32,
+        rise_m: f32,
+        width_m: f32,
+    ) -> [f32; 2] {
         let down = down + rise_m * self.climb;
         let leg = |offset_m: f32| (down * down + (offset_m * slowness).powi(2)).sqrt();
-        let time = 0.5 * (leg(offset_m - self.half_separation_m) + leg(offset_m + self.half_separation_m));
+        let time =
+            0.5 * (leg(offset_m - self.half_separation_m) + leg(offset_m + self.half_separation_m));
         let cosine = down / (leg(offset_m) + 1e-6);
         let fade = ((cosine - self.least_cosine) * self.cosine_fade)
             .min((1.0 - offset_m / self.half_aperture_m) / FADE as f32)
             .clamp(0.0, 1.0);
         // These weights leave a plane reflector its amplitude.
         let width = width_m * slowness;
-        let weight = fade * fade * (3.0 - 2.0 * fade) * cosine * width / (TAU * time.max(width).max(1.0)).sqrt();
+        let weight = fade * fade * (3.0 - 2.0 * fade) * cosine * width
+            / (TAU * time.max(width).max(1.0)).sqrt();
         let sample = time - self.start;
         if sample >= 0.0 && sample < self.last { [sample, weight] } else { [0.0; 2] }
     }
 
-    pub fn apply_on(&self, mut samples: ArrayViewMut2<f32>, positions_m: &[f64], elevations_m: &[f64]) {
+    pub fn apply_on(
+        &self,
+        mut samples: ArrayViewMut2<f32>,
+        positions_m: &[f64],
+        elevations_m: &[f64],
+    ) {
         let (sharpened, level) = (sharpened(&samples), Level::new());
         let last = positions_m.len().saturating_sub(1);
         Zip::indexed(samples.rows_mut()).par_for_each(|trace, mut out| {
@@ -161,7 +177,8 @@ impl Operator {
                 let offset_m = (positions_m[other] - positions_m[trace]).abs() as f32;
                 let rise_m = (elevations_m[other] - elevations_m[trace]) as f32;
                 let (before, after) = (other.saturating_sub(1), last.min(other + 1));
-                let width_m = (positions_m[after] - positions_m[before]) / (after - before).max(1) as f64;
+                let width_m =
+                    (positions_m[after] - positions_m[before]) / (after - before).max(1) as f64;
                 dispatch!(level, _ => for (tap, &point) in taps.iter_mut().zip(&self.points) {
                     *tap = self.tap(point, offset_m, rise_m, width_m as f32);
                 });

@@ -37,16 +37,26 @@ pub(super) fn layers(gather: &Gather, picks: &[[f64; 2]]) -> VelocityProfile {
 
 /// Adds the layer `[time_ns, m_per_ns]` that best explains `[offset_m, time_ns]` arrivals, by
 /// Gauss-Newton steps with Cauchy weights.
-fn fit(above: &VelocityProfile, mut layer: [f64; 2], arrivals: &[[f64; 2]], period_ns: f64) -> Option<VelocityProfile> {
+fn fit(
+    above: &VelocityProfile,
+    mut layer: [f64; 2],
+    arrivals: &[[f64; 2]],
+    period_ns: f64,
+) -> Option<VelocityProfile> {
     let misfits = |[time_ns, velocity]: [f64; 2]| {
         let profile = above.with(time_ns, velocity)?;
         let (model, depth_m) = (profile.model()?, profile.layers.last()?.depth_m);
-        Some(Vec::from_iter(arrivals.iter().map(|&[offset_m, time_ns]| time_ns - model.time_ns(depth_m, offset_m))))
+        Some(Vec::from_iter(
+            arrivals.iter().map(|&[offset_m, time_ns]| time_ns - model.time_ns(depth_m, offset_m)),
+        ))
     };
     let mut scatter_ns = f64::INFINITY;
     for _ in 0..20 {
         let (now, nudges) = (misfits(layer)?, [1e-3 * period_ns, 1e-3 * layer[1]]);
-        let (later, faster) = (misfits([layer[0] + nudges[0], layer[1]])?, misfits([layer[0], layer[1] + nudges[1]])?);
+        let (later, faster) = (
+            misfits([layer[0] + nudges[0], layer[1]])?,
+            misfits([layer[0], layer[1] + nudges[1]])?,
+        );
         scatter_ns = 1.48 * median(now.iter().map(|misfit| misfit.abs()))?;
         let mut sums = [0.0; 5];
         for (index, misfit) in now.iter().enumerate() {

@@ -53,9 +53,12 @@ impl Semblance {
         let offsets_m = offsets_m(gather, first_offset_m, &mut warnings)?;
         let mut echoes = Echoes::new(gather)?;
         let time_zero_ns = gather.time_zero_ns.or_else(|| air_wave_ns(&echoes, &offsets_m));
-        let time_zero_ns = time_zero_ns
-            .ok_or(Error::Unknown { what: "with no air wave to time, time zero", option: "--time-zero" })?;
-        echoes.time = TimeAxis::new(echoes.time.start_ns() - time_zero_ns, echoes.time.interval_ns())?;
+        let time_zero_ns = time_zero_ns.ok_or(Error::Unknown {
+            what: "with no air wave to time, time zero",
+            option: "--time-zero",
+        })?;
+        echoes.time =
+            TimeAxis::new(echoes.time.start_ns() - time_zero_ns, echoes.time.interval_ns())?;
         let gather = Gather { echoes, offsets_m };
 
         let time = TimeAxis::new(0.0, gather.echoes.period_ns / 8.0)?;
@@ -73,9 +76,15 @@ impl Semblance {
     }
 }
 
-fn offsets_m(gather: &Radargram, first_m: Option<f64>, warnings: &mut Vec<Warning>) -> Result<Vec<f64>> {
-    let positions_m: Option<Vec<f64>> = (0..gather.traces()).map(|k| gather.line.position_m(k as f64)).collect();
-    let positions_m = positions_m.ok_or(Error::Unknown { what: "the step between offsets", option: "--trace-spacing" })?;
+fn offsets_m(
+    gather: &Radargram,
+    first_m: Option<f64>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<f64>> {
+    let positions_m: Option<Vec<f64>> =
+        (0..gather.traces()).map(|k| gather.line.position_m(k as f64)).collect();
+    let positions_m = positions_m
+        .ok_or(Error::Unknown { what: "the step between offsets", option: "--trace-spacing" })?;
     let least_m = positions_m.iter().fold(f64::MAX, |least, x| least.min(x.abs()));
     let first_m = first_m.unwrap_or_else(|| match gather.antenna.separation_m {
         Some(separation_m) if least_m == 0.0 && separation_m > 0.0 => {
@@ -95,12 +104,14 @@ fn air_wave_ns(echoes: &Echoes, offsets_m: &[f64]) -> Option<f64> {
     let len = echoes.analytic.ncols();
     let delay = |offset_m: f64| offset_m / LIGHT_M_PER_NS / echoes.time.interval_ns();
     // A recording may begin after time zero.
-    let lead = delay(offsets_m.iter().copied().fold(f64::MAX, f64::min)).min(1e5) + 2.0 * Echoes::PERIOD as f64;
+    let lead = delay(offsets_m.iter().copied().fold(f64::MAX, f64::min)).min(1e5)
+        + 2.0 * Echoes::PERIOD as f64;
     let mut stack = Array1::<Complex32>::zeros(len + lead as usize);
     for (trace, &offset_m) in echoes.analytic.rows().into_iter().zip(offsets_m) {
         let peak = trace.fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.norm()));
         for (sample, sum) in stack.iter_mut().enumerate() {
-            *sum += value_at(trace, sample as f64 - lead + delay(offset_m)).unwrap_or_default() / peak;
+            *sum +=
+                value_at(trace, sample as f64 - lead + delay(offset_m)).unwrap_or_default() / peak;
         }
     }
     let envelope = stack.mapv(Complex32::norm);
@@ -112,8 +123,12 @@ fn air_wave_ns(echoes: &Echoes, offsets_m: &[f64]) -> Option<f64> {
 
 impl Gather {
     /// The traces that show a reflection, each with its time there.
-    fn hyperbola(&self, [zero_offset_ns, velocity]: [f64; 2]) -> impl Iterator<Item = (usize, f64)> {
-        let time_ns = move |offset_m: &f64| (zero_offset_ns.powi(2) + (offset_m / velocity).powi(2)).sqrt();
+    fn hyperbola(
+        &self,
+        [zero_offset_ns, velocity]: [f64; 2],
+    ) -> impl Iterator<Item = (usize, f64)> {
+        let time_ns =
+            move |offset_m: &f64| (zero_offset_ns.powi(2) + (offset_m / velocity).powi(2)).sqrt();
         let times = self.offsets_m.iter().map(time_ns).enumerate();
         let last_ns = self.echoes.time.at(self.echoes.analytic.ncols() as f64 - 1.0);
         times.filter(move |&(_, time_ns)| time_ns < last_ns.min(MAX_STRETCH * zero_offset_ns))
@@ -133,7 +148,8 @@ impl Gather {
         Zip::indexed(&mut sums).par_for_each(|(velocity, sample), sums| {
             let (mut stack, mut power, mut count) = (Complex32::ZERO, 0.0, 0.0);
             for (trace, time_ns) in self.hyperbola([time.at(sample as f64), velocities[velocity]]) {
-                let value = value_at(levelled.row(trace), self.echoes.time.sample_at(time_ns)).unwrap_or_default();
+                let value = value_at(levelled.row(trace), self.echoes.time.sample_at(time_ns))
+                    .unwrap_or_default();
                 (stack, power, count) = (stack + value, power + value.norm_sqr(), count + 1.0);
             }
             if count >= MIN_TRACES as f32 {
@@ -143,16 +159,24 @@ impl Gather {
         });
         let values = Array2::from_shape_fn(sums.dim(), |(velocity, sample)| {
             let window = sums.slice(s![velocity, sample.saturating_sub(3)..times.min(sample + 4)]);
-            let [shared, power, count] = [0, 1, 2].map(|part| window.iter().map(|sums| sums[part]).sum::<f32>());
+            let [shared, power, count] =
+                [0, 1, 2].map(|part| window.iter().map(|sums| sums[part]).sum::<f32>());
             (shared / (power + 0.02 * count + f32::MIN_POSITIVE)).clamp(0.0, 1.0)
         });
-        let strength = |&[shared, _, count]: &[f32; 3], value: &f32| value * shared / count.max(1.0).sqrt();
+        let strength =
+            |&[shared, _, count]: &[f32; 3], value: &f32| value * shared / count.max(1.0).sqrt();
         let strengths = Zip::from(&sums).and(&values).map_collect(strength);
         (values, strengths)
     }
 
     /// `[time_ns, rms_m_per_ns]` of the reflections that one layered ground could give, by time.
-    fn pick(&self, values: &Array2<f32>, strengths: &Array2<f32>, velocities: &[f64], time: TimeAxis) -> Vec<[f64; 2]> {
+    fn pick(
+        &self,
+        values: &Array2<f32>,
+        strengths: &Array2<f32>,
+        velocities: &[f64],
+        time: TimeAxis,
+    ) -> Vec<[f64; 2]> {
         let best_velocity = |column: ndarray::ArrayView1<f32>| {
             (0..column.len()).max_by(|&a, &b| column[a].total_cmp(&column[b])).unwrap_or(0)
         };
@@ -160,22 +184,30 @@ impl Gather {
         let strength = |sample: usize| strengths[[ridge[sample], sample]];
         let is_peak = |&sample: &usize| {
             let around = sample.saturating_sub(8)..ridge.len().min(sample + 9);
-            values[[ridge[sample], sample]] >= MIN_SEMBLANCE && around.map(strength).all(|other| other <= strength(sample))
+            values[[ridge[sample], sample]] >= MIN_SEMBLANCE
+                && around.map(strength).all(|other| other <= strength(sample))
         };
         let mut peaks: Vec<usize> = (8..ridge.len()).filter(is_peak).collect();
         peaks.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
 
         let period_ns = self.echoes.period_ns;
         let mut picks: Vec<[f64; 2]> = Vec::new();
-        for pick in peaks.into_iter().map(|sample| [time.at(sample as f64), velocities[ridge[sample]]]) {
+        for pick in
+            peaks.into_iter().map(|sample| [time.at(sample as f64), velocities[ridge[sample]]])
+        {
             let latest_ns = self.hyperbola(pick).map(|(_, time_ns)| time_ns).fold(0.0, f64::max);
             let mut more = picks.clone();
             more.insert(picks.partition_point(|other| other[0] < pick[0]), pick);
-            while let Some(index) = (0..more.len()).find(|&index| is_multiple(more[index], &more[..index], period_ns)) {
+            while let Some(index) =
+                (0..more.len()).find(|&index| is_multiple(more[index], &more[..index], period_ns))
+            {
                 more.remove(index);
             }
             let is_apart = more.windows(2).all(|pair| pair[1][0] - pair[0][0] > 1.5 * period_ns);
-            if latest_ns - pick[0] > MIN_MOVEOUT * period_ns && is_apart && VelocityProfile::from_rms(&more).is_some() {
+            if latest_ns - pick[0] > MIN_MOVEOUT * period_ns
+                && is_apart
+                && VelocityProfile::from_rms(&more).is_some()
+            {
                 picks = more;
             }
         }
@@ -193,6 +225,7 @@ fn is_multiple([time_ns, rms]: [f64; 2], earlier: &[[f64; 2]], period_ns: f64) -
         turns.map(move |turn| [0, 1].map(|part| a[part] + b[part] - turn[part]))
     });
     paths.any(|[path_ns, moment]| {
-        (path_ns - time_ns).abs() < 0.6 * period_ns && ((moment / path_ns).sqrt() / rms - 1.0).abs() < 0.04
+        (path_ns - time_ns).abs() < 0.6 * period_ns
+            && ((moment / path_ns).sqrt() / rms - 1.0).abs() < 0.04
     })
 }

@@ -1,0 +1,188 @@
+//! The commands that measure one line: `velocity`, `layers` and `spectrum`.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use echolith::LocateOptions;
+use echolith::field::{self, LayerReport, Processing, VelocityReport};
+use echolith::signal::{FkSpectrum, LayerTracker};
+
+use crate::batch::wrote;
+use crate::input::{Overrides, one_channel};
+use crate::steps::Steps;
+use crate::terminal;
+
+/// What `velocity` and `layers` read and write.
+#[derive(clap::Args)]
+struct Reporting {
+    /// The radar file
+    file: PathBuf,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    /// A folder for the results and their pictures
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The channel to use, counted from 0
+    #[arg(long, value_name = "N")]
+    channel: Option<usize>,
+}
+
+impl Reporting {
+    fn report<R: Display + serde::Serialize>(
+        &self,
+        report: &R,
+        save: impl FnOnce(&R, &Path) -> Result<Vec<PathBuf>, field::Error>,
+    ) -> anyhow::Result<()> {
+        let written = self.output.as_ref().map(|folder| save(report, folder)).transpose()?;
+        if self.json { terminal::print_json(report) } else { terminal::print(report) }?;
+        wrote(written.iter().flatten());
+        Ok(())
+    }
+}
+
+/// Measure the velocity against depth, from a CMP or WARR gather or from hyperbolas
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith velocity cmp.DT1 -o out/\n  echolith velocity LINE.DZT --antenna-separation 0.06"
+)]
+pub struct Velocity {
+    #[command(flatten)]
+    reporting: Reporting,
+    /// The least distance between the antennas of a gather [default: its first position, or else the antenna separation]
+    #[arg(long, value_name = "M")]
+    first_offset: Option<f64>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Velocity {
+    pub fn run(self) -> anyhow::Result<()> {
+        let survey = self.overrides.open_quietly(&self.reporting.file)?;
+        let is_array = survey.channels().iter().all(|channel| channel.traces() == 1);
+        let channel = if is_array { 0 } else { one_channel(&survey, self.reporting.channel) };
+        let options =
+            LocateOptions { channel, progress: terminal::progress(), ..LocateOptions::default() };
+        let report = VelocityReport::of(&survey, &options, self.first_offset)?;
+        terminal::warn(&report.warnings);
+        self.reporting.report(&report, |report, folder| report.save(folder))
+    }
+}
+
+/// Track layers along a line, and give their thickness
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("speed").required(true).args(["velocity", "permittivity"]),
+    after_help = "Example, for ballast over sub-ballast:\n  echolith layers TRACK.DZT --permittivity 4,9 --air-launched -o out/"
+)]
+pub struct Layers {
+    #[command(flatten)]
+    reporting: Reporting,
+    /// The wave speed in each layer to track, from the top, in m/ns
+    #[arg(long, value_name = "V,…", value_delimiter = ',')]
+    velocity: Vec<f64>,
+    /// Their relative permittivities, in place of that
+    #[arg(long, value_name = "E,…", value_delimiter = ',')]
+    permittivity: Vec<f64>,
+    /// The time of each layer's bottom at the start of the line [default: the strongest echoes]
+    #[arg(long, value_name = "NS,…", value_delimiter = ',')]
+    start_time: Vec<f64>,
+    /// The antenna is off the ground, so the surface is tracked too
+    #[arg(long)]
+    air_launched: bool,
+    /// The length of line to average [default: four wavelengths]
+    #[arg(long, value_name = "M")]
+    smoothing: Option<f64>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Layers {
+    pub fn run(self) -> anyhow::Result<()> {
+        let from_permittivities =
+            self.permittivity.into_iter().map(echolith::Velocity::from_permittivity);
+        let tracker = LayerTracker {
+            velocities: self
+                .velocity
+                .into_iter()
+                .map(echolith::Velocity::new)
+                .chain(from_permittivities)
+                .collect::<Result<_, _>>()?,
+            start_times_ns: self.start_time,
+            air_launched: self.air_launched,
+            smoothing_m: self.smoothing,
+        };
+        let survey = self.overrides.open_quietly(&self.reporting.file)?;
+        let report =
+            LayerReport::of(&survey, one_channel(&survey, self.reporting.channel), &tracker)?;
+        terminal::warn(&report.tracked.warnings);
+        self.reporting.report(&report, |report, folder| report.save(folder))
+    }
+}
+
+/// Give a line's amplitude spectrum, or draw its f-k spectrum
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith spectrum LINE.DZT -o spectrum.png\n  echolith spectrum LINE.DZT --fk -o fk.png --step agc"
+)]
+pub struct Spectrum {
+    /// The radar file
+    file: PathBuf,
+    /// A .png or .csv file to write [default: print CSV]
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, conflicts_with = "fk")]
+    json: bool,
+    /// Draw amplitude against frequency and wavenumber
+    #[arg(long, requires = "output")]
+    fk: bool,
+    /// The channel to use, counted from 0
+    #[arg(long, value_name = "N")]
+    channel: Option<usize>,
+    #[command(flatten)]
+    steps: Steps,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Spectrum {
+    pub fn run(self) -> anyhow::Result<()> {
+        let processing =
+            Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
+        let survey = processing.overview(&self.file, &terminal::progress())?;
+        terminal::warn(&survey.warnings);
+        one_channel(&survey, self.channel);
+        let (line, title) = (
+            &survey.channels()[0],
+            self.file.file_name().unwrap_or_default().display().to_string(),
+        );
+        let spectrum = echolith::signal::Spectrum::of(line);
+        if let Some(path) = &self.output {
+            let bytes =
+                match (path.extension().unwrap_or_default().to_ascii_lowercase().to_str(), self.fk)
+                {
+                    (Some("png"), true) => {
+                        let fk = FkSpectrum::of(line)
+                            .with_context(|| self.file.display().to_string())?;
+                        field::fk_png(&fk, spectrum.dominant_mhz.map(|mhz| 4.0 * mhz), &title)?
+                    }
+                    (Some("png"), false) => field::spectrum_png(&spectrum, &title)?,
+                    (Some("csv"), false) => field::spectrum_csv(&spectrum),
+                    _ => bail!(
+                        "{}: end the name with .png, or without --fk with .csv",
+                        path.display()
+                    ),
+                };
+            echolith::output::write(path, &survey.sources, |out| out.write_all(&bytes))?;
+        }
+        match (self.json, self.output) {
+            (true, _) => terminal::print_json(&spectrum),
+            (false, None) => {
+                terminal::print(String::from_utf8(field::spectrum_csv(&spectrum))?.trim_end())
+            }
+            (false, Some(_)) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The commands that put several lines together: `positions` and `slices`.
+
+use std::path::PathBuf;
+
+use echolith::Velocity;
+use echolith::field::{Slicer, Tracks};
+
+use crate::batch::{files_in, wrote};
+use crate::input::{Overrides, one_channel};
+use crate::steps::Steps;
+use crate::terminal;
+
+/// Give the place of every trace, from GPS or a coordinate file
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith positions site/ -o out/\n  echolith positions LINE.DT1 --coordinates line.csv --epsg 2056"
+)]
+pub struct Positions {
+    /// Radar files, or folders of them
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// A folder for the CSV, GeoJSON and map [default: print the CSV]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Positions {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (open, mut tracks) = (self.overrides.options(), Tracks::default());
+        for file in files_in(&self.files)? {
+            let survey = open.stream(file)?;
+            terminal::warn(&survey.warnings);
+            tracks.push(&survey)?;
+        }
+        let Some(folder) = self.output else {
+            return terminal::print(String::from_utf8(tracks.csv())?.trim_end());
+        };
+        tracks.geojson().iter().for_each(|geojson| terminal::warn(&geojson.warnings));
+        wrote(&tracks.save(folder)?);
+        Ok(())
+    }
+}
+
+/// Join parallel lines into a volume, and draw time or depth slices
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("speed").args(["velocity", "permittivity"]),
+    after_help = "Examples:\n  echolith slices grid/ --line-spacing 0.25 -o out/\n  echolith slices grid/ --line-spacing 0.25 --velocity 0.1 --migrate --thickness 0.2 -o out/"
+)]
+pub struct Slices {
+    /// The lines in their order, or a folder of them
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// A folder for the pictures and the VTK volume
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// From each line to the next [default: from the lines' coordinates]
+    #[arg(long, value_name = "M")]
+    line_spacing: Option<f64>,
+    /// Every second line was walked back
+    #[arg(long, requires = "line_spacing")]
+    zigzag: bool,
+    /// Wave speed in the ground, in m/ns, for slices by depth
+    #[arg(long, value_name = "V")]
+    velocity: Option<f64>,
+    /// Relative permittivity of the ground, in place of that
+    #[arg(long, value_name = "E")]
+    permittivity: Option<f64>,
+    /// Migrate each line at that speed
+    #[arg(long, requires = "speed")]
+    migrate: bool,
+    /// Of a slice: in ns, or in m for slices by depth [default: a period or more]
+    #[arg(long, value_name = "NS|M")]
+    thickness: Option<f64>,
+    /// The channel to use, counted from 0
+    #[arg(long, value_name = "N")]
+    channel: Option<usize>,
+    #[command(flatten)]
+    steps: Steps,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Slices {
+    pub fn run(self) -> anyhow::Result<()> {
+        let velocity = self
+            .velocity
+            .map(Velocity::new)
+            .or(self.permittivity.map(Velocity::from_permittivity))
+            .transpose()?;
+        let processing = self.steps.processing(self.overrides.clone())?;
+        let mut surveys = Vec::new();
+        for file in files_in(&self.files)? {
+            let survey = self.overrides.clone().open(&file, self.channel)?;
+            one_channel(&survey, self.channel);
+            surveys.push(survey);
+        }
+        let slicer = Slicer {
+            line_spacing_m: self.line_spacing,
+            is_zigzag: self.zigzag,
+            recipe: Some(processing.recipe).filter(|recipe| !recipe.steps.is_empty()),
+            velocity,
+            migrates: self.migrate,
+            progress: terminal::progress(),
+        };
+        let volume = slicer.volume(&surveys)?;
+        terminal::warn(&volume.warnings);
+        wrote(&volume.save(self.output, &volume.slices(self.thickness)?)?);
+        Ok(())
+    }
+}

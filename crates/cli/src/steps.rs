@@ -1,0 +1,33 @@
+use std::path::PathBuf;
+
+use echolith::field::Processing;
+use echolith::signal::{Recipe, Step};
+
+use crate::input::Overrides;
+
+/// The options of every command that can process a line.
+#[derive(clap::Args)]
+pub struct Steps {
+    /// A step to run; repeat it for more, in order. `process --list-steps` names them
+    #[arg(long = "step", value_name = "NAME[:key=value,…]")]
+    steps: Vec<Step>,
+    /// A TOML file of steps, or `default` for dewow, bandpass, background and sec_gain
+    #[arg(long, value_name = "FILE", conflicts_with = "steps")]
+    recipe: Option<PathBuf>,
+}
+
+impl Steps {
+    pub fn processing(self, overrides: Overrides) -> anyhow::Result<Processing> {
+        let recipe = match &self.recipe {
+            Some(path) if path.as_os_str() == "default" && !path.is_file() => Recipe::standard(),
+            Some(path) => Recipe::read(path)?,
+            None => Recipe { steps: self.steps },
+        };
+        Ok(Processing {
+            recipe,
+            recipe_file: self.recipe,
+            open: overrides.options(),
+            ..Processing::default()
+        })
+    }
+}

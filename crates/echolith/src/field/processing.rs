@@ -1,0 +1,160 @@
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Progress, Stream, Survey, Warning, output};
+use echolith_io::OpenOptions;
+use echolith_signal::{Recipe, Step};
+
+use super::batch::files_at_once;
+use super::{Error, FileOutcome, Result, about, for_each_file};
+
+/// Steps hold up to this many copies of a line in memory,
+const COPIES_OF_A_LINE: usize = 3;
+/// and this many blocks of a stream, with their margins.
+const COPIES_OF_A_BLOCK: usize = 24;
+
+/// A recipe from file to file. A line too large for the memory allowed is streamed, with the same result.
+///
+/// ```
+/// # let (file, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/roots.h5"), tempfile::tempdir()?);
+/// use echolith::{field::Processing, signal::Recipe};
+///
+/// let processing = Processing { recipe: Recipe::standard(), ..Processing::default() };
+/// processing.run(file, folder.path().join("clean.sgy"), &Default::default())?;
+/// assert_eq!(echolith::open(folder.path().join("clean.sgy"))?.channels()[0].traces(), 131);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Processing {
+    /// With no steps, the samples are converted as they are stored.
+    pub recipe: Recipe,
+    /// The file that the recipe came from, which no output may replace.
+    pub recipe_file: Option<PathBuf>,
+    /// How the files are read.
+    pub open: OpenOptions,
+    /// The only channel to keep.
+    pub channel: Option<usize>,
+    /// About how much memory the samples may take.
+    pub memory_bytes: usize,
+}
+
+impl Default for Processing {
+    fn default() -> Self {
+        let (recipe, open) = Default::default();
+        Self { recipe, recipe_file: None, open, channel: None, memory_bytes: 384 << 20 }
+    }
+}
+
+impl Processing {
+    /// Reads, processes and writes one file, and returns the warnings of all three.
+    pub fn run(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        progress: &Progress,
+    ) -> Result<Vec<Warning>> {
+        echolith_io::check_output_name(&output)?;
+        let mut survey = self.stream(input.as_ref())?;
+        output::check_not_input(output.as_ref(), &survey.sources)?;
+        self.process(&mut survey, progress)?;
+        survey.warnings.extend(echolith_io::save_stream(&survey, output, progress)?);
+        Ok(survey.warnings)
+    }
+
+    /// The processed line in memory. One too large for that is stacked until it fits, with a warning.
+    pub fn overview(&self, input: impl AsRef<Path>, progress: &Progress) -> Result<Survey> {
+        let mut survey = self.stream(input.as_ref())?;
+        self.process(&mut survey, progress)?;
+        let (traces, named) = (bytes(&survey).div_ceil(self.memory_bytes.max(1)), about(&survey));
+        if traces > 1 {
+            let stack = Recipe { steps: vec![Step::Stack { traces: traces * COPIES_OF_A_LINE }] };
+            survey
+                .channels_mut()
+                .iter_mut()
+                .try_for_each(|channel| stack.apply_to_stream(channel, progress))
+                .map_err(named)?;
+            let warning = format!(
+                "{}: every {} traces are stacked, to fit the memory",
+                input.as_ref().display(),
+                traces * COPIES_OF_A_LINE
+            );
+            survey.warnings.push(Warning(warning));
+        }
+        let named = about(&survey);
+        survey.try_map(Stream::load).map_err(named)
+    }
+
+    /// Runs on every radar file in `input`, into files of the same name with this `extension` in
+    /// `output`. Each outcome has the file written and its warnings.
+    pub fn run_folder(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        extension: &str,
+        progress: &Progress,
+    ) -> Result<Vec<FileOutcome<(PathBuf, Vec<Warning>)>>> {
+        let (input, output, extension) =
+            (input.as_ref(), output.as_ref(), extension.trim_start_matches('.'));
+        echolith_io::check_output_name(
+            output.join("NAME").with_extension(extension.replace(['/', '\\'], "_")),
+        )?;
+        let files = echolith_io::recordings_in(input)?;
+        std::fs::create_dir_all(output)
+            .map_err(|cause| output::Error::Write { path: output.into(), cause })?;
+        if output::check_not_input(output, &[input.into()]).is_err() {
+            return Err(Error::Setting(format!(
+                "{}: this folder holds the inputs; choose another for the outputs",
+                output.display()
+            )));
+        }
+        let each = Self { memory_bytes: self.memory_bytes / files_at_once(&files), ..self.clone() };
+        let stem =
+            |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let stems: Vec<String> = files.iter().map(|file| stem(file)).collect();
+        Ok(for_each_file(&files, progress, |file| {
+            // Files that differ only in their extension keep it, and so stay apart.
+            let own = stem(file);
+            let name = if stems.iter().filter(|other| **other == own).count() > 1 {
+                file.file_name()
+            } else {
+                file.file_stem()
+            };
+            let path = output.join(name.unwrap_or_default()).with_added_extension(extension);
+            each.run(file, &path, &Progress::default()).map(|warnings| (path, warnings))
+        }))
+    }
+
+    fn stream(&self, input: &Path) -> Result<Survey<Stream<'static>>> {
+        let mut survey = self.open.stream(input)?;
+        survey.sources.extend(self.recipe_file.clone());
+        if let Some(channel) = self.channel {
+            survey.keep_channel(channel).map_err(about(&survey))?;
+        }
+        Ok(survey)
+    }
+
+    fn process(&self, survey: &mut Survey<Stream>, progress: &Progress) -> Result<()> {
+        let (fits, named) = (bytes(survey) * COPIES_OF_A_LINE <= self.memory_bytes, about(survey));
+        let process = |channel: &mut Stream| {
+            channel.block_samples =
+                channel.block_samples.min(self.memory_bytes / COPIES_OF_A_BLOCK / 4);
+            if self.recipe.steps.is_empty() {
+                return Ok(());
+            } else if !fits {
+                return self.recipe.apply_to_stream(channel, progress);
+            }
+            let mut radargram = channel.clone().load()?;
+            self.recipe.apply(&mut radargram)?;
+            *channel = radargram.into();
+            Ok(())
+        };
+        survey.channels_mut().iter_mut().try_for_each(process).map_err(named)
+    }
+}
+
+fn bytes(survey: &Survey<Stream>) -> usize {
+    survey
+        .channels()
+        .iter()
+        .map(|channel| 4 * channel.traces() * channel.head.samples_per_trace())
+        .sum()
+}
