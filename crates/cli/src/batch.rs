@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use echolith::field::{FileOutcome, GeoJson, Processing, for_each_file};
+use echolith::field::{FileOutcome, GeoJson, Processing, Written, for_each_file};
 use echolith::{LocateOptions, Progress, Report, Survey, Warning};
 use serde_json::json;
 
@@ -48,7 +48,7 @@ impl Writing {
             self.format.as_deref().unwrap_or("h5"),
             &terminal::progress(),
         )?;
-        for (path, warnings) in outcomes.iter().flat_map(|outcome| &outcome.result) {
+        for Written { path, warnings } in outcomes.iter().flat_map(|outcome| &outcome.result) {
             terminal::warn(warnings);
             wrote([path]);
         }

@@ -111,8 +111,9 @@ impl Work<'_, '_> {
                 Ok(check_finite(radargram.samples())?)
             }
             Self::Streamed(stream, _) => Ok(stream.derive(dim, time, move |before, wanted| {
-                let first = wanted.start.saturating_sub(reach) / group * group;
-                let end = (wanted.end + reach.min(dim.0)).next_multiple_of(group);
+                let first = (wanted.start / group * group).saturating_sub(reach) / group * group;
+                let end = wanted.end.next_multiple_of(group) + reach.min(dim.0);
+                let end = end.next_multiple_of(group);
                 let mut block = before.read(first..end)?;
                 filter(block.view_mut(), first);
                 Ok(block.slice_move(s![wanted.start - first..wanted.end - first, ..]))

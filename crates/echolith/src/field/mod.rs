@@ -25,7 +25,7 @@ use echolith_core::{Survey, output};
 pub use batch::{FileOutcome, for_each_file};
 pub use layers::LayerReport;
 pub use mapping::{GeoJson, Tracks};
-pub use processing::Processing;
+pub use processing::{Processing, Written};
 pub use spectra::{fk_png, spectrum_csv, spectrum_png};
 pub use velocity::VelocityReport;
 pub use volume::{Slice, Slicer, Vertical, Volume};

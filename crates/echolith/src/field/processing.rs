@@ -37,6 +37,15 @@ pub struct Processing {
     pub memory_bytes: usize,
 }
 
+/// One output of [`Processing::run_folder`].
+#[derive(Debug, Clone)]
+pub struct Written {
+    /// The file of samples.
+    pub path: PathBuf,
+    /// Of reading, processing and writing it.
+    pub warnings: Vec<Warning>,
+}
+
 impl Default for Processing {
     fn default() -> Self {
         let (recipe, open) = Default::default();
@@ -84,14 +93,14 @@ impl Processing {
     }
 
     /// Runs on every radar file in `input`, into files of the same name with this `extension` in
-    /// `output`. Each outcome has the file written and its warnings.
+    /// `output`.
     pub fn run_folder(
         &self,
         input: impl AsRef<Path>,
         output: impl AsRef<Path>,
         extension: &str,
         progress: &Progress,
-    ) -> Result<Vec<FileOutcome<(PathBuf, Vec<Warning>)>>> {
+    ) -> Result<Vec<FileOutcome<Written>>> {
         let (input, output, extension) =
             (input.as_ref(), output.as_ref(), extension.trim_start_matches('.'));
         echolith_io::check_output_name(
@@ -119,7 +128,7 @@ impl Processing {
                 file.file_stem()
             };
             let path = output.join(name.unwrap_or_default()).with_added_extension(extension);
-            each.run(file, &path, &Progress::default()).map(|warnings| (path, warnings))
+            each.run(file, &path, &Progress::default()).map(|warnings| Written { path, warnings })
         }))
     }
 

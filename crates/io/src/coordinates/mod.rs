@@ -156,7 +156,9 @@ impl Coordinates {
             }
             (_, [_, ..], Some(positions_m)) => (self.distances_m.clone(), positions_m, "m"),
             (_, [_, ..], None) => {
-                return Err("it gives distances, but the line has none; give --trace-spacing".into());
+                return Err(
+                    "it gives distances, but the line has none; give --trace-spacing".into()
+                );
             }
             (.., positions_m) => {
                 return self.rows_by_path(line, positions_m, traces, count, warnings);

@@ -89,6 +89,7 @@ pub(super) fn kirchhoff(
         separation_m: head.antenna.separation_m.unwrap_or(0.0),
         max_dip_deg: *max_dip_deg.get_or_insert(usual_deg),
         aperture_m: aperture_m.unwrap_or(f64::INFINITY),
+        blend_ns: defaults.0.map_or(0.0, |mhz| 500.0 / mhz),
         ..Kirchhoff::new(time, ground.under_air(head.antenna.height_m.unwrap_or(0.0)))
     };
     let operator = kirchhoff.operator(len)?;

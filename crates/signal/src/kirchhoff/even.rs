@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
-use super::{Operator, sharpened};
+use super::operator::{Operator, sharpened};
 use crate::error::{Result, require};
 use crate::lanes::{LANES, Row};
 
@@ -21,7 +21,7 @@ const MAX_TAPS: usize = 1 << 26;
 pub(crate) struct Stencil {
     /// The furthest neighbour, in traces.
     pub reach: usize,
-    above: usize,
+    kept: Vec<f32>,
     /// Of the turned block.
     stride: usize,
     /// Each an output sample, and its taps within one group of lags.
@@ -65,7 +65,7 @@ impl Stencil {
                 runs.extend((!taps.is_empty()).then_some((operator.above + index, taps)));
             }
         }
-        Ok(Self { reach, above: operator.above, stride, runs })
+        Ok(Self { reach, kept: operator.kept.clone(), stride, runs })
     }
 
     pub fn apply(&self, mut samples: ArrayViewMut2<f32>) {
@@ -95,8 +95,8 @@ impl Stencil {
                     sums.fill([Row::default(); VECTORS]);
                     dispatch!(level, simd => self.sum(simd, &turned[tile * TILE..], sums));
                     for (lane, mut trace) in out.rows_mut().into_iter().enumerate() {
-                        for sample in self.above..len {
-                            trace[sample] = sums[sample][lane / LANES][lane % LANES];
+                        for ((out, kept), sums) in trace.iter_mut().zip(&self.kept).zip(&*sums) {
+                            *out = kept * *out + (1.0 - kept) * sums[lane / LANES][lane % LANES];
                         }
                     }
                 }

@@ -1,18 +1,21 @@
 //! Following the boundaries of layers along a line, and measuring what lies between them.
 
 mod path;
+mod thickness;
+mod timing;
 
-use echolith_core::statistics::median;
-use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity, VelocityModel, Warning, positive};
-use ndarray::{Array2, Zip, s};
-use rayon::prelude::*;
+use echolith_core::statistics::{at_fraction, median};
+use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity, Warning, positive};
+use ndarray::Array2;
 use serde::Serialize;
 
-use crate::echoes::{Echoes, peak_near};
+use crate::echoes::{Echoes, peak_near, value_at};
 use crate::error::{Error, Result, require};
 use crate::{Complex32, DirectWave};
 
 const MAX_LAYERS: usize = 16;
+/// The samples after a strong event in which no other can be told from it.
+const CLEARANCE: f64 = 1.25 * Echoes::PERIOD as f64;
 
 /// Finds the bottoms of the top layers, such as ballast and sub-ballast, in every trace.
 #[derive(Debug, Clone, Default)]
@@ -74,86 +77,111 @@ impl LayerTracker {
             "layers are tracked on a profile in time",
         )?;
         let echoes = Echoes::new(line)?;
-        let mhz = 1000.0 / echoes.period_ns;
-        let time_zero_ns =
-            line.time_zero_ns.or_else(|| Some(DirectWave::pick(line, mhz)?.time_zero_ns));
-        let time_zero_ns = time_zero_ns.ok_or(Error::Unknown {
+        let (separation_m, time) = (line.antenna.separation_m.unwrap_or(0.0), echoes.time);
+        let height_m = line.antenna.height_m.filter(|&height_m| height_m > 0.0);
+        let is_aloft = self.air_launched || height_m.is_some();
+        let air_ns = separation_m / LIGHT_M_PER_NS;
+        let direct_ns =
+            if is_aloft { air_ns } else { separation_m / self.velocities[0].m_per_ns() };
+        // Close together, the waves through air and ground make one that peaks midway between them.
+        let lag_ns =
+            Some(direct_ns - air_ns).filter(|&ns| ns < 0.7 * echoes.period_ns).unwrap_or(0.0) / 2.0;
+        let picked =
+            || Some(DirectWave::pick(line, 1000.0 / echoes.period_ns)?.time_zero_ns - lag_ns);
+        let unknown = Error::Unknown {
             what: "with no direct wave to pick, time zero",
             option: "--time-zero",
-        })?;
-        let mut warnings = Vec::new();
+        };
+        let time_zero_ns = line.time_zero_ns.or_else(picked).ok_or(unknown)?;
+        let mut found = Layers {
+            time_zero_ns,
+            surface_ns: Vec::new(),
+            layers: Vec::new(),
+            warnings: Vec::new(),
+        };
         if line.history.iter().any(|entry| matches!(&*entry.step, "background" | "svd")) {
-            warnings.push(Warning(
+            found.warnings.push(Warning(
                 "the background was removed, and level layers went with it; use the recording"
                     .into(),
             ));
         }
-        let (separation_m, time) = (line.antenna.separation_m.unwrap_or(0.0), echoes.time);
-        let period = Echoes::PERIOD as f64;
-        let after_zero = |ns: f64| time.sample_at(time_zero_ns + ns);
-        let traces = line.traces();
 
-        // The direct wave is the first event that later ones must keep clear of.
-        let height_m = line.antenna.height_m.filter(|&height_m| height_m > 0.0);
-        let is_aloft = self.air_launched || height_m.is_some();
-        let direct = if is_aloft { LIGHT_M_PER_NS } else { self.velocities[0].m_per_ns() };
-        let mut top = vec![after_zero(separation_m / direct); traces];
-        let mut surface_ns = Vec::new();
+        let mut top = vec![time.sample_at(time_zero_ns + direct_ns); line.traces()];
         if is_aloft {
-            let expected =
-                height_m.map(|m| after_zero((2.0 * m).hypot(separation_m) / LIGHT_M_PER_NS));
-            top = surface(&echoes, top[0], expected)?;
-            surface_ns = top.iter().map(|&sample| Some(time.at(sample))).collect();
+            let expected_ns =
+                height_m.map(|m| time_zero_ns + (2.0 * m).hypot(separation_m) / LIGHT_M_PER_NS);
+            top = surface(&echoes, top[0], expected_ns.map(|ns| time.sample_at(ns)))?;
+            found.surface_ns = top.iter().map(|&sample| Some(time.at(sample))).collect();
         }
-        let sigma = self.smoothing_traces(line, echoes.period_ns)? / 4.0;
-        let (envelope, shifts) = flattened(&echoes, &top, sigma);
-        let level = top[0] - shifts[0];
-        let seeds: Vec<f64> =
-            self.start_times_ns.iter().map(|&ns| time.sample_at(ns) - shifts[0]).collect();
-        let paths =
-            path::boundaries(&envelope, level, level + 1.25 * period, count, &seeds, sigma)?;
-
-        let mut layers: Vec<Layer> = Vec::new();
-        for (number, (path, velocity)) in (1..).zip(paths.iter().zip(&self.velocities)) {
-            let time_ns: Vec<Option<f64>> = path
-                .iter()
-                .zip(&shifts)
-                .map(|(sample, shift)| Some(time.at((*sample)? + shift)))
-                .collect();
-            let depth_m = |trace: usize| {
-                let air_ns =
-                    surface_ns.get(trace).map_or(Some(time_zero_ns), |ns| *ns)? - time_zero_ns;
-                let height_m =
-                    ((air_ns * LIGHT_M_PER_NS).powi(2) - separation_m.powi(2)).max(0.0).sqrt()
-                        / 2.0;
-                let velocities: Vec<f64> =
-                    self.velocities[..number].iter().map(|v| v.m_per_ns()).collect();
-                let depths_m: Vec<f64> =
-                    layers.iter().map(|layer| layer.depth_m[trace]).collect::<Option<_>>()?;
-                let ground =
-                    VelocityModel::layered(&velocities, &depths_m).ok()?.under_air(height_m);
-                let depth_m = ground
-                    .reflector_depth_m(time_ns[trace]? - time_zero_ns, separation_m)?
-                    - height_m;
-                let thickness_m = depth_m - depths_m.last().unwrap_or(&0.0);
-                (thickness_m > 0.0).then_some((depth_m, thickness_m))
-            };
-            let (depth_m, thickness_m) =
-                (0..traces).into_par_iter().map(|trace| depth_m(trace).unzip()).unzip();
+        let sigma =
+            (self.smoothing_traces(line, echoes.period_ns)? / 4.0).clamp(0.5, line.traces() as f64);
+        for (number, (time_ns, &velocity)) in
+            (1..).zip(self.boundaries(&echoes, &top, sigma)?.into_iter().zip(&self.velocities))
+        {
             let lost = time_ns.iter().filter(|time_ns| time_ns.is_none()).count();
-            if 10 * lost > traces {
-                warnings.push(Warning(format!(
-                    "the bottom of layer {number} is lost in {lost} of {traces} traces"
+            if 10 * lost > time_ns.len() {
+                found.warnings.push(Warning(format!(
+                    "the bottom of layer {number} is lost in {lost} of {} traces",
+                    time_ns.len()
                 )));
             }
-            layers.push(Layer {
-                velocity_m_per_ns: velocity.m_per_ns(),
-                time_ns,
-                depth_m,
-                thickness_m,
-            });
+            found.push(velocity, time_ns, separation_m);
         }
-        Ok(Layers { time_zero_ns, surface_ns, layers, warnings })
+        Ok(found)
+    }
+
+    /// The time of each boundary in each trace, below the event at the samples `top`.
+    fn boundaries(
+        &self,
+        echoes: &Echoes,
+        top: &[f64],
+        sigma: f64,
+    ) -> Result<Vec<Vec<Option<f64>>>> {
+        // Lining the traces up on the surface takes out the antenna's sway.
+        let (level, (traces, len)) =
+            (median(top.iter().copied()).unwrap_or(0.0), echoes.analytic.dim());
+        let lined_up = Array2::from_shape_fn((traces, len), |(trace, sample)| {
+            value_at(echoes.analytic.row(trace), sample as f64 + top[trace] - level)
+                .unwrap_or_default()
+        });
+        let seeds: Vec<f64> = self
+            .start_times_ns
+            .iter()
+            .map(|&ns| echoes.time.sample_at(ns) + level - top[0])
+            .collect();
+        let clear = level + CLEARANCE;
+        require(
+            clear + (Echoes::PERIOD as f64) < len as f64,
+            "the traces end before any layer could show",
+        )?;
+        require(
+            seeds.iter().all(|seed| (0.0..len as f64).contains(seed)),
+            "a start time lies outside the traces",
+        )?;
+
+        let step = (sigma / 4.0).round().max(1.0);
+        let envelope = path::steered_envelope(&lined_up, sigma, step as usize);
+        let timed = |path: Vec<usize>| {
+            let is_seen = path::is_seen(&envelope, &path);
+            // A path that was not asked for and is seldom on an echo has only strung clutter together.
+            if seeds.is_empty() && 4 * is_seen.iter().filter(|&&seen| seen).count() < path.len() {
+                return vec![None; traces];
+            }
+            let rough = |trace: usize| {
+                at_fraction(path.len(), trace as f64 / step, |column| path[column] as f64)
+            };
+            let fine =
+                timing::refined(&lined_up, &Vec::from_iter((0..traces).filter_map(rough)), sigma);
+            let time_ns = |trace: usize| {
+                is_seen[trace / step as usize]
+                    .then(|| echoes.time.at(fine[trace] + top[trace] - level))
+            };
+            (0..traces).map(time_ns).collect()
+        };
+        Ok(path::boundaries(&envelope, [level, clear], self.velocities.len(), &seeds)
+            .into_iter()
+            .map(timed)
+            .collect())
     }
 
     fn smoothing_traces(&self, line: &Radargram, period_ns: f64) -> Result<f64> {
@@ -173,7 +201,7 @@ impl LayerTracker {
 /// The sample at which the surface's echo peaks in each trace.
 fn surface(echoes: &Echoes, direct: f64, expected: Option<f64>) -> Result<Vec<f64>> {
     let envelope = echoes.analytic.mapv(Complex32::norm);
-    let clear = (direct + 1.25 * Echoes::PERIOD as f64) as usize;
+    let clear = (direct + CLEARANCE) as usize;
     let allowed = match expected {
         Some(sample) if sample < clear as f64 => return Ok(vec![sample; envelope.nrows()]),
         Some(sample) => {
@@ -185,7 +213,7 @@ fn surface(echoes: &Echoes, direct: f64, expected: Option<f64>) -> Result<Vec<f6
     let score = Array2::from_shape_fn(envelope.dim(), |at| {
         if allowed.contains(&at.1) { envelope[at] } else { 0.0 }
     });
-    let path = path::best(&score, None, 1.0);
+    let path = path::best(&score, None);
     let refined = path
         .iter()
         .zip(envelope.rows())
@@ -196,20 +224,4 @@ fn surface(echoes: &Echoes, direct: f64, expected: Option<f64>) -> Result<Vec<f6
         "no echo of the surface follows the direct wave",
     )?;
     Ok(refined.iter().zip(path).map(|(peak, near)| peak.unwrap_or(near as f64)).collect())
-}
-
-/// The envelope after the traces are lined up on `top` and averaged along the line, and the samples
-/// by which each was moved up.
-fn flattened(echoes: &Echoes, top: &[f64], sigma: f64) -> (Array2<f32>, Vec<f64>) {
-    let usual = median(top.iter().copied()).unwrap_or(0.0);
-    let shifts: Vec<f64> = top.iter().map(|sample| sample - usual).collect();
-    let moved = Array2::from_shape_fn(echoes.analytic.dim(), |(trace, sample)| {
-        crate::echoes::value_at(echoes.analytic.slice(s![trace, ..]), sample as f64 + shifts[trace])
-            .unwrap_or_default()
-    });
-    let [re, im] = [moved.mapv(|value| value.re), moved.mapv(|value| value.im)].map(|mut part| {
-        crate::gaussian(part.view_mut(), sigma, 0.0);
-        part
-    });
-    (Zip::from(&re).and(&im).map_collect(|re, im| re.hypot(*im)), shifts)
 }

@@ -6,33 +6,67 @@
 
 use echolith_core::statistics::median;
 
-use super::{Gather, MIN_TRACES};
+use super::{Gather, MIN_MOVEOUT, MIN_TRACES, Pick};
 use crate::echoes::{Echoes, peak_near};
 use crate::{Complex32, VelocityProfile};
 
 /// Envelope peaks that scatter by more than this many periods belong to no single echo.
 const MAX_SCATTER: f64 = 0.1;
 
-pub(super) fn layers(gather: &Gather, picks: &[[f64; 2]]) -> VelocityProfile {
+/// The fit follows an echo outward, until it is this many times its zero-offset time.
+const STRETCHES: [f64; 5] = [1.15, 1.3, 1.5, 1.75, 2.0];
+
+pub(super) fn layers(gather: &Gather, picks: &[Pick]) -> VelocityProfile {
     let envelopes = gather.echoes.analytic.mapv(Complex32::norm);
-    let (time, mut profile) = (gather.echoes.time, VelocityProfile::default());
-    for &pick in picks {
-        let above = profile.layers.iter().map(|layer| [layer.time_ns, layer.rms_velocity_m_per_ns]);
-        let Some(by_dix) = VelocityProfile::from_rms(&Vec::from_iter(above.chain([pick]))) else {
-            continue;
-        };
-        let arrival = |(trace, time_ns): (usize, f64)| {
+    let (time, period_ns) = (gather.echoes.time, gather.echoes.period_ns);
+    let fitted = |above: &VelocityProfile, start: &VelocityProfile, expected: Vec<(usize, f64)>| {
+        let arrival = |&(trace, time_ns): &(usize, f64)| {
             let near = time.sample_at(time_ns).round() as usize;
             let peak = peak_near(envelopes.row(trace), near, Echoes::PERIOD / 2)?;
             Some([gather.offsets_m[trace], time.at(peak)])
         };
-        let arrivals: Vec<[f64; 2]> = gather.hyperbola(pick).filter_map(arrival).collect();
-        let is_seen = arrivals.len() >= MIN_TRACES.max(2 * gather.hyperbola(pick).count() / 3);
-        let start = [pick[0], by_dix.layers[profile.layers.len()].velocity_m_per_ns];
-        let fitted = is_seen.then(|| fit(&profile, start, &arrivals, gather.echoes.period_ns));
-        profile = fitted.flatten().unwrap_or(by_dix);
-    }
-    profile
+        let arrivals: Vec<[f64; 2]> = expected.iter().filter_map(arrival).collect();
+        let last = start
+            .layers
+            .last()
+            .filter(|_| arrivals.len() >= MIN_TRACES.max(2 * expected.len() / 3))?;
+        let moveout_ns =
+            arrivals.iter().map(|arrival| arrival[1] - last.time_ns).fold(0.0, f64::max);
+        (moveout_ns > MIN_MOVEOUT * period_ns).then_some(())?;
+        fit(above, [last.time_ns, last.velocity_m_per_ns], &arrivals, period_ns)
+    };
+    picks.iter().fold(VelocityProfile::default(), |above, pick| {
+        let known = above.layers.iter().map(|layer| [layer.time_ns, layer.rms_velocity_m_per_ns]);
+        let Some(by_dix) =
+            VelocityProfile::from_rms(&Vec::from_iter(known.chain([[pick.time_ns, pick.rms]])))
+        else {
+            return above;
+        };
+        STRETCHES.into_iter().fold(by_dix, |start, stretch| {
+            fitted(&above, &start, clear_arrivals(gather, &start, stretch)).unwrap_or(start)
+        })
+    })
+}
+
+/// The traces in which the last layer's echo stands clear of the ground wave and of the echoes
+/// above it, each with its time there.
+fn clear_arrivals(gather: &Gather, profile: &VelocityProfile, stretch: f64) -> Vec<(usize, f64)> {
+    let (Some(model), Some((last, above))) = (profile.model(), profile.layers.split_last()) else {
+        return Vec::new();
+    };
+    let is_clear = |&(trace, time_ns): &(usize, f64)| {
+        let depths_m = above.iter().map(|layer| layer.depth_m).chain([0.0]);
+        let mut others_ns = depths_m.map(|depth_m| model.time_ns(depth_m, gather.offsets_m[trace]));
+        time_ns < (stretch * last.time_ns).min(gather.last_ns())
+            && others_ns.all(|other_ns| (time_ns - other_ns).abs() > gather.echoes.period_ns)
+    };
+    gather
+        .offsets_m
+        .iter()
+        .map(|&offset_m| model.time_ns(last.depth_m, offset_m))
+        .enumerate()
+        .filter(is_clear)
+        .collect()
 }
 
 /// Adds the layer `[time_ns, m_per_ns]` that best explains `[offset_m, time_ns]` arrivals, by

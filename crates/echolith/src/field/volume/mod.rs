@@ -21,7 +21,7 @@ pub struct Slicer {
     /// Every second line was walked back, from where the longest line ends.
     pub is_zigzag: bool,
     /// Run on each line before its envelope is taken, with the defaults of the first line for all.
-    /// If `None`: dewow, band-pass and gain.
+    /// If `None`: [`Recipe::standard`], unless the lines are processed already.
     pub recipe: Option<Recipe>,
     /// Gives depth in place of time.
     pub velocity: Option<Velocity>,
@@ -115,11 +115,7 @@ impl Slicer {
         let mut steps = match &self.recipe {
             Some(recipe) => recipe.steps.clone(),
             None if !first.history.is_empty() => Vec::new(),
-            None => Recipe::standard()
-                .steps
-                .into_iter()
-                .filter(|step| !matches!(step, Step::Background { .. }))
-                .collect(),
+            None => Recipe::standard().steps,
         };
         let velocity = self.velocity.map(Velocity::m_per_ns);
         if self.migrates {
