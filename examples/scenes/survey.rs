@@ -86,7 +86,7 @@ pub fn hill(height_m: f64) -> Radargram {
     }
     scene = WIRES_M
         .iter()
-        .fold(scene, |scene, &[x, z]| scene.cuboid([x, z - 100.0, 0.0], [x, z - 100.0, 0.01], PEC));
+        .fold(scene, |scene, &[x, z]| scene.edge([x, z - 100.0, 0.0], [x, z - 100.0, 0.01], PEC));
     let positions_m = || (0..121).map(|trace| 0.2 + 0.03 * f64::from(trace));
     let mut line = record(
         positions_m()

@@ -143,6 +143,8 @@ fn slices_velocities_and_spectra_come_from_the_sample() {
             .abs()
             < 200.0
     );
-    let (status, out, errors) = run(folder, "layers site/line2.h5 --permittivity 3 -o out");
-    assert!(status == 0 && out.contains(" 0 %") && errors.contains("is lost"), "{out}{errors}");
+    let layers = json("layers site/line2.h5 --permittivity 3,9 --json -o out");
+    assert_eq!(layers["layers"][1]["thickness_m"].as_array().unwrap().len(), 131);
+    let table = fs::read_to_string(folder.join("out/line2.h5.layers.csv")).unwrap();
+    assert!(table.lines().count() == 132 && table.lines().all(|row| row.split(',').count() == 11));
 }

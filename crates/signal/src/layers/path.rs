@@ -10,6 +10,8 @@ use crate::echoes::Echoes;
 const MAX_STEP: usize = 4;
 /// What a move of one sample costs, in strongest echoes; it grows with the square.
 const STIFFNESS: f64 = 0.07;
+/// In columns, which lie about a quarter of the averaging's deviation apart.
+const MAX_GAP: usize = 8;
 /// An echo is lost where it falls below this share of its usual strength,
 const FADED: f32 = 0.25;
 /// or stands no higher than this many times the quiet parts of the traces around it.
@@ -119,7 +121,19 @@ pub(super) fn is_seen(envelope: &Array2<f32>, path: &[usize]) -> Vec<bool> {
         own > least.max(1e-4 * highest(envelope.row(column)))
             && own > 0.7 * highest(around(column, Echoes::PERIOD / 2))
     };
-    columns().map(is_seen).collect()
+    let mut seen: Vec<bool> = columns().map(is_seen).collect();
+    let runs: Vec<(bool, usize)> =
+        seen.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+    // A gap that the averaging spans is no gap, if the echo is sure on both sides.
+    let mut first = runs[0].1;
+    for around in runs.windows(3) {
+        let (is_seen, len) = around[1];
+        if !is_seen && len <= MAX_GAP.min(around[0].1).min(around[2].1) {
+            seen[first..first + len].fill(true);
+        }
+        first += len;
+    }
+    seen
 }
 
 /// The sample in each column of the path that gathers most `score`, less the cost of its moves.

@@ -5,8 +5,9 @@
 //! times at which its echo's envelope peaks.
 
 use echolith_core::statistics::median;
+use ndarray::Array2;
 
-use super::{Gather, MIN_MOVEOUT, MIN_TRACES, Pick};
+use super::{Gather, MIN_MOVEOUT, MIN_TRACES, Pick, near_field};
 use crate::echoes::{Echoes, peak_near};
 use crate::{Complex32, VelocityProfile};
 
@@ -16,36 +17,61 @@ const MAX_SCATTER: f64 = 0.1;
 /// The fit follows an echo outward, until it is this many times its zero-offset time.
 const STRETCHES: [f64; 5] = [1.15, 1.3, 1.5, 1.75, 2.0];
 
+/// A profile, and how far the arrivals of its last layer lie from it.
+type Fitted = (VelocityProfile, f64);
+
 pub(super) fn layers(gather: &Gather, picks: &[Pick]) -> VelocityProfile {
     let envelopes = gather.echoes.analytic.mapv(Complex32::norm);
-    let (time, period_ns) = (gather.echoes.time, gather.echoes.period_ns);
-    let fitted = |above: &VelocityProfile, start: &VelocityProfile, expected: Vec<(usize, f64)>| {
-        let arrival = |&(trace, time_ns): &(usize, f64)| {
-            let near = time.sample_at(time_ns).round() as usize;
-            let peak = peak_near(envelopes.row(trace), near, Echoes::PERIOD / 2)?;
-            Some([gather.offsets_m[trace], time.at(peak)])
-        };
-        let arrivals: Vec<[f64; 2]> = expected.iter().filter_map(arrival).collect();
-        let last = start
-            .layers
-            .last()
-            .filter(|_| arrivals.len() >= MIN_TRACES.max(2 * expected.len() / 3))?;
-        let moveout_ns =
-            arrivals.iter().map(|arrival| arrival[1] - last.time_ns).fold(0.0, f64::max);
-        (moveout_ns > MIN_MOVEOUT * period_ns).then_some(())?;
-        fit(above, [last.time_ns, last.velocity_m_per_ns], &arrivals, period_ns)
-    };
+    // Whether the antennas' near field shows; the top layer tells.
+    let mut is_on_ground = None;
     picks.iter().fold(VelocityProfile::default(), |above, pick| {
         let known = above.layers.iter().map(|layer| [layer.time_ns, layer.rms_velocity_m_per_ns]);
-        let Some(by_dix) =
-            VelocityProfile::from_rms(&Vec::from_iter(known.chain([[pick.time_ns, pick.rms]])))
-        else {
+        let picks = Vec::from_iter(known.chain([[pick.time_ns, pick.rms]]));
+        let Some(by_dix) = VelocityProfile::from_rms(&picks) else {
             return above;
         };
-        STRETCHES.into_iter().fold(by_dix, |start, stretch| {
-            fitted(&above, &start, clear_arrivals(gather, &start, stretch)).unwrap_or(start)
-        })
+        let refit = |start: Fitted, stretch: f64, is_on_ground: bool| {
+            refit(gather, &envelopes, [&above, &start.0], stretch, is_on_ground).unwrap_or(start)
+        };
+        let by_rays = STRETCHES
+            .into_iter()
+            .fold((by_dix, f64::INFINITY), |start, stretch| refit(start, stretch, false));
+        if is_on_ground == Some(false) {
+            return by_rays.0;
+        }
+        let shifted = (0..2).fold(by_rays.clone(), |start, _| refit(start, STRETCHES[4], true));
+        if *is_on_ground.get_or_insert(shifted.1 < by_rays.1) { shifted.0 } else { by_rays.0 }
     })
+}
+
+/// Times the echo where `start` expects it, and fits a layer below those `above` to that.
+fn refit(
+    gather: &Gather,
+    envelopes: &Array2<f32>,
+    [above, start]: [&VelocityProfile; 2],
+    stretch: f64,
+    is_on_ground: bool,
+) -> Option<Fitted> {
+    let (time, period_ns, last) =
+        (gather.echoes.time, gather.echoes.period_ns, start.layers.last()?);
+    let expected = clear_arrivals(gather, start, stretch);
+    let rays: Vec<[f64; 2]> =
+        expected.iter().map(|&(trace, ns)| [gather.offsets_m[trace], ns]).collect();
+    let shifts_ns = if is_on_ground {
+        near_field::shifts_ns(start, period_ns, &rays)
+    } else {
+        vec![0.0; rays.len()]
+    };
+    let arrival = |(&(trace, time_ns), shift_ns): (&(usize, f64), f64)| {
+        let near = time.sample_at(time_ns).round() as usize;
+        let peak = peak_near(envelopes.row(trace), near, Echoes::PERIOD / 2)?;
+        Some([gather.offsets_m[trace], time.at(peak) - shift_ns])
+    };
+    let arrivals: Vec<[f64; 2]> = expected.iter().zip(shifts_ns).filter_map(arrival).collect();
+    let moveout_ns = rays.iter().map(|ray| ray[1] - last.time_ns).fold(0.0, f64::max);
+    let is_seen = arrivals.len() >= MIN_TRACES.max(2 * expected.len() / 3)
+        && moveout_ns > MIN_MOVEOUT * period_ns / 2.0;
+    is_seen.then(|| fit(above, [last.time_ns, last.velocity_m_per_ns], &arrivals, period_ns))?
 }
 
 /// The traces in which the last layer's echo stands clear of the ground wave and of the echoes
@@ -76,7 +102,7 @@ fn fit(
     mut layer: [f64; 2],
     arrivals: &[[f64; 2]],
     period_ns: f64,
-) -> Option<VelocityProfile> {
+) -> Option<Fitted> {
     let misfits = |[time_ns, velocity]: [f64; 2]| {
         let profile = above.with(time_ns, velocity)?;
         let (model, depth_m) = (profile.model()?, profile.layers.last()?.depth_m);
@@ -104,5 +130,5 @@ fn fit(
         layer[0] += nudges[0] * (bb * am - ab * bm) / (aa * bb - ab * ab);
         layer[1] += nudges[1] * (aa * bm - ab * am) / (aa * bb - ab * ab);
     }
-    above.with(layer[0], layer[1]).filter(|_| scatter_ns < MAX_SCATTER * period_ns)
+    above.with(layer[0], layer[1]).zip((scatter_ns < MAX_SCATTER * period_ns).then_some(scatter_ns))
 }

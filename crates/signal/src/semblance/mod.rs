@@ -2,6 +2,7 @@
 
 mod fit;
 mod multiples;
+mod near_field;
 mod scan;
 
 use echolith_core::{LIGHT_M_PER_NS, Radargram, TimeAxis, Warning};

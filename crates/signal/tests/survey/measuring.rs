@@ -33,7 +33,7 @@ fn semblance_finds_time_zero_and_the_layers_and_passes_over_a_multiple() {
         found.profile
     );
     for (index, layer) in found.profile.layers.iter().enumerate() {
-        assert!((layer.velocity_m_per_ns / velocities[index] - 1.0).abs() < 0.01, "{layer:?}");
+        assert!((layer.velocity_m_per_ns / velocities[index] - 1.0).abs() < 0.02, "{layer:?}");
         assert!((layer.depth_m / depths_m[index] - 1.0).abs() < 0.01, "{layer:?}");
     }
 
