@@ -5,7 +5,7 @@ use echolith::{LocateOptions, Velocity};
 use crate::input::{Overrides, one_channel};
 use crate::terminal;
 
-/// Find buried objects, and give their position and depth
+/// Find buried objects, and give their position, depth and size
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json"
@@ -31,6 +31,9 @@ pub struct Locate {
     /// The least score to report, from 0 to 1; lower finds more, and more that is false [default: 0.5]
     #[arg(long, value_name = "S")]
     min_score: Option<f64>,
+    /// Leave out the waveform fit: quicker, but small objects get no diameter
+    #[arg(long)]
+    travel_time_only: bool,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -50,6 +53,7 @@ impl Locate {
                 channel,
                 velocity,
                 min_score: self.min_score,
+                travel_time_only: self.travel_time_only,
                 progress: terminal::progress(),
             },
         )?;

@@ -45,6 +45,22 @@ impl Cylinder {
     }
 }
 
+impl Geometry {
+    /// The depth whose echo takes `top_ns` at the apex; `None` if even the surface takes longer.
+    pub(crate) fn top_depth_m(self, top_ns: f64, radius_m: f64, velocity_m_per_ns: f64) -> Option<f64> {
+        let time_ns = |top_depth_m| {
+            Cylinder { x_m: 0.0, top_depth_m, radius_m, velocity_m_per_ns }
+                .travel_time_ns(0.0, self)
+        };
+        let (mut shallow, mut deep) = (0.0, velocity_m_per_ns * top_ns / 2.0);
+        for _ in 0..40 {
+            let middle = (shallow + deep) / 2.0;
+            *(if time_ns(middle) < top_ns { &mut shallow } else { &mut deep }) = middle;
+        }
+        (shallow > 0.0).then_some(shallow)
+    }
+}
+
 /// The quickest path to a point `across_m` away and `depth_m` down, bent at the surface.
 fn one_way_ns(across_m: f64, height_m: f64, depth_m: f64, velocity: f64) -> f64 {
     let length = |a: f64, b: f64| (a * a + b * b).sqrt();

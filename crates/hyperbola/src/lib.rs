@@ -3,6 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Find and measure every target on a line | [`Finder`] |
+//! | Size them from their whole echo | [`WaveformFit`] |
 //! | Trace the curve inside a box: Otsu, C3, edges, points | [`chain`] |
 //! | Fit a cylinder to points on a curve | [`Tpfc`] |
 //! | Predict a cylinder's curve | [`Cylinder::travel_time_ns`] |
@@ -25,9 +26,11 @@ mod error;
 mod finder;
 mod target;
 mod tpfc;
+mod waveform;
 
 pub use cylinder::{Cylinder, Geometry};
 pub use error::Error;
 pub use finder::{Finder, Findings};
-pub use target::Target;
+pub use target::{Material, Method, Target};
 pub use tpfc::{Fit, Pick, Tpfc, Uncertainty};
+pub use waveform::{Comparison, Source, WaveformFit};

@@ -1,7 +1,30 @@
 use serde::Serialize;
 
+/// How a target was measured.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// From the times along its hyperbola, by [`Tpfc`](crate::Tpfc).
+    #[default]
+    TravelTime,
+    /// From its whole echo, by [`WaveformFit`](crate::WaveformFit).
+    Waveform,
+}
+
+/// What a target is made of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Material {
+    /// A conductor.
+    Metal,
+    /// Wood, water, air or plastic.
+    Dielectric,
+}
+
 /// A buried object. What the data cannot tell is `None`.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Target {
     /// The trace nearest its apex, from 0.
@@ -14,7 +37,7 @@ pub struct Target {
     pub top_depth_m: Option<f64>,
     /// Depth of its centre; known only with the diameter.
     pub centre_depth_m: Option<f64>,
-    /// Its diameter, if the curve shows one well beyond its error.
+    /// Its diameter, if the echo shows one well beyond its error.
     pub diameter_m: Option<f64>,
     /// The standard deviation of the diameter.
     pub diameter_sd_m: Option<f64>,
@@ -24,6 +47,16 @@ pub struct Target {
     pub score: f64,
     /// The standard deviation of the depth of its top.
     pub top_depth_sd_m: Option<f64>,
+    /// What the depths, the diameter and the velocity come from.
+    pub method: Method,
+    /// The share of its echo's energy that the best cylinder explains, if that is at least half.
+    pub explained: Option<f64>,
+    /// What it is made of.
+    pub material: Option<Material>,
+    /// Its own relative permittivity: about 1 for a void, 10 to 35 for a live root, 80 for water.
+    pub permittivity: Option<f64>,
+    /// The conductivity of the soil above it. It is unknown with a real antenna, whose gain is.
+    pub soil_conductivity_s_per_m: Option<f64>,
     /// The fitted curve as `[trace, time_ns]` points, as far as the fit used it.
     #[serde(skip)]
     pub curve: Vec<[f64; 2]>,

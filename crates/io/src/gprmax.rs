@@ -65,6 +65,9 @@ pub(crate) fn read(
             .into_iter()
             .filter_map(|key| Some((key.into(), root.text(key)?.into()))),
     );
+    if let Some([x, y, z]) = root.numbers("nx_ny_nz").as_deref() {
+        survey.header.insert("nx_ny_nz".into(), format!("{x} {y} {z}"));
+    }
     Ok(survey)
 }
 

@@ -6,7 +6,7 @@ use echolith_core::output;
 use super::{LocateError, Report};
 
 /// The fields of a target, spelled out so that a line with none still gets its header.
-const COLUMNS: [&str; 10] = [
+const COLUMNS: [&str; 15] = [
     "trace",
     "x_m",
     "time_ns",
@@ -17,6 +17,11 @@ const COLUMNS: [&str; 10] = [
     "velocity_m_per_ns",
     "score",
     "top_depth_sd_m",
+    "method",
+    "explained",
+    "material",
+    "permittivity",
+    "soil_conductivity_s_per_m",
 ];
 
 impl Report<'_> {

@@ -7,7 +7,7 @@ mod table;
 use std::path::PathBuf;
 
 use echolith_core::{Progress, Radargram, Survey, Velocity, output};
-use echolith_hyperbola::{Finder, Findings};
+use echolith_hyperbola::{Comparison, Finder, Findings, Source, WaveformFit};
 use serde::Serialize;
 
 /// Settings of [`locate`]. The defaults suit any line.
@@ -15,10 +15,13 @@ use serde::Serialize;
 pub struct LocateOptions {
     /// The channel to search, from 0.
     pub channel: usize,
-    /// The wave speed in the ground; fitted to the hyperbolas if `None`.
+    /// The wave speed in the ground; fitted to the hyperbolas if `None`. The waveform fit only
+    /// starts from it.
     pub velocity: Option<Velocity>,
     /// The least score to report, from 0 to 1; `None` for [`Finder::DEFAULT_MIN_SCORE`].
     pub min_score: Option<f64>,
+    /// Leaves out the waveform fit, which takes most of the time.
+    pub travel_time_only: bool,
     /// Follows the search.
     pub progress: Progress,
 }
@@ -55,6 +58,9 @@ pub struct Report<'a> {
     /// The targets, and what their depths rest on. Its warnings include the survey's.
     #[serde(flatten)]
     pub findings: Findings,
+    /// The line beside the model of its targets, if the waveform fit measured any.
+    #[serde(skip)]
+    pub comparison: Option<Comparison>,
     #[serde(skip)]
     radargram: &'a Radargram,
     #[serde(skip)]
@@ -75,13 +81,22 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         progress: options.progress.clone(),
     };
     let mut findings = finder.find(radargram).map_err(named)?;
+    let fit = WaveformFit { velocity: options.velocity, source: source(survey), progress: options.progress.clone() };
+    let comparison = if options.travel_time_only { None } else { fit.measure(radargram, &mut findings).map_err(named)? };
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {
         version: 1,
         file,
         channel: options.channel,
         findings,
+        comparison,
         radargram,
         sources: &survey.sources,
     })
+}
+
+/// The source of a simulated survey, by the size of its model.
+fn source(survey: &Survey) -> Option<Source> {
+    let is_flat = survey.header.get("nx_ny_nz")?.split(' ').any(|cells| cells == "1");
+    Some(if is_flat { Source::Line } else { Source::Dipole })
 }

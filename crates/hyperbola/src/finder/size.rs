@@ -57,7 +57,7 @@ impl Sizer {
             .or(balanced.as_ref().map(|fit| (fit.cylinder.velocity_m_per_ns, fit.velocity_sd)));
         let top_depth_m = velocity.and_then(|(velocity, velocity_sd)| {
             let radius_m = balanced.as_ref().map_or(0.0, |fit| fit.cylinder.radius_m);
-            let depth_m = self.top_depth_m(echo.top_ns, radius_m, velocity)?;
+            let depth_m = self.geometry.top_depth_m(echo.top_ns, radius_m, velocity)?;
             Some((
                 depth_m,
                 (TOP_SD_PERIODS * self.period_ns * velocity / 2.0)
@@ -138,19 +138,5 @@ impl Sizer {
         let is_consistent =
             self.velocity.is_none_or(|given| (velocity / given.m_per_ns() - 1.0).abs() < 0.15);
         (diameter_m > 3.0 * sd_m && is_consistent).then_some((diameter_m, sd_m))
-    }
-
-    /// The depth whose echo takes `top_ns` at the apex; `None` if even the surface takes longer.
-    fn top_depth_m(&self, top_ns: f64, radius_m: f64, velocity_m_per_ns: f64) -> Option<f64> {
-        let time_ns = |top_depth_m| {
-            Cylinder { x_m: 0.0, top_depth_m, radius_m, velocity_m_per_ns }
-                .travel_time_ns(0.0, self.geometry)
-        };
-        let (mut shallow, mut deep) = (0.0, velocity_m_per_ns * top_ns / 2.0);
-        for _ in 0..40 {
-            let middle = (shallow + deep) / 2.0;
-            *(if time_ns(middle) < top_ns { &mut shallow } else { &mut deep }) = middle;
-        }
-        (shallow > 0.0).then_some(shallow)
     }
 }

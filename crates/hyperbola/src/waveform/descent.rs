@@ -1,0 +1,116 @@
+//! Levenberg-Marquardt steps that respect limits and priors, and can be paused between steps.
+
+use nalgebra::{DMatrix, DVector};
+use ndarray::{Array2, Axis};
+
+use super::guess::{Guess, UNKNOWNS, Unknown};
+use super::problem::{Parts, Problem, energy};
+
+/// For derivatives. All unknowns are scaled so that this is small, but well above rounding.
+const NUDGE: f64 = 5e-4;
+/// A step that gains less of the cost ends the descent.
+const SETTLED: f64 = 0.02;
+
+pub(super) struct Descent {
+    parts: Parts,
+    pub residual: Array2<f32>,
+    pub cost: f64,
+    damping: f64,
+    is_settled: bool,
+}
+
+/// The cost's shape round a guess, over the unknowns that are not held.
+pub(super) struct Quadratic {
+    pub unknowns: Vec<Unknown>,
+    pub curvature: DMatrix<f64>,
+    downhill: DVector<f64>,
+    /// `[unknown, sample]`: how the weighed model changes.
+    pub slopes: Array2<f32>,
+}
+
+impl Descent {
+    /// `None` if the guess has no finite model.
+    pub fn new(problem: &Problem, guess: Guess) -> Option<Self> {
+        let parts = guess.is_possible(problem.modeller.record).then(|| problem.modeller.parts(guess))?;
+        let residual = problem.residual(problem.modeller.traces(&parts));
+        let misfit = Some(energy(&residual)).filter(|misfit| misfit.is_finite())?;
+        Some(Self { parts, residual, cost: problem.cost(&guess, misfit), damping: 1e-3, is_settled: false })
+    }
+
+    pub fn guess(&self) -> Guess {
+        self.parts.guess
+    }
+
+    pub fn descend(&mut self, problem: &Problem, steps: usize) {
+        for _ in 0..steps {
+            if self.is_settled {
+                return;
+            }
+            let quadratic = self.quadratic(problem);
+            self.is_settled = true;
+            for _ in 0..5 {
+                let next = quadratic.step(self.guess(), self.damping).and_then(|guess| Self::new(problem, guess));
+                if let Some(next) = next.filter(|next| next.cost < self.cost) {
+                    *self = Self { damping: self.damping / 8.0, is_settled: self.cost - next.cost < SETTLED, ..next };
+                    break;
+                }
+                self.damping = (self.damping * 10.0).max(1e-4);
+            }
+        }
+    }
+
+    pub fn quadratic(&self, problem: &Problem) -> Quadratic {
+        let guess = self.guess();
+        let belief = |unknown| problem.beliefs.about(unknown, guess.kind);
+        let unknowns: Vec<Unknown> = UNKNOWNS.into_iter().filter(|&unknown| belief(unknown).1 > 0.0).collect();
+        let here = problem.modeller.traces(&self.parts);
+        let mut slopes = Array2::zeros((unknowns.len(), here.len()));
+        for (&unknown, mut slope) in unknowns.iter().zip(slopes.axis_iter_mut(Axis(0))) {
+            let change = problem.weights.apply(problem.modeller.nudged(&self.parts, unknown, NUDGE) - &here);
+            slope.iter_mut().zip(&change).for_each(|(slope, change)| *slope = change / NUDGE as f32);
+        }
+        let precision = problem.freedom / energy(&self.residual).max(f64::MIN_POSITIVE);
+        let wide = slopes.mapv(f64::from);
+        let (products, pulls) = (wide.dot(&wide.t()), wide.dot(&self.residual.flatten().mapv(f64::from)));
+        let count = unknowns.len();
+        let mut curvature = DMatrix::from_fn(count, count, |a, b| precision * products[[a, b]]);
+        let mut downhill = DVector::from_fn(count, |a, _| precision * pulls[a]);
+        for (index, &unknown) in unknowns.iter().enumerate() {
+            let (mean, sd) = belief(unknown);
+            curvature[(index, index)] += sd.powi(-2);
+            downhill[index] += (mean - guess[unknown]) * sd.powi(-2);
+            if unknown == Unknown::Height {
+                downhill[index] -= problem.beliefs.lifting(&guess).1;
+            }
+        }
+        Quadratic { unknowns, curvature, downhill, slopes }
+    }
+}
+
+impl Quadratic {
+    /// The damped step from `guess`. An unknown that it would take past a limit stops there, and the
+    /// rest are solved again.
+    fn step(&self, guess: Guess, damping: f64) -> Option<Guess> {
+        let mut curvature = self.curvature.clone();
+        curvature.set_diagonal(&(self.curvature.diagonal() * (1.0 + damping)));
+        let mut downhill = self.downhill.clone();
+        let mut next = guess;
+        for _ in 0..=self.unknowns.len() {
+            let step = curvature.clone().lu().solve(&downhill)?;
+            let mut is_within = true;
+            for (index, &unknown) in self.unknowns.iter().enumerate() {
+                let (wanted, (low, high)) = (guess[unknown] + step[index], unknown.limits());
+                next[unknown] = wanted.clamp(low, high);
+                if (next[unknown] - wanted).abs() > 1e-9 {
+                    curvature.row_mut(index).fill(0.0);
+                    (curvature[(index, index)], downhill[index]) = (1.0, next[unknown] - guess[unknown]);
+                    is_within = false;
+                }
+            }
+            if is_within {
+                break;
+            }
+        }
+        Some(next)
+    }
+}

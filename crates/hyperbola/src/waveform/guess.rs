@@ -1,0 +1,195 @@
+//! The unknowns of one target, what is believed about them beforehand, and their limits.
+
+use std::ops::{Index, IndexMut};
+
+use echolith_core::LIGHT_M_PER_NS;
+
+use super::Source;
+use super::model::{Body, CONDUCTION_PER_NS, Ground, Medium};
+use super::record::Record;
+
+/// Each is chosen so that the others can change without moving the echo in time.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Unknown {
+    /// In wavelengths in air, like the height.
+    Position,
+    /// Straight down to the axis and back, in periods.
+    AxisTime,
+    LnRadius,
+    LnFilling,
+    /// A loss tangent at the dominant frequency, like the soil's.
+    FillingLoss,
+    LnSoil,
+    SoilLoss,
+    Height,
+    /// This and the next three correct the pulse that the direct wave gives.
+    LnGain,
+    Tilt,
+    Phase,
+    /// In periods.
+    Delay,
+    /// Gain that the recorder applied, in nepers a period.
+    RangeGain,
+    /// Of distances along the line: an oblique crossing, or a slipping wheel.
+    LnScale,
+}
+use Unknown::*;
+
+pub(super) const UNKNOWNS: [Unknown; 14] = [
+    Position, AxisTime, LnRadius, LnFilling, FillingLoss, LnSoil, SoilLoss, Height, LnGain, Tilt, Phase, Delay, RangeGain, LnScale,
+];
+
+/// The largest radius, in wavelengths in the soil.
+pub(super) const LARGEST_RADIUS: f64 = 2.0;
+/// An antenna is more often on the ground than just above it. The cost of a height grows as its
+/// logarithm from this many wavelengths on.
+const TOUCHING: f64 = 0.01;
+
+/// What a cylinder is, beside the soil.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Metal,
+    /// A root, or water.
+    Denser,
+    /// A void.
+    Lighter,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Guess {
+    pub kind: Kind,
+    values: [f64; UNKNOWNS.len()],
+}
+
+/// What the user, or the rest of the line, says about the ground: means and standard deviations.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Beliefs {
+    pub source: Source,
+    pub ln_soil: (f64, f64),
+    pub height: Option<(f64, f64)>,
+}
+
+impl Index<Unknown> for Guess {
+    type Output = f64;
+
+    fn index(&self, unknown: Unknown) -> &f64 {
+        &self.values[unknown as usize]
+    }
+}
+
+impl IndexMut<Unknown> for Guess {
+    fn index_mut(&mut self, unknown: Unknown) -> &mut f64 {
+        &mut self.values[unknown as usize]
+    }
+}
+
+impl Unknown {
+    pub fn limits(self) -> (f64, f64) {
+        match self {
+            LnFilling | LnSoil => (0.0, 90f64.ln()),
+            FillingLoss | SoilLoss => (0.0, 2.0),
+            Height => (0.0, 20.0),
+            LnScale => (-0.7, 0.3),
+            _ => (f64::MIN, f64::MAX),
+        }
+    }
+}
+
+impl Guess {
+    /// A metal wire in lossless ground.
+    pub fn new(record: &Record, permittivity: f64, height_m: f64, x_m: f64, depth_m: f64) -> Self {
+        let mut guess = Self { kind: Kind::Metal, values: [0.0; UNKNOWNS.len()] };
+        guess[Position] = x_m / record.wavelength_m();
+        guess[LnSoil] = permittivity.ln();
+        guess[Height] = height_m / record.wavelength_m();
+        guess[LnRadius] = (2e-3 * record.wavelength_m()).ln();
+        guess.set_depth(record, depth_m);
+        guess
+    }
+
+    pub fn set_depth(&mut self, record: &Record, depth_m: f64) {
+        self[AxisTime] = 2.0 * (self[Height] + depth_m * (self[LnSoil] / 2.0).exp() / record.wavelength_m());
+    }
+
+    pub fn ground(&self, record: &Record) -> Ground {
+        Ground { soil: medium(record, self[LnSoil], self[SoilLoss]), height_m: self[Height] * record.wavelength_m() }
+    }
+
+    pub fn body(&self, record: &Record) -> Body {
+        Body {
+            x_m: self[Position] * record.wavelength_m(),
+            depth_m: (self[AxisTime] / 2.0 - self[Height]) * record.wavelength_m() * (-self[LnSoil] / 2.0).exp(),
+            radius_m: self[LnRadius].exp(),
+            filling: (self.kind != Kind::Metal).then(|| medium(record, self[LnFilling], self[FillingLoss])),
+        }
+    }
+
+    pub fn scale(&self) -> f64 {
+        self[LnScale].exp()
+    }
+
+    /// Whether two descents have met.
+    pub fn is_twin(&self, other: &Self) -> bool {
+        let is_close = |unknown, by: f64| (self[unknown] - other[unknown]).abs() < by;
+        self.kind == other.kind
+            && [AxisTime, LnRadius, LnSoil, Height].into_iter().all(|unknown| is_close(unknown, 0.03))
+            && is_close(LnFilling, 0.06)
+    }
+
+    /// Whether it is buried, and of a size that the model's sums can take.
+    pub fn is_possible(&self, record: &Record) -> bool {
+        let body = self.body(record);
+        let wavelength_m = record.period_ns * LIGHT_M_PER_NS * (-self[LnSoil] / 2.0).exp();
+        (1e-3..LARGEST_RADIUS).contains(&(body.radius_m / wavelength_m))
+            && body.depth_m > (1.1 * body.radius_m).max(0.1 * wavelength_m)
+    }
+}
+
+fn medium(record: &Record, ln_permittivity: f64, loss: f64) -> Medium {
+    let permittivity = ln_permittivity.exp();
+    Medium { permittivity, conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS }
+}
+
+impl Beliefs {
+    /// The mean and standard deviation of an unknown. One of 0 holds it there.
+    pub fn about(&self, unknown: Unknown, kind: Kind) -> (f64, f64) {
+        let by_source = |[line, dipole, antenna]: [f64; 3]| match self.source {
+            Source::Line => (0.0, line),
+            Source::Dipole => (0.0, dipole),
+            Source::Antenna => (0.0, antenna),
+        };
+        match (unknown, kind) {
+            (Position | AxisTime | LnRadius, _) => (0.0, f64::INFINITY),
+            (LnFilling | FillingLoss, Kind::Metal) | (FillingLoss, Kind::Lighter) => (0.0, 0.0),
+            (LnFilling, Kind::Denser) => (20f64.ln(), 0.6),
+            (LnFilling, Kind::Lighter) => (0.0, 0.3),
+            (FillingLoss, _) => (0.0, 0.15),
+            (LnSoil, _) => self.ln_soil,
+            (SoilLoss, _) => (0.0, 0.1),
+            (Height, _) => self.height.unwrap_or((0.0, 2.0)),
+            (LnGain, _) => by_source([super::knob("GAIN", 0.1), 0.15, 3.0]),
+            (Tilt, _) => by_source([super::knob("TILT", 0.03), 0.1, 1.0]),
+            (Phase, _) => by_source([super::knob("PHASE", 0.03), 0.1, 10.0]),
+            (Delay, _) => by_source([0.0, 0.02, 0.2]),
+            (RangeGain, _) => by_source([0.0, 0.0, 0.2]),
+            (LnScale, _) => by_source([0.0, 0.05, 0.08]),
+        }
+    }
+
+    /// The negative logarithm of a guess's prior probability, up to a constant.
+    pub fn cost(&self, guess: &Guess) -> f64 {
+        let term = |&unknown: &Unknown| match self.about(unknown, guess.kind) {
+            (_, 0.0) => 0.0,
+            (mean, sd) => ((guess[unknown] - mean) / sd).powi(2) / 2.0,
+        };
+        UNKNOWNS.iter().map(term).sum::<f64>() + self.lifting(guess).0
+    }
+
+    /// The cost of holding the antenna off the ground, and its slope.
+    pub fn lifting(&self, guess: &Guess) -> (f64, f64) {
+        if self.height.is_some() {
+            return (0.0, 0.0);
+        }
+        ((guess[Height] / TOUCHING).ln_1p(), (guess[Height] + TOUCHING).recip())
+    }
+}

@@ -1,0 +1,141 @@
+//! Sizing cylinders by fitting their whole echo. `docs/sizing.md` describes the method.
+
+mod descent;
+mod grounds;
+mod guess;
+mod model;
+mod patch;
+mod problem;
+mod record;
+mod report;
+mod rounds;
+mod shapes;
+mod subject;
+mod verdict;
+
+use echolith_core::statistics::median;
+use echolith_core::{LIGHT_M_PER_NS, Progress, Radargram, Velocity};
+use echolith_signal::DirectWave;
+
+use self::guess::Beliefs;
+use self::patch::Seed;
+use self::record::Record;
+pub use self::report::Comparison;
+use self::subject::Subject;
+use crate::cylinder::{Cylinder, Geometry};
+use crate::error::Result;
+use crate::finder::Findings;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
+}
+
+/// Steps that treat every time and every trace alike. They change the pulse, and nothing else.
+const HARMLESS_STEPS: [&str; 4] = ["time_zero", "dewow", "bandpass", "resample"];
+/// A given permittivity is seldom better than this share, and a given height than this many wavelengths.
+const GIVEN_PERMITTIVITY_SD: f64 = 0.1;
+const GIVEN_HEIGHT_SD: f64 = 0.02;
+/// The mean and spread of the logarithm of soils' permittivity.
+const ANY_SOIL: (f64, f64) = (1.8, 0.8);
+
+/// What sent the pulse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// The endless line of a 2D simulation.
+    Line,
+    /// The bare dipole of a 3D simulation, across the line.
+    Dipole,
+    /// A real antenna, across the line. Its direct wave is only a rough guide to its pulse.
+    Antenna,
+}
+
+/// Measures the targets that a [`Finder`](crate::Finder) found, by fitting the closed-form echo of
+/// a dielectric or metal cylinder to each.
+///
+/// ```
+/// use echolith_hyperbola::{Finder, WaveformFit};
+///
+/// # let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/roots.h5");
+/// // Five simulated roots, 1.95 cm thick.
+/// let survey = echolith_io::open(file)?;
+/// let line = survey.channel(0)?;
+/// let mut findings = Finder::default().find(line)?;
+/// WaveformFit::default().measure(line, &mut findings)?;
+/// assert!((findings.targets[1].diameter_m.unwrap() - 0.0195).abs() < 0.001);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct WaveformFit {
+    /// Where the fit of the wave speed starts.
+    pub velocity: Option<Velocity>,
+    /// With `None` it is an antenna, unless a line explains the clearest target better.
+    pub source: Option<Source>,
+    /// Follows the fit.
+    pub progress: Progress,
+}
+
+impl WaveformFit {
+    /// Replaces the measures of each target that the model explains. The others keep theirs, and a
+    /// warning says why. `findings` must come from `radargram`.
+    ///
+    /// It returns the line beside the model, if any target was measured.
+    pub fn measure(&self, radargram: &Radargram, findings: &mut Findings) -> Result<Option<Comparison>> {
+        let velocity = median(findings.targets.iter().filter_map(|target| target.velocity_m_per_ns));
+        // Without these the findings have no depths, and say why.
+        let (Some(velocity), Some(mhz), Some(zero_ns), Some(_)) =
+            (velocity, findings.dominant_mhz, findings.time_zero_ns, radargram.line.position_m(0.0))
+        else {
+            return Ok(None);
+        };
+        let separation_m = match separation_m(radargram, mhz) {
+            Ok(separation_m) => separation_m,
+            Err(cause) => {
+                report::warn_unfitted(findings, &cause);
+                return Ok(None);
+            }
+        };
+        let record = Record::new(radargram, separation_m, zero_ns, 1000.0 / mhz, velocity)?;
+        let geometry = Geometry { separation_m, height_m: findings.antenna_height_m.unwrap_or(0.0) };
+        let (mut subjects, mut unfitted) = (Vec::new(), Vec::new());
+        for (index, target) in findings.targets.iter().enumerate() {
+            let (Some(x_m), Some(top_depth_m), Some(velocity_m_per_ns)) = (target.x_m, target.top_depth_m, target.velocity_m_per_ns)
+            else {
+                continue;
+            };
+            let radius_m = target.diameter_m.unwrap_or(0.0) / 2.0;
+            let cylinder = Cylinder { x_m, top_depth_m, radius_m, velocity_m_per_ns };
+            let seed = Seed { column: target.trace / record.traces_per_column, cylinder, geometry };
+            match Subject::new(&record, index, seed) {
+                Some(subject) => subjects.push(subject),
+                None => unfitted.push(seed),
+            }
+        }
+        let score = |subject: &Subject| findings.targets[subject.index].score;
+        subjects.sort_by(|a, b| score(b).total_cmp(&score(a)));
+
+        let sources = match self.source {
+            Some(source) => vec![source],
+            None if subjects.is_empty() => vec![Source::Antenna],
+            None => vec![Source::Antenna, Source::Line],
+        };
+        let beliefs = |source| Beliefs {
+            source,
+            ln_soil: self.velocity.map_or(ANY_SOIL, |given| (given.permittivity().ln(), GIVEN_PERMITTIVITY_SD)),
+            height: (radargram.antenna.height_m).map(|height_m| (height_m * mhz / 1000.0 / LIGHT_M_PER_NS, GIVEN_HEIGHT_SD)),
+        };
+        let beliefs: Vec<Beliefs> = sources.into_iter().map(beliefs).collect();
+        let model = rounds::fit(&record, &mut subjects, &unfitted, &beliefs, &self.progress)?;
+        report::write(radargram, &record, &subjects, model, findings)
+    }
+}
+
+/// The antennas' separation, or why the line cannot be fitted.
+fn separation_m(radargram: &Radargram, dominant_mhz: f64) -> Result<f64, String> {
+    if let Some(entry) = radargram.history.iter().find(|entry| !HARMLESS_STEPS.contains(&entry.step.as_str())) {
+        return Err(format!("the step {} has changed the echoes; give it the line as recorded", entry.step));
+    }
+    if DirectWave::pick(radargram, dominant_mhz).is_none() {
+        return Err("there is no direct wave to take the pulse from".into());
+    }
+    radargram.antenna.separation_m.ok_or_else(|| "the antenna separation is unknown; give --antenna-separation".into())
+}

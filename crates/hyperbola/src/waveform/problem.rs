@@ -1,0 +1,143 @@
+//! One target's samples, and the model of them for any guess.
+
+use ndarray::{Array1, Array2, ArrayView1, Axis};
+
+use super::Source;
+use super::guess::{Beliefs, Guess, Unknown, Unknown::*};
+use super::model::{Antennas, Body, Complex, Contour, Paths, Sampling, complete_echo, responses, turn};
+use super::patch::{Patch, Weights};
+use super::record::Record;
+
+/// The model of one patch.
+pub(super) struct Modeller<'a> {
+    pub record: &'a Record,
+    pub patch: &'a Patch,
+    pub source: Source,
+    /// The spectrum of the recorded direct wave.
+    direct: Vec<Complex>,
+}
+
+/// A guess's model in parts. A nearby guess reuses those that it leaves alone.
+pub(super) struct Parts {
+    pub guess: Guess,
+    sampling: Sampling,
+    contour: Contour,
+    direct: Vec<Complex>,
+    paths: Paths,
+    responses: Vec<Vec<Complex>>,
+}
+
+/// A patch to fit.
+pub(super) struct Problem<'a> {
+    pub modeller: Modeller<'a>,
+    pub weights: Weights,
+    /// Weighed.
+    pub data: Array2<f32>,
+    pub beliefs: Beliefs,
+    /// How many independent samples the residual is worth.
+    pub freedom: f64,
+}
+
+impl<'a> Modeller<'a> {
+    /// `common` is the trace that the line would record here without its targets. Of that, the
+    /// direct wave is what arrives before `direct_ns`.
+    pub fn new(record: &'a Record, patch: &'a Patch, source: Source, common: ArrayView1<f32>, direct_ns: f64) -> Self {
+        let gated: Array1<f32> = (common.iter().enumerate())
+            .map(|(row, value)| {
+                let time_ns = record.time.at(row as f64);
+                let room = (time_ns / record.period_ns + 3.0).min((direct_ns - time_ns) / record.period_ns + 3.0);
+                value * (room.clamp(0.0, 1.0) * std::f64::consts::FRAC_PI_2).sin().powi(2) as f32
+            })
+            .collect();
+        Self { record, patch, source, direct: patch.band.analyse(gated.view(), record.time) }
+    }
+
+    pub fn antennas(&self, guess: &Guess) -> Antennas<'a> {
+        Antennas {
+            midpoints_m: &self.patch.positions_m,
+            separation_m: self.record.separation_m,
+            are_points: self.source != Source::Line,
+            scale: guess.scale(),
+        }
+    }
+
+    pub fn parts(&self, guess: Guess) -> Parts {
+        let (band, antennas) = (&self.patch.band, self.antennas(&guess));
+        let (ground, body) = (guess.ground(self.record), guess.body(self.record));
+        let (sampling, contour) = (Sampling::new(band, antennas, ground, body), Contour::new(band, antennas, ground));
+        Parts {
+            guess,
+            direct: contour.direct_wave(band, ground),
+            paths: Paths::new(band, &sampling, antennas, ground, body),
+            responses: responses(band, &sampling.orders, ground.soil, body),
+            sampling,
+            contour,
+        }
+    }
+
+    pub fn traces(&self, parts: &Parts) -> Array2<f32> {
+        self.finish(&parts.guess, &parts.paths.echo(&parts.responses), &parts.direct)
+    }
+
+    /// The traces with one unknown moved by a small `step`.
+    pub fn nudged(&self, parts: &Parts, unknown: Unknown, step: f64) -> Array2<f32> {
+        let mut guess = parts.guess;
+        guess[unknown] += step;
+        let (band, ground, body) = (&self.patch.band, guess.ground(self.record), guess.body(self.record));
+        let in_ground = matches!(unknown, LnSoil | SoilLoss | Height);
+        let direct = in_ground.then(|| parts.contour.direct_wave(band, ground));
+        let paths = (in_ground || matches!(unknown, Position | AxisTime | LnScale))
+            .then(|| Paths::new(band, &parts.sampling, self.antennas(&guess), ground, body));
+        let responses = matches!(unknown, LnSoil | SoilLoss | LnRadius | LnFilling | FillingLoss)
+            .then(|| responses(band, &parts.sampling.orders, ground.soil, body));
+        let echo = paths.as_ref().unwrap_or(&parts.paths).echo(responses.as_ref().unwrap_or(&parts.responses));
+        self.finish(&guess, &echo, direct.as_ref().unwrap_or(&parts.direct))
+    }
+
+    /// The traces of the complete model.
+    pub fn complete(&self, guess: &Guess, neighbours: &[Body]) -> Array2<f32> {
+        let (band, antennas, ground) = (&self.patch.band, self.antennas(guess), guess.ground(self.record));
+        let echo = complete_echo(band, antennas, ground, guess.body(self.record), neighbours);
+        self.finish(guess, &echo, &Contour::new(band, antennas, ground).direct_wave(band, ground))
+    }
+
+    /// The source's pulse: the recorded direct wave over the modelled one, with its corrections.
+    pub fn pulse(&self, guess: &Guess, direct: &[Complex]) -> Vec<Complex> {
+        let at = |((omega, recorded), modelled): ((&Complex, &Complex), &Complex)| {
+            let relative = omega / self.record.omega();
+            let correction = (guess[LnGain] + guess[Tilt] * relative.ln()).exp()
+                * turn(guess[Phase] + std::f64::consts::TAU * guess[Delay] * relative);
+            correction * recorded / modelled
+        };
+        self.patch.band.omegas.iter().zip(&self.direct).zip(direct).map(at).collect()
+    }
+
+    fn finish(&self, guess: &Guess, echo: &Array2<Complex>, direct: &[Complex]) -> Array2<f32> {
+        let mut traces = self.patch.band.traces(echo, &self.pulse(guess, direct));
+        if guess[RangeGain] != 0.0 {
+            for (row, mut samples) in traces.axis_iter_mut(Axis(1)).enumerate() {
+                let periods = self.patch.time.at(row as f64) / self.record.period_ns - guess[AxisTime];
+                // Beyond the fitted patch nothing is known of it.
+                samples *= (guess[RangeGain] * periods.min(6.0)).exp() as f32;
+            }
+        }
+        traces
+    }
+}
+
+impl Problem<'_> {
+    /// The data less these traces, weighed.
+    pub fn residual(&self, traces: Array2<f32>) -> Array2<f32> {
+        &self.data - self.weights.apply(traces)
+    }
+
+    /// The negative logarithm of a guess's probability, given the energy of its residual. The level
+    /// of the noise is unknown, and so is taken from that energy.
+    pub fn cost(&self, guess: &Guess, misfit: f64) -> f64 {
+        self.freedom / 2.0 * misfit.max(f64::MIN_POSITIVE).ln() + self.beliefs.cost(guess)
+    }
+}
+
+pub(super) fn energy(samples: &Array2<f32>) -> f64 {
+    samples.iter().map(|&value| f64::from(value * value)).sum()
+}

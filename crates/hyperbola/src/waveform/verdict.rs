@@ -1,0 +1,97 @@
+//! How well the best model explains the data, and how sure its sizes are.
+
+use nalgebra::DVector;
+use ndarray::{Array2, s};
+
+use super::descent::Descent;
+use super::guess::{Guess, Unknown};
+use super::knob;
+use super::patch::local_power;
+use super::problem::{Problem, energy};
+
+/// Clutter that looks like the target is fitted with it, and leaves no residual. This factor on the
+/// formal errors stands for it.
+const UNSEEN: f64 = 1.5;
+/// The error of a perfect fit, as a share of the length and in wavelengths in the soil.
+const MODEL_SHARE: f64 = 0.01;
+const MODEL_WAVELENGTHS: f64 = 0.003;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Verdict {
+    /// The share of the energy round the echo that the model accounts for.
+    pub explained: f64,
+    /// The residual's energy over the data's, on the whole patch.
+    pub misfit: f64,
+    pub diameter_sd_m: f64,
+    pub top_depth_sd_m: f64,
+    pub ln_soil_sd: f64,
+    /// The probability of the best guess's kind.
+    pub kind_share: f64,
+}
+
+impl Verdict {
+    /// `minima` are best first, and `model` is the best one's, weighed.
+    pub fn new(problem: &Problem, minima: &[Descent], model: &Array2<f32>) -> Option<Self> {
+        let (record, best) = (problem.modeller.record, minima.first()?);
+        let sizes = |guess: &Guess| {
+            let body = guess.body(record);
+            [2.0 * body.radius_m, body.depth_m - body.radius_m, guess[Unknown::LnSoil]]
+        };
+        let reported = sizes(&best.guess());
+        let unseen = knob("UNSEEN", UNSEEN);
+        // Each minimum counts by its probability, with its own spread and its distance from the best.
+        let (mut squares, mut total, mut alike) = ([0.0; 3], 0.0, 0.0);
+        for minimum in minima {
+            let weight = ((best.cost - minimum.cost) / (unseen * unseen)).exp();
+            if weight < 1e-4 {
+                continue;
+            }
+            let (guess, quadratic) = (minimum.guess(), minimum.quadratic(problem));
+            let mut curvature = quadratic.curvature;
+            if let Some(at) = quadratic.unknowns.iter().position(|&unknown| unknown == Unknown::Height) {
+                curvature[(at, at)] += problem.beliefs.lifting(&guess).1.powi(2);
+            }
+            let solver = curvature.cholesky()?;
+            let here = sizes(&guess);
+            for (index, square) in squares.iter_mut().enumerate() {
+                let slope = |&unknown: &Unknown| {
+                    let mut moved = guess;
+                    moved[unknown] += 1e-6;
+                    (sizes(&moved)[index] - here[index]) / 1e-6
+                };
+                let slopes = DVector::from_iterator(quadratic.unknowns.len(), quadratic.unknowns.iter().map(slope));
+                let variance = unseen * unseen * slopes.dot(&solver.solve(&slopes));
+                *square += weight * (variance + (here[index] - reported[index]).powi(2));
+            }
+            total += weight;
+            alike += if guess.kind == best.guess().kind { weight } else { 0.0 };
+        }
+        let floor_m = MODEL_WAVELENGTHS * best.guess().ground(record).soil.velocity() * record.period_ns;
+        let sd_m = |index: usize| (squares[index] / total).sqrt().hypot(floor_m).hypot(MODEL_SHARE * reported[index]);
+        let nearness = local_power(model).mapv(|power| power.max(0.0).sqrt().sqrt());
+        Some(Self {
+            explained: 1.0 - energy(&(&best.residual * &nearness)) / energy(&(&problem.data * &nearness)),
+            misfit: energy(&best.residual) / energy(&problem.data),
+            diameter_sd_m: sd_m(0),
+            top_depth_sd_m: sd_m(1),
+            ln_soil_sd: (squares[2] / total).sqrt(),
+            kind_share: alike / total,
+        })
+    }
+}
+
+/// How many independent samples a residual is worth. Clutter and model error look like echoes, so
+/// it is judged by how strongly it correlates with the model moved a little.
+pub(super) fn freedom(model: &Array2<f32>, residual: &Array2<f32>) -> f64 {
+    let (columns, rows) = (model.nrows() as isize, model.ncols() as isize);
+    let overlap = |(across, down): (isize, isize)| {
+        let part = |sign: isize| {
+            let span = |shift: isize, len: isize| (sign * shift).max(0)..len + (sign * shift).min(0);
+            s![span(across, columns), span(down, rows)]
+        };
+        f64::from((&model.slice(part(1)) * &residual.slice(part(-1))).sum()).powi(2)
+    };
+    let shifts = [-2, 0, 2].into_iter().flat_map(|across| (3..=10).flat_map(move |down| [(across, down), (across, -down)]));
+    let noise = shifts.clone().map(overlap).sum::<f64>() / shifts.count() as f64 / energy(model);
+    (energy(residual) / noise).min(knob("FMAX", 1.0) * residual.len() as f64).max(10.0)
+}
