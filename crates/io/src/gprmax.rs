@@ -65,8 +65,10 @@ pub(crate) fn read(
             .into_iter()
             .filter_map(|key| Some((key.into(), root.text(key)?.into()))),
     );
-    if let Some([x, y, z]) = root.numbers("nx_ny_nz").as_deref() {
-        survey.header.insert("nx_ny_nz".into(), format!("{x} {y} {z}"));
+    for key in ["nx_ny_nz", "dx_dy_dz"] {
+        if let Some([x, y, z]) = root.numbers(key).as_deref() {
+            survey.header.insert(key.into(), format!("{x} {y} {z}"));
+        }
     }
     Ok(survey)
 }

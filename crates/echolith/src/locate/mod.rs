@@ -81,7 +81,7 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         progress: options.progress.clone(),
     };
     let mut findings = finder.find(radargram).map_err(named)?;
-    let fit = WaveformFit { velocity: options.velocity, source: source(survey), progress: options.progress.clone() };
+    let fit = WaveformFit { velocity: options.velocity, source: source(survey), cell_m: cell_m(survey), progress: options.progress.clone() };
     let comparison = if options.travel_time_only { None } else { fit.measure(radargram, &mut findings).map_err(named)? };
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {
@@ -99,4 +99,11 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
 fn source(survey: &Survey) -> Option<Source> {
     let is_flat = survey.header.get("nx_ny_nz")?.split(' ').any(|cells| cells == "1");
     Some(if is_flat { Source::Line } else { Source::Dipole })
+}
+
+/// The cells of a simulated survey, if they are cubes.
+fn cell_m(survey: &Survey) -> Option<f64> {
+    let mut sides = survey.header.get("dx_dy_dz")?.split(' ');
+    let first = sides.next()?;
+    sides.all(|side| side == first).then(|| first.parse().ok())?
 }

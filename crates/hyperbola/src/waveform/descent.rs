@@ -8,7 +8,7 @@ use super::problem::{Parts, Problem, energy};
 
 /// For derivatives. All unknowns are scaled so that this is small, but well above rounding.
 const NUDGE: f64 = 5e-4;
-/// A step that gains less of the cost ends the descent.
+/// A descent ends when no more than this is left to gain.
 const SETTLED: f64 = 0.02;
 
 pub(super) struct Descent {
@@ -24,8 +24,7 @@ pub(super) struct Quadratic {
     pub unknowns: Vec<Unknown>,
     pub curvature: DMatrix<f64>,
     downhill: DVector<f64>,
-    /// `[unknown, sample]`: how the weighed model changes.
-    pub slopes: Array2<f32>,
+    
 }
 
 impl Descent {
@@ -34,7 +33,11 @@ impl Descent {
         let parts = guess.is_possible(problem.modeller.record).then(|| problem.modeller.parts(guess))?;
         let residual = problem.residual(problem.modeller.traces(&parts));
         let misfit = Some(energy(&residual)).filter(|misfit| misfit.is_finite())?;
-        Some(Self { parts, residual, cost: problem.cost(&guess, misfit), damping: 1e-3, is_settled: false })
+        Some(Self { parts, residual, cost: problem.cost(&guess, misfit), damping: 1e-5, is_settled: false })
+    }
+
+    pub fn parts(&self) -> &Parts {
+        &self.parts
     }
 
     pub fn guess(&self) -> Guess {
@@ -48,13 +51,17 @@ impl Descent {
             }
             let quadratic = self.quadratic(problem);
             self.is_settled = true;
+            // Undamped, the model promises the most that is left to gain.
+            if quadratic.promise(self.guess()) < SETTLED {
+                return;
+            }
             for _ in 0..5 {
                 let next = quadratic.step(self.guess(), self.damping).and_then(|guess| Self::new(problem, guess));
                 if let Some(next) = next.filter(|next| next.cost < self.cost) {
-                    *self = Self { damping: self.damping / 8.0, is_settled: self.cost - next.cost < SETTLED, ..next };
+                    *self = Self { damping: self.damping / 10.0, is_settled: self.cost - next.cost < SETTLED / 10.0, ..next };
                     break;
                 }
-                self.damping = (self.damping * 10.0).max(1e-4);
+                self.damping = (self.damping * 10.0).max(1e-5);
             }
         }
     }
@@ -83,11 +90,16 @@ impl Descent {
                 downhill[index] -= problem.beliefs.lifting(&guess).1;
             }
         }
-        Quadratic { unknowns, curvature, downhill, slopes }
+        Quadratic { unknowns, curvature, downhill }
     }
 }
 
 impl Quadratic {
+    fn promise(&self, guess: Guess) -> f64 {
+        let Some(best) = self.step(guess, 0.0) else { return 0.0 };
+        let step = DVector::from_fn(self.unknowns.len(), |index, _| best[self.unknowns[index]] - guess[self.unknowns[index]]);
+        (self.downhill.dot(&step) - (&self.curvature * &step).dot(&step) / 2.0).abs()
+    }
     /// The damped step from `guess`. An unknown that it would take past a limit stops there, and the
     /// rest are solved again.
     fn step(&self, guess: Guess, damping: f64) -> Option<Guess> {

@@ -76,7 +76,7 @@ pub(super) fn under_apex(problem: &Problem, seed: &Seed, permittivity: f64, heig
     let record = problem.modeller.record;
     let wavelength_m = record.wavelength_m() / permittivity.sqrt();
     let radius_m = seed.cylinder.radius_m.max(0.12 * wavelength_m);
-    let ground = Ground { soil: Medium { permittivity, conductivity_s_per_m: 0.0 }, height_m };
+    let ground = Ground { soil: Medium { permittivity, conductivity_s_per_m: 0.0, cell_m: 0.0 }, height_m };
     let depth_m = top_depth_m(seed, ground, radius_m)? + radius_m;
     Some(Guess::new(record, permittivity, height_m, seed.cylinder.x_m, depth_m)).filter(|guess| guess.is_possible(record))
 }

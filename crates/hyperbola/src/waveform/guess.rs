@@ -45,6 +45,10 @@ pub(super) const LARGEST_RADIUS: f64 = 2.0;
 /// logarithm from this many wavelengths on.
 const TOUCHING: f64 = 0.01;
 
+/// How much the soil's permittivity, as a share, and the height change from one target to the next.
+const SOIL_CHANGE: f64 = 0.06;
+const HEIGHT_CHANGE: f64 = 0.015;
+
 /// What a cylinder is, beside the soil.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -128,6 +132,12 @@ impl Guess {
         self[LnScale].exp()
     }
 
+    /// The same with the antenna on the ground, if it is near.
+    pub fn grounded(mut self) -> Option<Self> {
+        let height = std::mem::take(&mut self[Height]);
+        (0.005..0.15).contains(&height).then_some(self)
+    }
+
     /// Whether two descents have met.
     pub fn is_twin(&self, other: &Self) -> bool {
         let is_close = |unknown, by: f64| (self[unknown] - other[unknown]).abs() < by;
@@ -147,7 +157,7 @@ impl Guess {
 
 fn medium(record: &Record, ln_permittivity: f64, loss: f64) -> Medium {
     let permittivity = ln_permittivity.exp();
-    Medium { permittivity, conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS }
+    Medium { permittivity, conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS, cell_m: record.cell_m }
 }
 
 impl Beliefs {
@@ -176,6 +186,12 @@ impl Beliefs {
         }
     }
 
+    /// With what a neighbour has found, whose `LnSoil` is known to `ln_soil_sd`.
+    pub fn beside(self, neighbour: &Guess, ln_soil_sd: f64) -> Self {
+        let height = (neighbour[Height], HEIGHT_CHANGE.hypot(ln_soil_sd / 2.0));
+        Self { ln_soil: (neighbour[LnSoil], SOIL_CHANGE.hypot(ln_soil_sd)), height: self.height.or(Some(height)), ..self }
+    }
+
     /// The negative logarithm of a guess's prior probability, up to a constant.
     pub fn cost(&self, guess: &Guess) -> f64 {
         let term = |&unknown: &Unknown| match self.about(unknown, guess.kind) {
@@ -187,7 +203,7 @@ impl Beliefs {
 
     /// The cost of holding the antenna off the ground, and its slope.
     pub fn lifting(&self, guess: &Guess) -> (f64, f64) {
-        if self.height.is_some() {
+        if self.height.is_some_and(|(height, _)| height > TOUCHING) {
             return (0.0, 0.0);
         }
         ((guess[Height] / TOUCHING).ln_1p(), (guess[Height] + TOUCHING).recip())

@@ -4,6 +4,7 @@ mod descent;
 mod grounds;
 mod guess;
 mod model;
+mod overlooked;
 mod patch;
 mod problem;
 mod record;
@@ -16,11 +17,13 @@ mod verdict;
 use echolith_core::statistics::median;
 use echolith_core::{LIGHT_M_PER_NS, Progress, Radargram, Velocity};
 use echolith_signal::DirectWave;
+use ndarray::Array2;
 
 use self::guess::Beliefs;
 use self::patch::Seed;
 use self::record::Record;
 pub use self::report::Comparison;
+use self::rounds::Rounds;
 use self::subject::Subject;
 use crate::cylinder::{Cylinder, Geometry};
 use crate::error::Result;
@@ -70,6 +73,9 @@ pub struct WaveformFit {
     pub velocity: Option<Velocity>,
     /// With `None` it is an antenna, unless a line explains the clearest target better.
     pub source: Option<Source>,
+    /// The cell size, if a Yee grid simulated the line. The model then slows short waves as the
+    /// grid does, and takes the grid's blur off the diameters.
+    pub cell_m: Option<f64>,
     /// Follows the fit.
     pub progress: Progress,
 }
@@ -94,7 +100,8 @@ impl WaveformFit {
                 return Ok(None);
             }
         };
-        let record = Record::new(radargram, separation_m, zero_ns, 1000.0 / mhz, velocity)?;
+        let mut record = Record::new(radargram, separation_m, zero_ns, 1000.0 / mhz, velocity)?;
+        record.cell_m = self.cell_m.filter(|cell_m| (0.0..record.wavelength_m() / 8.0).contains(cell_m)).unwrap_or(0.0);
         let geometry = Geometry { separation_m, height_m: findings.antenna_height_m.unwrap_or(0.0) };
         let (mut subjects, mut unfitted) = (Vec::new(), Vec::new());
         for (index, target) in findings.targets.iter().enumerate() {
@@ -105,27 +112,24 @@ impl WaveformFit {
             let radius_m = target.diameter_m.unwrap_or(0.0) / 2.0;
             let cylinder = Cylinder { x_m, top_depth_m, radius_m, velocity_m_per_ns };
             let seed = Seed { column: target.trace / record.traces_per_column, cylinder, geometry };
-            match Subject::new(&record, index, seed) {
+            match Subject::new(&record, Some(index), seed) {
                 Some(subject) => subjects.push(subject),
                 None => unfitted.push(seed),
             }
         }
-        let score = |subject: &Subject| findings.targets[subject.index].score;
+        let score = |subject: &Subject| subject.index.map_or(0.0, |index| findings.targets[index].score);
         subjects.sort_by(|a, b| score(b).total_cmp(&score(a)));
 
-        let sources = match self.source {
-            Some(source) => vec![source],
-            None if subjects.is_empty() => vec![Source::Antenna],
-            None => vec![Source::Antenna, Source::Line],
-        };
         let beliefs = |source| Beliefs {
             source,
             ln_soil: self.velocity.map_or(ANY_SOIL, |given| (given.permittivity().ln(), GIVEN_PERMITTIVITY_SD)),
             height: (radargram.antenna.height_m).map(|height_m| (height_m * mhz / 1000.0 / LIGHT_M_PER_NS, GIVEN_HEIGHT_SD)),
         };
-        let beliefs: Vec<Beliefs> = sources.into_iter().map(beliefs).collect();
-        let model = rounds::fit(&record, &mut subjects, &unfitted, &beliefs, &self.progress)?;
-        report::write(radargram, &record, &subjects, model, findings)
+        let model = Array2::zeros(record.samples.dim());
+        let mut rounds = Rounds { record: &record, subjects, unfitted, model };
+        let beliefs = self.source.map_or_else(|| rounds.choose([Source::Antenna, Source::Line].map(beliefs)), beliefs);
+        rounds.run(beliefs, &self.progress)?;
+        report::write(radargram, rounds, findings)
     }
 }
 

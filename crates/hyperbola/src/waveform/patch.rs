@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use echolith_core::TimeAxis;
 use echolith_core::statistics::median;
+use echolith_signal::{gaussian, median_trace};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
 use super::model::Band;
@@ -121,18 +122,17 @@ impl Weights {
     }
 
     /// Trusts samples less where `residual` shows something that the model lacks, such as a stone.
-    pub fn robust(self, residual: Array2<f32>) -> Self {
-        let power = local_power(&(Self::new(self.samples.mapv(|weight| weight.max(0.05))).apply(residual)
-            / self.samples.mapv(|weight| weight.max(0.05))));
-        let counted = power.iter().zip(&self.samples).filter(|(_, weight)| **weight > 0.5);
+    pub fn robust(mask: &Array2<f32>, residual: Array2<f32>) -> Self {
+        let power = local_power(&(&residual - &median_trace(residual.view())));
+        let counted = power.iter().zip(mask).filter(|(_, weight)| **weight > 0.5);
         let usual = super::knob("ROB", 4.0) as f32 * median(counted.map(|(&power, _)| power)).unwrap_or(0.0) + 1e-20;
-        Self::new(self.samples * power.mapv(|power| (usual / (usual + power)).sqrt()))
+        Self::new(mask * power.mapv(|power| (usual / (usual + power)).sqrt()))
     }
 }
 
 /// The mean square over about a period and a few traces.
 pub(super) fn local_power(traces: &Array2<f32>) -> Array2<f32> {
     let mut power = traces.mapv(|value| value * value);
-    echolith_signal::gaussian(power.view_mut(), 1.5, 2.5);
+    gaussian(power.view_mut(), 1.5, 2.5);
     power
 }

@@ -26,6 +26,8 @@ pub(super) struct Record {
     pub traces_per_column: usize,
     pub separation_m: f64,
     pub period_ns: f64,
+    /// Of the grid that simulated the line, or 0.
+    pub cell_m: f64,
 }
 
 impl Record {
@@ -68,9 +70,7 @@ impl Record {
             positions_m: (0..samples.nrows()).filter_map(|column| line.position_m(middle(column))).collect(),
             samples,
             traces_per_column,
-            separation_m,
-            period_ns,
-        })
+            separation_m, period_ns, cell_m: 0.0 })
     }
 
     /// In air, at the dominant frequency.

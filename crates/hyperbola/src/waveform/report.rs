@@ -1,5 +1,7 @@
 //! Writing the fits into the findings.
 
+use std::collections::HashSet;
+
 use echolith_core::statistics::median;
 use echolith_core::{Radargram, TimeAxis, Warning};
 use echolith_signal::median_trace;
@@ -7,6 +9,9 @@ use ndarray::Array2;
 
 use super::Source;
 use super::guess::Kind;
+use super::overlooked::{are_one, is_accounted_for};
+use super::patch::Seed;
+use super::rounds::Rounds;
 use super::record::Record;
 use super::subject::{Fitted, Subject};
 use crate::cylinder::{Cylinder, Geometry};
@@ -16,10 +21,14 @@ use crate::target::{Material, Method, Target};
 
 /// The share of an echo's energy that its model must explain.
 const EXPLAINED: f64 = 0.75;
+/// The same for an echo that the search did not report.
+const EXPLAINED_UNFOUND: f64 = 0.85;
 /// A diameter under this many standard deviations is unknown.
 const RESOLVED: f64 = 2.5;
 /// So is a material less likely than this.
 const CERTAIN: f64 = 0.95;
+/// How far a staircase of metal cells acts beyond the circle of the same area, in cells.
+const METAL_CELLS: f64 = 0.25;
 
 /// A line beside the model of its targets, sampled as the fit saw it and on one scale.
 #[derive(Debug, Clone)]
@@ -41,30 +50,47 @@ pub(super) fn warn_unfitted(findings: &mut Findings, cause: &str) {
     }
 }
 
-pub(super) fn write(
-    radargram: &Radargram,
-    record: &Record,
-    subjects: &[Subject],
-    model: Array2<f32>,
-    findings: &mut Findings,
-) -> Result<Option<Comparison>> {
+pub(super) fn write(radargram: &Radargram, rounds: Rounds, findings: &mut Findings) -> Result<Option<Comparison>> {
+    let Rounds { record, subjects, model, .. } = rounds;
     let zero_ns = findings.time_zero_ns.unwrap_or(0.0);
-    let mut heights_m = Vec::new();
-    for (subject, fit) in subjects.iter().filter_map(|subject| Some((subject, subject.fit.as_ref()?))) {
-        let target = &mut findings.targets[subject.index];
-        target.explained = Some(fit.verdict.explained);
-        let is_sized = 2.0 * fit.guesses[0].body(record).radius_m > RESOLVED * fit.verdict.diameter_sd_m;
-        // With a real antenna's pulse free to change, a model can fit for the wrong reasons.
-        if fit.verdict.explained >= EXPLAINED && (is_sized || fit.beliefs.source != Source::Antenna) {
-            heights_m.push(fit.guesses[0].ground(record).height_m);
-            measure(target, radargram, record, fit, is_sized, zero_ns);
-        }
+    let mut residual = &record.samples - &model;
+    let (mut measured, mut dropped) = (Vec::new(), HashSet::new());
+    // The overlooked come last, and so are checked against all the rest.
+    for subject in &subjects {
+        let Some(fit) = &subject.fit else {
+            dropped.extend(subject.index.filter(|_| is_accounted_for(record, &residual, subject)));
+            continue;
+        };
+        let size = Size::new(record, fit, subject.seed.column);
+        let is_explained = fit.verdict.explained >= EXPLAINED;
+        let target = match subject.index {
+            Some(index) => {
+                findings.targets[index].explained = Some(fit.verdict.explained);
+                // With a real antenna's pulse free to change, a model can fit for the wrong reasons.
+                if !(is_explained && (size.is_resolved || fit.beliefs.source != Source::Antenna)) {
+                    continue;
+                }
+                &mut findings.targets[index]
+            }
+            None if fit.verdict.explained < EXPLAINED_UNFOUND || !size.is_resolved => continue,
+            None if measured.iter().any(|other| are_one(record, other, &size.seed, 1.0)) => continue,
+            None => {
+                let same = subjects.iter().filter(|other| are_one(record, &other.seed, &size.seed, 1.0));
+                let unmeasured = |index: &usize| findings.targets[*index].method == Method::TravelTime;
+                dropped.extend(same.filter_map(|other| other.index).filter(unmeasured));
+                findings.targets.push_mut(overlooked(record, subject, fit))
+            }
+        };
+        measure(target, radargram, record, fit, &size, zero_ns);
+        measured.push(size.seed);
     }
+    let kept = std::mem::take(&mut findings.targets).into_iter().enumerate().filter(|(index, _)| !dropped.contains(index));
+    findings.targets = kept.map(|(_, target)| target).collect();
+    findings.targets.sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
     warn_unfitted(findings, "the model of a cylinder does not explain the echo, or leaves its size open");
-    let Some(height_m) = median(heights_m) else { return Ok(None) };
+    let Some(height_m) = median(measured.iter().map(|seed| seed.geometry.height_m)) else { return Ok(None) };
     findings.antenna_height_m = Some(height_m);
 
-    let mut residual = &record.samples - &model;
     residual -= &median_trace(residual.view());
     let time = TimeAxis::new(record.time.start_ns() + zero_ns, record.time.interval_ns())?;
     let shown = |samples: Array2<f32>| -> Result<Radargram> {
@@ -77,36 +103,70 @@ pub(super) fn write(
     Ok(Some(Comparison { data: shown(&residual + &model)?, model: shown(model)?, residual: shown(residual)? }))
 }
 
-fn measure(target: &mut Target, radargram: &Radargram, record: &Record, fit: &Fitted, is_sized: bool, zero_ns: f64) {
-    let (guess, verdict) = (fit.guesses[0], fit.verdict);
-    let (ground, body) = (guess.ground(record), guess.body(record));
-    let cylinder = Cylinder {
-        x_m: body.x_m,
-        top_depth_m: body.depth_m - body.radius_m,
-        radius_m: body.radius_m,
-        velocity_m_per_ns: ground.soil.velocity(),
-    };
-    let geometry = Geometry { separation_m: record.separation_m, height_m: ground.height_m };
-    let position_m = |trace: f64| radargram.line.position_m(trace).unwrap_or(body.x_m);
-    let time_ns = |x_m: f64| zero_ns + cylinder.travel_time_ns(body.x_m + guess.scale() * (x_m - body.x_m), geometry);
-    let distance_m = |trace: &usize| (position_m(*trace as f64) - body.x_m).abs();
+/// The fitted cylinder, without what a simulation's grid added to it.
+struct Size {
+    seed: Seed,
+    diameter_sd_m: f64,
+    is_resolved: bool,
+    permittivity: Option<f64>,
+}
+
+impl Size {
+    fn new(record: &Record, fit: &Fitted, column: usize) -> Self {
+        let (ground, body, cell_m) = (fit.guesses[0].ground(record), fit.guesses[0].body(record), record.cell_m);
+        // A grid shares each cell's permittivity among its corners, which adds `cell² / 6` to the
+        // variance of a disc along each axis. Metal takes the corners whole.
+        let (radius_m, grid_sd_m) = match body.filling {
+            Some(_) => ((body.radius_m.powi(2) - cell_m * cell_m * 2.0 / 3.0).max(0.0).sqrt(), 0.1 * cell_m),
+            None => ((body.radius_m - METAL_CELLS * cell_m).max(0.0), 0.3 * cell_m),
+        };
+        let diameter_sd_m = (fit.verdict.diameter_sd_m * body.radius_m / radius_m).hypot(grid_sd_m);
+        let cylinder = Cylinder { x_m: body.x_m, top_depth_m: body.depth_m - radius_m, radius_m, velocity_m_per_ns: ground.soil.velocity() };
+        let contrast = body.filling.map(|filling| filling.permittivity - ground.soil.permittivity);
+        Self {
+            seed: Seed { column, cylinder, geometry: Geometry { separation_m: record.separation_m, height_m: ground.height_m } },
+            diameter_sd_m,
+            is_resolved: 2.0 * radius_m > RESOLVED * diameter_sd_m,
+            permittivity: contrast.map(|contrast| (ground.soil.permittivity + contrast * (body.radius_m / radius_m).powi(2)).max(1.0)),
+        }
+    }
+}
+
+/// A target for an echo that only the fit has found. Its score is the share that the model explains.
+fn overlooked(record: &Record, subject: &Subject, fit: &Fitted) -> Target {
+    let is_on_top = |column: &usize| subject.seed.time_ns(record.positions_m[*column]) - subject.seed.apex_ns() < 2.0 * record.period_ns;
+    Target {
+        trace: subject.seed.column * record.traces_per_column,
+        score: fit.verdict.explained,
+        explained: Some(fit.verdict.explained),
+        curve: subject.columns().filter(is_on_top).map(|column| [(column * record.traces_per_column) as f64, 0.0]).collect(),
+        ..Target::default()
+    }
+}
+
+fn measure(target: &mut Target, radargram: &Radargram, record: &Record, fit: &Fitted, size: &Size, zero_ns: f64) {
+    let (guess, cylinder) = (fit.guesses[0], size.seed.cylinder);
+    let position_m = |trace: f64| radargram.line.position_m(trace).unwrap_or(cylinder.x_m);
+    let time_ns = |x_m: f64| zero_ns + size.seed.time_ns(cylinder.x_m + guess.scale() * (x_m - cylinder.x_m));
+    let distance_m = |trace: &usize| (position_m(*trace as f64) - cylinder.x_m).abs();
     let reach = 4 * record.traces_per_column;
     let nearby = target.trace.saturating_sub(reach)..(target.trace + reach + 1).min(radargram.traces());
-    let is_certain = verdict.kind_share >= CERTAIN;
+    let is_certain = fit.verdict.kind_share >= CERTAIN;
+    let if_resolved = |metres: f64| size.is_resolved.then_some(metres);
     *target = Target {
         trace: nearby.min_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or(target.trace),
-        x_m: Some(body.x_m),
-        time_ns: time_ns(body.x_m),
+        x_m: Some(cylinder.x_m),
+        time_ns: time_ns(cylinder.x_m),
         top_depth_m: Some(cylinder.top_depth_m),
-        top_depth_sd_m: Some(verdict.top_depth_sd_m),
-        centre_depth_m: is_sized.then_some(body.depth_m),
-        diameter_m: is_sized.then_some(2.0 * body.radius_m),
-        diameter_sd_m: is_sized.then_some(verdict.diameter_sd_m),
+        top_depth_sd_m: Some(fit.verdict.top_depth_sd_m),
+        centre_depth_m: if_resolved(cylinder.top_depth_m + cylinder.radius_m),
+        diameter_m: if_resolved(2.0 * cylinder.radius_m),
+        diameter_sd_m: if_resolved(size.diameter_sd_m),
         velocity_m_per_ns: Some(cylinder.velocity_m_per_ns),
         method: Method::Waveform,
         material: is_certain.then_some(if guess.kind == Kind::Metal { Material::Metal } else { Material::Dielectric }),
-        permittivity: body.filling.filter(|_| is_certain && is_sized).map(|filling| filling.permittivity),
-        soil_conductivity_s_per_m: (fit.beliefs.source != Source::Antenna).then_some(ground.soil.conductivity_s_per_m),
+        permittivity: size.permittivity.filter(|_| is_certain && size.is_resolved),
+        soil_conductivity_s_per_m: (fit.beliefs.source != Source::Antenna).then(|| guess.ground(record).soil.conductivity_s_per_m),
         curve: target.curve.iter().map(|&[trace, _]| [trace, time_ns(position_m(trace))]).collect(),
         ..*target
     };

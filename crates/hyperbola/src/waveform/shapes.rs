@@ -31,7 +31,7 @@ pub(super) fn search(problem: &Problem, guess: Guess, top_m: f64, count: usize) 
     let (record, band) = (problem.modeller.record, &problem.modeller.patch.band);
     let (soil, axis) = (guess.ground(record).soil, guess.body(record));
     let wavelength_m = soil.velocity() * record.period_ns;
-    let largest_m = (0.7 * axis.depth_m).min(0.9 * LARGEST_RADIUS * wavelength_m).min(0.6 * wavelength_m + 2.0 * (axis.depth_m - top_m));
+    let largest_m = (0.7 * axis.depth_m).min(0.9 * LARGEST_RADIUS * wavelength_m).min(0.6 * wavelength_m + 2.0 * (axis.depth_m - top_m).max(0.0));
     let reduced = Reduced::new(problem, &guess, Body { radius_m: largest_m, ..axis });
     let wavenumbers: Vec<Complex> = band.omegas.iter().map(|&omega| soil.wavenumber(omega)).collect();
     let (shapes, mut factors) = shapes(problem, guess, &reduced, largest_m, |radius_m| top_m + radius_m - axis.depth_m);

@@ -22,12 +22,14 @@ const WORTH_DRAWING: f64 = 0.5;
 const HOPELESS: f64 = 15.0;
 
 pub(super) struct Subject {
-    /// Its place among the findings.
-    pub index: usize,
+    /// Its place among the findings; `None` if the search overlooked it.
+    pub index: Option<usize>,
     pub seed: Seed,
     patch: Patch,
     pub wide: Patch,
     pub fit: Option<Fitted>,
+    /// How many neighbours had models when it was last tried.
+    pub tried_beside: Option<usize>,
 }
 
 pub(super) struct Fitted {
@@ -35,6 +37,8 @@ pub(super) struct Fitted {
     pub guesses: Vec<Guess>,
     pub verdict: Verdict,
     pub beliefs: Beliefs,
+    /// How many rounds in a row have fitted it.
+    pub rounds: usize,
     /// The quick model of the best, on the patch.
     quick: Array2<f32>,
     freedom: f64,
@@ -49,9 +53,14 @@ pub(super) enum Search {
 }
 
 impl Subject {
-    pub fn new(record: &Record, index: usize, seed: Seed) -> Option<Self> {
+    pub fn new(record: &Record, index: Option<usize>, seed: Seed) -> Option<Self> {
         let (patch, wide) = (Patch::new(record, &seed, &FITTED)?, Patch::new(record, &seed, &DRAWN)?);
-        Some(Self { index, seed, patch, wide, fit: None })
+        Some(Self { index, seed, patch, wide, fit: None, tried_beside: None })
+    }
+
+    /// Those of the wide patch.
+    pub fn columns(&self) -> std::ops::Range<usize> {
+        self.wide.columns[0]..self.wide.columns[0] + self.wide.columns.len()
     }
 
     /// Fits it to `residual`: the line less the models that are drawn, its own among them if it has
@@ -66,14 +75,15 @@ impl Subject {
     ) -> Option<Fitted> {
         // With the quick model put back, the data lacks just what the quick model does.
         let mut data = self.patch.cut(residual);
-        let mut weights = Weights::new(self.mask(record, hidden));
+        let mask = self.mask(record, hidden);
+        let mut weights = Weights::new(mask.clone());
         if let Some(fit) = &self.fit {
-            weights = weights.robust(data.clone());
+            weights = Weights::robust(&mask, data.clone());
             data += &fit.quick;
         }
         let mut problem = Problem {
             modeller: self.modeller(record, &self.patch, residual, beliefs),
-            data: weights.apply(data),
+            data: weights.apply(data.clone()),
             weights,
             beliefs,
             freedom: self.fit.as_ref().map_or(FIRST_FREEDOM, |fit| fit.freedom),
@@ -83,22 +93,27 @@ impl Subject {
         if search != Search::Nothing {
             starts.extend(self.starts(&problem, search, hint));
         }
-        let mut minima = tournament(&problem, starts);
-        let quick = problem.modeller.traces(&problem.modeller.parts(minima.first()?.guess()));
-        let model = problem.weights.apply(quick.clone());
-        problem.freedom = verdict::freedom(&model, &minima[0].residual);
-        minima = minima.iter().filter_map(|minimum| Descent::new(&problem, minimum.guess())).collect();
+        // The belief that the antenna touches the ground makes a minimum of its own there.
+        starts.extend(starts.first().and_then(|best| best.grounded()));
+        let minima = tournament(&problem, starts);
+
+        // The best fit shows which samples to trust, and how far.
+        let quick = problem.modeller.traces(minima.first()?.parts());
+        problem.weights = Weights::robust(&mask, &data - &quick);
+        problem.data = problem.weights.apply(data);
+        let model = problem.weights.apply(quick);
+        problem.freedom = verdict::freedom(&model, &(&problem.data - &model));
+        let minima = tournament(&problem, minima.iter().map(Descent::guess).collect());
+        let quick = problem.modeller.traces(minima.first()?.parts());
         let verdict = Verdict::new(&problem, &minima, &model)?;
         if knob("V", 0.0) > 0.0 {
             for m in &minima { let g = m.guess(); let b = g.body(record);
-                eprintln!("  #{} {:?} cost {:.1} mis {:.4} x {:.3} z {:.4} d {:.4} e2 {:.1} l2 {:.2} e1 {:.2} l1 {:.3} h {:.3} g {:.2} t {:.2} p {:.2} dl {:.3} s {:.2}", self.index, g.kind, m.cost - minima[0].cost, super::problem::energy(&m.residual) / super::problem::energy(&problem.data), b.x_m, b.depth_m, 2.0 * b.radius_m, g[LnFilling].exp(), g[FillingLoss], g[LnSoil].exp(), g[SoilLoss], g.ground(record).height_m, g[LnGain], g[Tilt], g[Phase], g[Delay], g[LnScale]); }
+                eprintln!("  #{:?} {:?} cost {:.1} mis {:.4} x {:.3} z {:.4} d {:.4} e2 {:.1} l2 {:.2} e1 {:.2} l1 {:.3} h {:.3} g {:.2} t {:.2} p {:.2} dl {:.3} s {:.2}", self.index, g.kind, m.cost - minima[0].cost, super::problem::energy(&m.residual) / super::problem::energy(&problem.data), b.x_m, b.depth_m, 2.0 * b.radius_m, g[LnFilling].exp(), g[FillingLoss], g[LnSoil].exp(), g[SoilLoss], g.ground(record).height_m, g[LnGain], g[Tilt], g[Phase], g[Delay], g[LnScale]); }
             eprintln!("  freedom {:.0} {verdict:.4?}", problem.freedom);
         }
         (verdict.explained >= WORTH_DRAWING).then(|| Fitted {
             guesses: minima.iter().map(Descent::guess).collect(),
-            verdict,
-            beliefs,
-            quick,
+            verdict, beliefs, rounds: self.fit.as_ref().map_or(1, |fit| fit.rounds + 1), quick,
             freedom: problem.freedom,
         })
     }

@@ -31,6 +31,8 @@ pub(super) type Spectra = Array2<Complex>;
 pub(super) struct Medium {
     pub permittivity: f64,
     pub conductivity_s_per_m: f64,
+    /// The cells of a simulated medium, or 0.
+    pub cell_m: f64,
 }
 
 /// The soil, and the antennas' place above it.
@@ -64,7 +66,9 @@ pub(super) struct Antennas<'a> {
 impl Medium {
     pub fn wavenumber_squared(self, omega: Complex) -> Complex {
         let conduction = Complex::new(0.0, CONDUCTION_PER_NS * self.conductivity_s_per_m);
-        omega * (omega * self.permittivity + conduction) / LIGHT_M_PER_NS.powi(2)
+        let square = omega * (omega * self.permittivity + conduction) / LIGHT_M_PER_NS.powi(2);
+        // A Yee grid slows short waves: to second order, for steep rays and the longest stable step.
+        square * (1.0 + square * self.cell_m.powi(2) * (0.85 - 0.4 / self.permittivity) / 12.0)
     }
 
     pub fn wavenumber(self, omega: Complex) -> Complex {

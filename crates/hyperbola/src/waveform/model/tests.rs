@@ -5,7 +5,7 @@ use echolith_core::{LIGHT_M_PER_NS, TimeAxis};
 use super::scattering::{bessel_j, hankel};
 use super::*;
 
-const AIR: Medium = Medium { permittivity: 1.0, conductivity_s_per_m: 0.0 };
+const AIR: Medium = Medium { permittivity: 1.0, conductivity_s_per_m: 0.0, cell_m: 0.0 };
 const OPEN: Ground = Ground { soil: AIR, height_m: 0.05 };
 const WIRE: Body = Body { x_m: 0.1, depth_m: 0.25, radius_m: 1e-4, filling: None };
 
@@ -40,7 +40,7 @@ fn the_direct_wave_is_that_of_a_line_or_a_dipole() {
 
 #[test]
 fn a_line_on_the_surface_has_its_closed_form() {
-    let (band, soil) = (band(), Medium { permittivity: 6.0, conductivity_s_per_m: 0.01 });
+    let (band, soil) = (band(), Medium { permittivity: 6.0, conductivity_s_per_m: 0.01, cell_m: 0.0 });
     let ground = Ground { soil, height_m: 0.0 };
     let direct = Contour::new(&band, antennas(false), ground).direct_wave(&band, ground);
     for (got, &omega) in direct.into_iter().zip(&band.omegas) {
@@ -68,7 +68,7 @@ fn two_wires_scatter_as_hankel_functions() {
 #[test]
 fn far_from_a_dipole_the_quick_echo_is_the_complete_one() {
     let band = band().only([2].into_iter());
-    for filling in [None, Some(Medium { permittivity: 9.0, conductivity_s_per_m: 0.05 })] {
+    for filling in [None, Some(Medium { permittivity: 9.0, conductivity_s_per_m: 0.05, cell_m: 0.0 })] {
         let (antennas, body) = (antennas(true), Body { depth_m: 1.5, radius_m: 0.03, filling, ..WIRE });
         let sampling = Sampling::new(&band, antennas, OPEN, body);
         let quick = Paths::new(&band, &sampling, antennas, OPEN, body).echo(&responses(&band, &sampling.orders, AIR, body));
