@@ -76,7 +76,7 @@ impl Descent {
             let change = problem.weights.apply(problem.modeller.nudged(&self.parts, unknown, NUDGE) - &here);
             slope.iter_mut().zip(&change).for_each(|(slope, change)| *slope = change / NUDGE as f32);
         }
-        let precision = problem.freedom / energy(&self.residual).max(f64::MIN_POSITIVE);
+        let precision = problem.precision(energy(&self.residual));
         let wide = slopes.mapv(f64::from);
         let (products, pulls) = (wide.dot(&wide.t()), wide.dot(&self.residual.flatten().mapv(f64::from)));
         let count = unknowns.len();

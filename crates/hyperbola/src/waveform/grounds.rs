@@ -8,7 +8,7 @@ use ndarray::{Array2, Axis};
 use super::guess::Guess;
 use super::model::{Complex, Ground, Medium, Paths, Sampling};
 use super::patch::Seed;
-use super::problem::Problem;
+use super::problem::{Problem, energy};
 use crate::cylinder::Geometry;
 
 /// In wavelengths in air.
@@ -68,7 +68,7 @@ pub(super) fn search(problem: &Problem, seed: &Seed) -> Vec<(f64, Guess)> {
 }
 
 fn cost(problem: &Problem, (share, guess): &(f64, Guess)) -> f64 {
-    problem.cost(guess, 1.0 - share)
+    problem.cost(guess, (1.0 - share) * energy(&problem.data))
 }
 
 /// The axis of a typical cylinder whose top echoes at the seed's time.

@@ -44,6 +44,7 @@ pub(super) const LARGEST_RADIUS: f64 = 2.0;
 /// An antenna is more often on the ground than just above it. The cost of a height grows as its
 /// logarithm from this many wavelengths on.
 const TOUCHING: f64 = 0.01;
+const LIFTING: f64 = 1.5;
 
 /// How much the soil's permittivity, as a share, and the height change from one target to the next.
 const SOIL_CHANGE: f64 = 0.06;
@@ -116,7 +117,8 @@ impl Guess {
     }
 
     pub fn ground(&self, record: &Record) -> Ground {
-        Ground { soil: medium(record, self[LnSoil], self[SoilLoss]), height_m: self[Height] * record.wavelength_m() }
+        let soil = Medium { cell_m: record.cell_m, ..medium(record, self[LnSoil], self[SoilLoss]) };
+ Ground { soil, height_m: self[Height] * record.wavelength_m() }
     }
 
     pub fn body(&self, record: &Record) -> Body {
@@ -157,7 +159,7 @@ impl Guess {
 
 fn medium(record: &Record, ln_permittivity: f64, loss: f64) -> Medium {
     let permittivity = ln_permittivity.exp();
-    Medium { permittivity, conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS, cell_m: record.cell_m }
+    Medium { permittivity, conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS, cell_m: 0.0 }
 }
 
 impl Beliefs {
@@ -177,12 +179,12 @@ impl Beliefs {
             (LnSoil, _) => self.ln_soil,
             (SoilLoss, _) => (0.0, 0.1),
             (Height, _) => self.height.unwrap_or((0.0, 2.0)),
-            (LnGain, _) => by_source([super::knob("GAIN", 0.1), 0.15, 3.0]),
-            (Tilt, _) => by_source([super::knob("TILT", 0.03), 0.1, 1.0]),
-            (Phase, _) => by_source([super::knob("PHASE", 0.03), 0.1, 10.0]),
-            (Delay, _) => by_source([0.0, 0.02, 0.2]),
+            (LnGain, _) => by_source([super::knob("GAIN", 0.1), 0.1, 3.0]),
+            (Tilt, _) => by_source([super::knob("TILT", 0.03), 0.06, 1.0]),
+            (Phase, _) => by_source([super::knob("PHASE", 0.03), 0.06, 10.0]),
+            (Delay, _) => by_source([0.0, 0.005, 0.2]),
             (RangeGain, _) => by_source([0.0, 0.0, 0.2]),
-            (LnScale, _) => by_source([0.0, 0.05, 0.08]),
+            (LnScale, _) => by_source([0.0, super::knob("SCALE", 0.03), 0.08]),
         }
     }
 
@@ -206,6 +208,6 @@ impl Beliefs {
         if self.height.is_some_and(|(height, _)| height > TOUCHING) {
             return (0.0, 0.0);
         }
-        ((guess[Height] / TOUCHING).ln_1p(), (guess[Height] + TOUCHING).recip())
+        (LIFTING * (guess[Height] / TOUCHING).ln_1p(), LIFTING / (guess[Height] + TOUCHING))
     }
 }

@@ -8,6 +8,10 @@ use super::model::{Antennas, Body, Complex, Contour, Paths, Sampling, complete_e
 use super::patch::{Patch, Weights};
 use super::record::Record;
 
+/// However small the residual, the model may be off by this share of the echo's energy in just the
+/// way that a change of one unknown would make up for.
+const MODEL_ERROR: f64 = 1e-5;
+
 /// The model of one patch.
 pub(super) struct Modeller<'a> {
     pub record: &'a Record,
@@ -134,7 +138,16 @@ impl Problem<'_> {
     /// The negative logarithm of a guess's probability, given the energy of its residual. The level
     /// of the noise is unknown, and so is taken from that energy.
     pub fn cost(&self, guess: &Guess, misfit: f64) -> f64 {
-        self.freedom / 2.0 * misfit.max(f64::MIN_POSITIVE).ln() + self.beliefs.cost(guess)
+        self.freedom / 2.0 * self.with_model_error(misfit).ln() + self.beliefs.cost(guess)
+    }
+
+    /// One over the variance of the noise, given the energy of the residual.
+    pub fn precision(&self, misfit: f64) -> f64 {
+        self.freedom / self.with_model_error(misfit)
+    }
+
+    fn with_model_error(&self, misfit: f64) -> f64 {
+        misfit + super::knob("FLOOR", MODEL_ERROR) * self.freedom * energy(&self.data) + f64::MIN_POSITIVE
     }
 }
 

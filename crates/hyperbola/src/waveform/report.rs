@@ -22,7 +22,7 @@ use crate::target::{Material, Method, Target};
 /// The share of an echo's energy that its model must explain.
 const EXPLAINED: f64 = 0.75;
 /// The same for an echo that the search did not report.
-const EXPLAINED_UNFOUND: f64 = 0.85;
+const EXPLAINED_UNFOUND: f64 = 0.8;
 /// A diameter under this many standard deviations is unknown.
 const RESOLVED: f64 = 2.5;
 /// So is a material less likely than this.

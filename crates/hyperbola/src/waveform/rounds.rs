@@ -75,7 +75,7 @@ impl Rounds<'_> {
             Some(fit) if fit.verdict.explained < DOUBTFUL => Search::Grounds,
             Some(_) => Search::Shapes,
         };
-        let unmodelled = self.near(subject).filter(|other| other.fit.is_none()).map(|other| other.seed);
+        let unmodelled = self.near(subject).filter(|other| other.is_hidden()).map(|other| other.seed);
         let unfitted = self.unfitted.iter().filter(|seed| subject.columns().contains(&seed.column));
         let hidden: Vec<Seed> = unmodelled.chain(unfitted.copied()).collect();
 

@@ -16,8 +16,9 @@ use super::{grounds, knob, shapes};
 const FIRST_FREEDOM: f64 = 40.0;
 /// If no ground explains this share of an echo, it is no cylinder's.
 const WORTH_TRYING: f64 = 0.3;
-/// A model that explains this share is taken out of the line.
-const WORTH_DRAWING: f64 = 0.5;
+/// A model that explains this share is taken out of the line; the second, if the search
+/// overlooked its echo.
+const WORTH_DRAWING: [f64; 2] = [0.5, 0.7];
 /// A guess that costs this much more than the best has no chance against it.
 const HOPELESS: f64 = 15.0;
 
@@ -56,6 +57,11 @@ impl Subject {
     pub fn new(record: &Record, index: Option<usize>, seed: Seed) -> Option<Self> {
         let (patch, wide) = (Patch::new(record, &seed, &FITTED)?, Patch::new(record, &seed, &DRAWN)?);
         Some(Self { index, seed, patch, wide, fit: None, tried_beside: None })
+    }
+
+    /// Whether it is believed to be there, and yet has no model.
+    pub fn is_hidden(&self) -> bool {
+        self.fit.is_none() && (self.index.is_some() || self.tried_beside.is_none())
     }
 
     /// Those of the wide patch.
@@ -111,7 +117,7 @@ impl Subject {
                 eprintln!("  #{:?} {:?} cost {:.1} mis {:.4} x {:.3} z {:.4} d {:.4} e2 {:.1} l2 {:.2} e1 {:.2} l1 {:.3} h {:.3} g {:.2} t {:.2} p {:.2} dl {:.3} s {:.2}", self.index, g.kind, m.cost - minima[0].cost, super::problem::energy(&m.residual) / super::problem::energy(&problem.data), b.x_m, b.depth_m, 2.0 * b.radius_m, g[LnFilling].exp(), g[FillingLoss], g[LnSoil].exp(), g[SoilLoss], g.ground(record).height_m, g[LnGain], g[Tilt], g[Phase], g[Delay], g[LnScale]); }
             eprintln!("  freedom {:.0} {verdict:.4?}", problem.freedom);
         }
-        (verdict.explained >= WORTH_DRAWING).then(|| Fitted {
+        (verdict.explained >= WORTH_DRAWING[usize::from(self.index.is_none())]).then(|| Fitted {
             guesses: minima.iter().map(Descent::guess).collect(),
             verdict, beliefs, rounds: self.fit.as_ref().map_or(1, |fit| fit.rounds + 1), quick,
             freedom: problem.freedom,
