@@ -32,8 +32,13 @@ impl Experiment {
     pub fn run(&self, file: &Path) -> Result<(Survey, Vec<Buried>)> {
         let mut scene = self.scene.clone();
         for (index, one) in self.buried.iter().enumerate() {
-            let (name, centre) = (format!("buried{index}"), [one.x_m, self.surface_m - one.centre_depth_m]);
-            scene = scene.material(&name, one.medium.clone()).circle(centre, one.diameter_m / 2.0, name.as_str());
+            let (name, centre) =
+                (format!("buried{index}"), [one.x_m, self.surface_m - one.centre_depth_m]);
+            scene = scene.material(&name, one.medium.clone()).circle(
+                centre,
+                one.diameter_m / 2.0,
+                name.as_str(),
+            );
         }
         let options = BuildOptions { traces: self.traces, ..BuildOptions::default() };
         let simulation = Simulation::new(&scene, &options)?;
@@ -44,7 +49,8 @@ impl Experiment {
         let (cells, cell_m) = (grid.cell_materials(Axis::Z, 0), scene.cell_m[0]);
         let gridded = self.buried.iter().enumerate().map(|(index, one)| {
             let name = format!("buried{index}");
-            let own = cells.indexed_iter().filter(|(_, id)| grid.material_names()[**id as usize] == name);
+            let own =
+                cells.indexed_iter().filter(|(_, id)| grid.material_names()[**id as usize] == name);
             let [count, x, y] = own.fold([0.0; 3], |[count, x, y], ((i, j), _)| {
                 [count + 1.0, x + i as f64 + 0.5, y + j as f64 + 0.5]
             });
@@ -70,8 +76,20 @@ impl Buried {
     pub fn found_in<'a>(&self, targets: &'a [Target]) -> Option<&'a Target> {
         let near = targets.iter().filter_map(|target| {
             let distance_m = self.distance_m(target)?;
-            ((target.x_m? - self.x_m).abs() < 0.05 && distance_m < 0.15).then_some((distance_m, target))
+            ((target.x_m? - self.x_m).abs() < 0.05 && distance_m < 0.15)
+                .then_some((distance_m, target))
         });
         near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, target)| target)
     }
+}
+
+/// NaN if there are no values.
+pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// NaN if there are no values.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    echolith::statistics::median(values).unwrap_or(f64::NAN)
 }

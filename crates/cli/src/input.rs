@@ -7,7 +7,7 @@ use echolith::io::OpenOptions;
 use crate::terminal;
 
 /// The options of every command that reads a radar file.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "What the file lacks or has wrong")]
 pub struct Overrides {
     /// Distance between traces

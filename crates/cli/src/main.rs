@@ -6,6 +6,7 @@ mod input;
 mod locate;
 mod plot;
 mod process;
+mod roots;
 mod simulate;
 mod terminal;
 
@@ -28,6 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Locate(locate::Locate),
+    Roots(roots::Roots),
     Info(info::Info),
     Convert(convert::Convert),
     Process(process::Process),
@@ -38,6 +40,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Locate(command) => command.run(),
+        Command::Roots(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Process(command) => command.run(),

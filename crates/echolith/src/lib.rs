@@ -16,19 +16,21 @@
 //! | `signal` | `signal`: filters and recipes |
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
-//! | `locate` (default) | The four above, and `locate` with its table, files and picture |
+//! | `locate` (default) | The four above, `locate` with its table, files and picture, and `map_roots` |
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 
 #[cfg(feature = "locate")]
 mod locate;
+#[cfg(feature = "locate")]
+mod roots;
 #[cfg(feature = "simulate")]
 mod simulate;
 
 pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
-    TimeAxis, Velocity, Warning, ndarray, output,
+    TimeAxis, Velocity, Warning, ndarray, output, statistics,
 };
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
@@ -44,5 +46,7 @@ pub use echolith_scene as scene;
 pub use echolith_signal as signal;
 #[cfg(feature = "locate")]
 pub use locate::{LocateError, LocateOptions, Report, locate};
+#[cfg(feature = "locate")]
+pub use roots::{Layout, RootReport, map_roots};
 #[cfg(feature = "simulate")]
 pub use simulate::{Estimate, Outcome, SimulateError, Simulation};

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Find and measure every target on a line | [`Finder`] |
 //! | Size them from their whole echo | [`WaveformFit`] |
+//! | Link targets across lines into roots or pipes | [`roots`] |
 //! | Trace the curve inside a box: Otsu, C3, edges, points | [`chain`] |
 //! | Fit a cylinder to points on a curve | [`Tpfc`] |
 //! | Predict a cylinder's curve | [`Cylinder::travel_time_ns`] |
@@ -24,6 +25,7 @@ pub mod chain;
 mod cylinder;
 mod error;
 mod finder;
+pub mod roots;
 mod target;
 mod tpfc;
 mod waveform;

@@ -57,6 +57,10 @@ pub struct Target {
     pub permittivity: Option<f64>,
     /// The conductivity of the soil above it. It is unknown with a real antenna, whose gain is.
     pub soil_conductivity_s_per_m: Option<f64>,
+    /// How obliquely its depth takes it to cross the line: 1 at a right angle. `None` if the depth
+    /// does not rest on that, as with a given velocity.
+    #[serde(skip)]
+    pub assumed_cosine: Option<f64>,
     /// The fitted curve as `[trace, time_ns]` points, as far as the fit used it.
     #[serde(skip)]
     pub curve: Vec<[f64; 2]>,

@@ -65,7 +65,7 @@ pub(crate) fn read(
             .into_iter()
             .filter_map(|key| Some((key.into(), root.text(key)?.into()))),
     );
-    for key in ["nx_ny_nz", "dx_dy_dz"] {
+    for key in ["nx_ny_nz", "dx_dy_dz", "rxsteps"] {
         if let Some([x, y, z]) = root.numbers(key).as_deref() {
             survey.header.insert(key.into(), format!("{x} {y} {z}"));
         }

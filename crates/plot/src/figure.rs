@@ -21,6 +21,8 @@ pub struct Figure<'a> {
     pub curves: Vec<Curve>,
     /// A second vertical axis.
     pub depth: Option<DepthAxis>,
+    /// The amplitude that is drawn white; `None` to suit the samples.
+    pub clip: Option<f32>,
 }
 
 /// A fitted hyperbola.
@@ -44,12 +46,34 @@ pub struct DepthAxis {
 impl<'a> Figure<'a> {
     /// A figure of 1200 by 600 pixels, with no title or curves.
     pub fn new(radargram: &'a Radargram) -> Self {
-        Self { radargram, title: String::new(), size: (1200, 600), curves: Vec::new(), depth: None }
+        Self {
+            radargram,
+            title: String::new(),
+            size: (1200, 600),
+            curves: Vec::new(),
+            depth: None,
+            clip: None,
+        }
     }
 
     /// Draws it, and returns the bytes of a PNG file.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
         canvas::png(self.size, |area| self.draw(area))
+    }
+
+    /// Draws several one above the other, as wide as the widest.
+    pub fn stack(figures: &[Self]) -> Result<Vec<u8>, Error> {
+        let size = figures.iter().fold((0, 0u32), |(width, height), one| {
+            (one.size.0.max(width), height.saturating_add(one.size.1))
+        });
+        canvas::png(size, |area| {
+            let mut rest = area.clone();
+            figures.iter().try_for_each(|figure| {
+                let top;
+                (top, rest) = rest.split_vertically(figure.size.1);
+                figure.draw(&top)
+            })
+        })
     }
 
     /// Where each trace boundary lies along the bottom, and that axis's name. Lines with no
@@ -129,7 +153,7 @@ impl<'a> Figure<'a> {
         let edges: Vec<f64> = (0..=width)
             .map(|column| trace_at(left + (right - left) * f64::from(column) / f64::from(width)))
             .collect();
-        let pixels = shade(self.radargram.samples(), &edges, height as usize);
+        let pixels = shade(self.radargram.samples(), &edges, height as usize, self.clip);
         let bitmap = BitMapElement::with_owned_buffer((left, -top_ns), (width, height), pixels)
             .ok_or("the picture has no room")?;
         chart.draw_series([bitmap])?;

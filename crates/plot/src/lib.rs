@@ -10,10 +10,12 @@
 //! ```
 
 mod canvas;
+mod chart;
 mod figure;
 mod map;
 mod shading;
 
 pub use canvas::Error;
+pub use chart::{Chart, Series};
 pub use figure::{Curve, DepthAxis, Figure};
 pub use map::{Map, MapContent};

@@ -8,7 +8,12 @@ const UNCLIPPED: f64 = 0.995;
 
 /// RGB rows for samples `[trace, sample]`. `edges` gives the fractional trace at each boundary
 /// between pixel columns.
-pub(crate) fn shade(samples: ArrayView2<f32>, edges: &[f64], height: usize) -> Vec<u8> {
+pub(crate) fn shade(
+    samples: ArrayView2<f32>,
+    edges: &[f64],
+    height: usize,
+    clip: Option<f32>,
+) -> Vec<u8> {
     let rows: Vec<f64> =
         (0..=height).map(|row| row as f64 * samples.ncols() as f64 / height as f64 - 0.5).collect();
     let pixels = rescale(rescale(samples, edges).t(), &rows);
@@ -20,7 +25,8 @@ pub(crate) fn shade(samples: ArrayView2<f32>, edges: &[f64], height: usize) -> V
     let centre = if is_magnitude { 0.0 } else { quantile(&mut values, 0.5).unwrap_or(0.0) };
     values.iter_mut().for_each(|value| *value = (*value - centre).abs());
     let mut clips = [UNCLIPPED, 1.0].into_iter().filter_map(|share| quantile(&mut values, share));
-    let clip = clips.find(|&clip| clip > 0.0).unwrap_or(1.0);
+    let clip =
+        clip.filter(|&clip| clip > 0.0).or_else(|| clips.find(|&clip| clip > 0.0)).unwrap_or(1.0);
     let colour = |&value: &f32| {
         let level = f64::from((value - centre) / clip);
         if is_magnitude {
@@ -33,7 +39,7 @@ pub(crate) fn shade(samples: ArrayView2<f32>, edges: &[f64], height: usize) -> V
 }
 
 /// One row per pair of edges: the mean of the rows between them, or else interpolated.
-fn rescale(values: ArrayView2<f32>, edges: &[f64]) -> Array2<f32> {
+pub(crate) fn rescale(values: ArrayView2<f32>, edges: &[f64]) -> Array2<f32> {
     let last = values.nrows() - 1;
     let mut out = Array2::zeros((edges.len() - 1, values.ncols()));
     for (pair, mut row) in edges.windows(2).zip(out.axis_iter_mut(Axis(0))) {

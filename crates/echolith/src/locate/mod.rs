@@ -2,12 +2,13 @@
 
 mod files;
 mod picture;
+mod simulated;
 mod table;
 
 use std::path::PathBuf;
 
-use echolith_core::{Progress, Radargram, Survey, Velocity, output};
-use echolith_hyperbola::{Comparison, Finder, Findings, Source, WaveformFit};
+use echolith_core::{Progress, Radargram, Survey, Velocity, Warning, output};
+use echolith_hyperbola::{Comparison, Finder, Findings, WaveformFit};
 use serde::Serialize;
 
 /// Settings of [`locate`]. The defaults suit any line.
@@ -81,8 +82,20 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         progress: options.progress.clone(),
     };
     let mut findings = finder.find(radargram).map_err(named)?;
-    let fit = WaveformFit { velocity: options.velocity, source: source(survey), cell_m: cell_m(survey), progress: options.progress.clone() };
-    let comparison = if options.travel_time_only { None } else { fit.measure(radargram, &mut findings).map_err(named)? };
+    let fit = WaveformFit {
+        velocity: options.velocity,
+        source: simulated::source(survey),
+        cell_m: simulated::cell_m(survey),
+        progress: options.progress.clone(),
+    };
+    let comparison = if options.travel_time_only {
+        None
+    } else if simulated::is_other_field(survey, radargram) {
+        findings.warnings.push(Warning("targets are measured by travel time: the waveform fit needs the electric field across the line".into()));
+        None
+    } else {
+        fit.measure(radargram, &mut findings).map_err(named)?
+    };
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {
         version: 1,
@@ -93,17 +106,4 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         radargram,
         sources: &survey.sources,
     })
-}
-
-/// The source of a simulated survey, by the size of its model.
-fn source(survey: &Survey) -> Option<Source> {
-    let is_flat = survey.header.get("nx_ny_nz")?.split(' ').any(|cells| cells == "1");
-    Some(if is_flat { Source::Line } else { Source::Dipole })
-}
-
-/// The cells of a simulated survey, if they are cubes.
-fn cell_m(survey: &Survey) -> Option<f64> {
-    let mut sides = survey.header.get("dx_dy_dz")?.split(' ');
-    let first = sides.next()?;
-    sides.all(|side| side == first).then(|| first.parse().ok())?
 }

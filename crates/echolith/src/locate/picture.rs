@@ -2,13 +2,14 @@ use std::path::Path;
 
 use echolith_core::LIGHT_M_PER_NS;
 use echolith_core::statistics::median;
+use echolith_hyperbola::Comparison;
 use echolith_plot::{Curve, DepthAxis, Figure};
 
 use super::{LocateError, Report};
 
 impl Report<'_> {
     /// The bytes of a PNG file: the line as the search saw it, with the fitted hyperbolas numbered
-    /// as in the table.
+    /// as in the table. Below it come the data, the model and the residual of the waveform fit.
     pub fn png(&self) -> Result<Vec<u8>, LocateError> {
         let findings = &self.findings;
         let name = self.file.as_ref().and_then(|file| Path::new(file).file_name());
@@ -36,6 +37,23 @@ impl Report<'_> {
             }),
             ..Figure::new(findings.enhanced.as_ref().unwrap_or(self.radargram))
         };
-        Ok(figure.png()?)
+        let mut figures = vec![figure];
+        if let Some(Comparison { data, model, residual, .. }) = &self.comparison {
+            let clip = Some(0.7 * model.samples().fold(0f32, |peak, value| peak.max(value.abs())));
+            for (title, line) in [
+                ("Data, less the background", data),
+                ("Model", model),
+                ("Residual, on the same scale", residual),
+            ] {
+                figures.push(Figure {
+                    title: title.into(),
+                    size: (figures[0].size.0, 340),
+                    depth: figures[0].depth,
+                    clip,
+                    ..Figure::new(line)
+                });
+            }
+        }
+        Ok(Figure::stack(&figures)?)
     }
 }

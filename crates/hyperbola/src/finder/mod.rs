@@ -173,6 +173,7 @@ impl Finder {
                     .iter()
                     .map(|&[x_m, time_ns]| [image.trace_at(x_m), time_ns + zero_ns])
                     .collect(),
+                assumed_cosine: self.velocity.is_none().then_some(1.0),
                 ..Target::default()
             });
         }

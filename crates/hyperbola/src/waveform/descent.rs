@@ -24,16 +24,22 @@ pub(super) struct Quadratic {
     pub unknowns: Vec<Unknown>,
     pub curvature: DMatrix<f64>,
     downhill: DVector<f64>,
-    
 }
 
 impl Descent {
     /// `None` if the guess has no finite model.
     pub fn new(problem: &Problem, guess: Guess) -> Option<Self> {
-        let parts = guess.is_possible(problem.modeller.record).then(|| problem.modeller.parts(guess))?;
+        let parts =
+            guess.is_possible(problem.modeller.record).then(|| problem.modeller.parts(guess))?;
         let residual = problem.residual(problem.modeller.traces(&parts));
         let misfit = Some(energy(&residual)).filter(|misfit| misfit.is_finite())?;
-        Some(Self { parts, residual, cost: problem.cost(&guess, misfit), damping: 1e-5, is_settled: false })
+        Some(Self {
+            parts,
+            residual,
+            cost: problem.cost(&guess, misfit),
+            damping: 1e-5,
+            is_settled: false,
+        })
     }
 
     pub fn parts(&self) -> &Parts {
@@ -56,9 +62,15 @@ impl Descent {
                 return;
             }
             for _ in 0..5 {
-                let next = quadratic.step(self.guess(), self.damping).and_then(|guess| Self::new(problem, guess));
+                let next = quadratic
+                    .step(self.guess(), self.damping)
+                    .and_then(|guess| Self::new(problem, guess));
                 if let Some(next) = next.filter(|next| next.cost < self.cost) {
-                    *self = Self { damping: self.damping / 10.0, is_settled: self.cost - next.cost < SETTLED / 10.0, ..next };
+                    *self = Self {
+                        damping: self.damping / 10.0,
+                        is_settled: self.cost - next.cost < SETTLED / 10.0,
+                        ..next
+                    };
                     break;
                 }
                 self.damping = (self.damping * 10.0).max(1e-5);
@@ -69,16 +81,22 @@ impl Descent {
     pub fn quadratic(&self, problem: &Problem) -> Quadratic {
         let guess = self.guess();
         let belief = |unknown| problem.beliefs.about(unknown, guess.kind);
-        let unknowns: Vec<Unknown> = UNKNOWNS.into_iter().filter(|&unknown| belief(unknown).1 > 0.0).collect();
+        let unknowns: Vec<Unknown> =
+            UNKNOWNS.into_iter().filter(|&unknown| belief(unknown).1 > 0.0).collect();
         let here = problem.modeller.traces(&self.parts);
         let mut slopes = Array2::zeros((unknowns.len(), here.len()));
         for (&unknown, mut slope) in unknowns.iter().zip(slopes.axis_iter_mut(Axis(0))) {
-            let change = problem.weights.apply(problem.modeller.nudged(&self.parts, unknown, NUDGE) - &here);
-            slope.iter_mut().zip(&change).for_each(|(slope, change)| *slope = change / NUDGE as f32);
+            let change =
+                problem.weights.apply(problem.modeller.nudged(&self.parts, unknown, NUDGE) - &here);
+            slope
+                .iter_mut()
+                .zip(&change)
+                .for_each(|(slope, change)| *slope = change / NUDGE as f32);
         }
         let precision = problem.precision(energy(&self.residual));
         let wide = slopes.mapv(f64::from);
-        let (products, pulls) = (wide.dot(&wide.t()), wide.dot(&self.residual.flatten().mapv(f64::from)));
+        let (products, pulls) =
+            (wide.dot(&wide.t()), wide.dot(&self.residual.flatten().mapv(f64::from)));
         let count = unknowns.len();
         let mut curvature = DMatrix::from_fn(count, count, |a, b| precision * products[[a, b]]);
         let mut downhill = DVector::from_fn(count, |a, _| precision * pulls[a]);
@@ -97,7 +115,9 @@ impl Descent {
 impl Quadratic {
     fn promise(&self, guess: Guess) -> f64 {
         let Some(best) = self.step(guess, 0.0) else { return 0.0 };
-        let step = DVector::from_fn(self.unknowns.len(), |index, _| best[self.unknowns[index]] - guess[self.unknowns[index]]);
+        let step = DVector::from_fn(self.unknowns.len(), |index, _| {
+            best[self.unknowns[index]] - guess[self.unknowns[index]]
+        });
         (self.downhill.dot(&step) - (&self.curvature * &step).dot(&step) / 2.0).abs()
     }
     /// The damped step from `guess`. An unknown that it would take past a limit stops there, and the
@@ -115,7 +135,8 @@ impl Quadratic {
                 next[unknown] = wanted.clamp(low, high);
                 if (next[unknown] - wanted).abs() > 1e-9 {
                     curvature.row_mut(index).fill(0.0);
-                    (curvature[(index, index)], downhill[index]) = (1.0, next[unknown] - guess[unknown]);
+                    (curvature[(index, index)], downhill[index]) =
+                        (1.0, next[unknown] - guess[unknown]);
                     is_within = false;
                 }
             }

@@ -19,29 +19,42 @@ const PERMITTIVITIES: [f64; 2] = [1.8, 50.0];
 /// The best ground for each height, best first, with the share of the echo that it explains.
 pub(super) fn search(problem: &Problem, seed: &Seed) -> Vec<(f64, Guess)> {
     let (record, patch) = (problem.modeller.record, problem.modeller.patch);
-    let is_strong = |index: &usize| (0.5..1.7).contains(&(patch.band.omegas[*index].re / record.omega()));
+    let is_strong =
+        |index: &usize| (0.5..1.7).contains(&(patch.band.omegas[*index].re / record.omega()));
     let band = patch.band.only((0..patch.band.omegas.len()).filter(is_strong).step_by(3));
     if band.omegas.is_empty() {
         return Vec::new();
     }
-    let near = patch.lateness(seed, record.period_ns).mapv(|periods| (3.0 - periods).clamp(0.0, 1.0));
-    let spectra: Vec<Vec<Complex>> =
-        (&problem.data * &near).rows().into_iter().map(|trace| band.analyse(trace, patch.time)).collect();
-    let spectra = Array2::from_shape_fn((band.omegas.len(), spectra.len()), |(index, trace)| spectra[trace][index]);
+    let near =
+        patch.lateness(seed, record.period_ns).mapv(|periods| (3.0 - periods).clamp(0.0, 1.0));
+    let spectra: Vec<Vec<Complex>> = (&problem.data * &near)
+        .rows()
+        .into_iter()
+        .map(|trace| band.analyse(trace, patch.time))
+        .collect();
+    let spectra = Array2::from_shape_fn((band.omegas.len(), spectra.len()), |(index, trace)| {
+        spectra[trace][index]
+    });
     // A limb that the record's end or a neighbour hides says nothing.
-    let on_curve = patch.lateness(seed, record.period_ns).mapv(|periods| f32::from(periods.abs() < 0.5));
+    let on_curve =
+        patch.lateness(seed, record.period_ns).mapv(|periods| f32::from(periods.abs() < 0.5));
     let seen = (&on_curve * &problem.weights.samples).sum_axis(Axis(1)).mapv(f64::from);
 
     let explained = |guess: &Guess| {
-        let (antennas, ground, body) = (problem.modeller.antennas(guess), guess.ground(record), guess.body(record));
+        let (antennas, ground, body) =
+            (problem.modeller.antennas(guess), guess.ground(record), guess.body(record));
         let mut sampling = Sampling::new(&band, antennas, ground, body);
         sampling.orders.fill(1);
         let paths = Paths::new(&band, &sampling, antennas, ground, body);
         let matched = paths.0.iter().zip(spectra.rows()).map(|(path, data)| {
             let mut wire = &path.row(0) * &seen;
             wire -= wire.sum() / wire.len() as f64;
-            let (overlap, power) = (wire.iter().zip(data))
-                .fold((Complex::ZERO, 0.0), |(overlap, power), (wire, data)| (overlap + wire.conj() * data, power + wire.norm_sqr()));
+            let (overlap, power) = (wire.iter().zip(data)).fold(
+                (Complex::ZERO, 0.0),
+                |(overlap, power), (wire, data)| {
+                    (overlap + wire.conj() * data, power + wire.norm_sqr())
+                },
+            );
             overlap.norm_sqr() / power
         });
         matched.sum::<f64>() / spectra.iter().map(Complex::norm_sqr).sum::<f64>()
@@ -50,16 +63,21 @@ pub(super) fn search(problem: &Problem, seed: &Seed) -> Vec<(f64, Guess)> {
     let heights_m: Vec<f64> = match problem.beliefs.height {
         Some((height, _)) => vec![height * record.wavelength_m()],
         None => (HEIGHTS.iter().map(|height| height * record.wavelength_m()))
-            .chain(Some(seed.geometry.height_m).filter(|&height_m| height_m > 0.5 * record.wavelength_m()))
+            .chain(
+                Some(seed.geometry.height_m)
+                    .filter(|&height_m| height_m > 0.5 * record.wavelength_m()),
+            )
             .collect(),
     };
     let (mean, sd) = problem.beliefs.ln_soil;
     let steps = (2.5 * sd / LN_SOIL_STEP).ceil() as i32;
     let soils = (-steps..=steps).map(|step| mean + LN_SOIL_STEP * f64::from(step));
-    let soils = soils.filter(|&ln| ln == mean || (PERMITTIVITIES[0]..PERMITTIVITIES[1]).contains(&ln.exp()));
+    let soils = soils
+        .filter(|&ln| ln == mean || (PERMITTIVITIES[0]..PERMITTIVITIES[1]).contains(&ln.exp()));
     let best_at = |&height_m: &f64| {
         let guesses = soils.clone().filter_map(|ln| under_apex(problem, seed, ln.exp(), height_m));
-        let scored = guesses.map(|guess| (explained(&guess), guess)).filter(|(share, _)| share.is_finite());
+        let scored =
+            guesses.map(|guess| (explained(&guess), guess)).filter(|(share, _)| share.is_finite());
         scored.min_by(|a, b| cost(problem, a).total_cmp(&cost(problem, b)))
     };
     let mut best: Vec<(f64, Guess)> = heights_m.iter().filter_map(best_at).collect();
@@ -72,13 +90,19 @@ fn cost(problem: &Problem, (share, guess): &(f64, Guess)) -> f64 {
 }
 
 /// The axis of a typical cylinder whose top echoes at the seed's time.
-pub(super) fn under_apex(problem: &Problem, seed: &Seed, permittivity: f64, height_m: f64) -> Option<Guess> {
+pub(super) fn under_apex(
+    problem: &Problem,
+    seed: &Seed,
+    permittivity: f64,
+    height_m: f64,
+) -> Option<Guess> {
     let record = problem.modeller.record;
     let wavelength_m = record.wavelength_m() / permittivity.sqrt();
     let radius_m = seed.cylinder.radius_m.max(0.12 * wavelength_m);
-    let ground = Ground { soil: Medium { permittivity, conductivity_s_per_m: 0.0, cell_m: 0.0 }, height_m };
+    let ground = Ground { soil: Medium { permittivity, ..Medium::default() }, height_m };
     let depth_m = top_depth_m(seed, ground, radius_m)? + radius_m;
-    Some(Guess::new(record, permittivity, height_m, seed.cylinder.x_m, depth_m)).filter(|guess| guess.is_possible(record))
+    Some(Guess::new(record, permittivity, height_m, seed.cylinder.x_m, depth_m))
+        .filter(|guess| guess.is_possible(record))
 }
 
 /// How deep the seed's time is in another ground.

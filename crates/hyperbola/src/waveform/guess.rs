@@ -21,6 +21,8 @@ pub(super) enum Unknown {
     FillingLoss,
     LnSoil,
     SoilLoss,
+    /// The loss tangent that grows with frequency.
+    SoilRelaxation,
     Height,
     /// This and the next three correct the pulse that the direct wave gives.
     LnGain,
@@ -35,8 +37,22 @@ pub(super) enum Unknown {
 }
 use Unknown::*;
 
-pub(super) const UNKNOWNS: [Unknown; 14] = [
-    Position, AxisTime, LnRadius, LnFilling, FillingLoss, LnSoil, SoilLoss, Height, LnGain, Tilt, Phase, Delay, RangeGain, LnScale,
+pub(super) const UNKNOWNS: [Unknown; 15] = [
+    Position,
+    AxisTime,
+    LnRadius,
+    LnFilling,
+    FillingLoss,
+    LnSoil,
+    SoilLoss,
+    SoilRelaxation,
+    Height,
+    LnGain,
+    Tilt,
+    Phase,
+    Delay,
+    RangeGain,
+    LnScale,
 ];
 
 /// The largest radius, in wavelengths in the soil.
@@ -93,6 +109,7 @@ impl Unknown {
         match self {
             LnFilling | LnSoil => (0.0, 90f64.ln()),
             FillingLoss | SoilLoss => (0.0, 2.0),
+            SoilRelaxation => (0.0, 0.2),
             Height => (0.0, 20.0),
             LnScale => (-0.7, 0.3),
             _ => (f64::MIN, f64::MAX),
@@ -113,20 +130,28 @@ impl Guess {
     }
 
     pub fn set_depth(&mut self, record: &Record, depth_m: f64) {
-        self[AxisTime] = 2.0 * (self[Height] + depth_m * (self[LnSoil] / 2.0).exp() / record.wavelength_m());
+        self[AxisTime] =
+            2.0 * (self[Height] + depth_m * (self[LnSoil] / 2.0).exp() / record.wavelength_m());
     }
 
     pub fn ground(&self, record: &Record) -> Ground {
-        let soil = Medium { cell_m: record.cell_m, ..medium(record, self[LnSoil], self[SoilLoss]) };
- Ground { soil, height_m: self[Height] * record.wavelength_m() }
+        let soil = Medium {
+            relaxation_ns: self[SoilRelaxation] / record.omega(),
+            cell_m: record.cell_m,
+            ..medium(record, self[LnSoil], self[SoilLoss])
+        };
+        Ground { soil, height_m: self[Height] * record.wavelength_m() }
     }
 
     pub fn body(&self, record: &Record) -> Body {
         Body {
             x_m: self[Position] * record.wavelength_m(),
-            depth_m: (self[AxisTime] / 2.0 - self[Height]) * record.wavelength_m() * (-self[LnSoil] / 2.0).exp(),
+            depth_m: (self[AxisTime] / 2.0 - self[Height])
+                * record.wavelength_m()
+                * (-self[LnSoil] / 2.0).exp(),
             radius_m: self[LnRadius].exp(),
-            filling: (self.kind != Kind::Metal).then(|| medium(record, self[LnFilling], self[FillingLoss])),
+            filling: (self.kind != Kind::Metal)
+                .then(|| medium(record, self[LnFilling], self[FillingLoss])),
         }
     }
 
@@ -140,11 +165,17 @@ impl Guess {
         (0.005..0.15).contains(&height).then_some(self)
     }
 
+    pub fn shares_ground(&self, other: &Self) -> bool {
+        (self[LnSoil] - other[LnSoil]).abs() < 0.08 && (self[Height] - other[Height]).abs() < 0.03
+    }
+
     /// Whether two descents have met.
     pub fn is_twin(&self, other: &Self) -> bool {
         let is_close = |unknown, by: f64| (self[unknown] - other[unknown]).abs() < by;
         self.kind == other.kind
-            && [AxisTime, LnRadius, LnSoil, Height].into_iter().all(|unknown| is_close(unknown, 0.03))
+            && [AxisTime, LnRadius, LnSoil, Height]
+                .into_iter()
+                .all(|unknown| is_close(unknown, 0.03))
             && is_close(LnFilling, 0.06)
     }
 
@@ -159,7 +190,11 @@ impl Guess {
 
 fn medium(record: &Record, ln_permittivity: f64, loss: f64) -> Medium {
     let permittivity = ln_permittivity.exp();
-    Medium { permittivity, conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS, cell_m: 0.0 }
+    Medium {
+        permittivity,
+        conductivity_s_per_m: loss * permittivity * record.omega() / CONDUCTION_PER_NS,
+        ..Medium::default()
+    }
 }
 
 impl Beliefs {
@@ -178,20 +213,25 @@ impl Beliefs {
             (FillingLoss, _) => (0.0, 0.15),
             (LnSoil, _) => self.ln_soil,
             (SoilLoss, _) => (0.0, 0.1),
+            (SoilRelaxation, _) => (0.0, 0.02),
             (Height, _) => self.height.unwrap_or((0.0, 2.0)),
-            (LnGain, _) => by_source([super::knob("GAIN", 0.1), 0.1, 3.0]),
-            (Tilt, _) => by_source([super::knob("TILT", 0.03), 0.06, 1.0]),
-            (Phase, _) => by_source([super::knob("PHASE", 0.03), 0.06, 10.0]),
+            (LnGain, _) => by_source([0.1, 0.1, 3.0]),
+            (Tilt, _) => by_source([0.03, 0.06, 1.0]),
+            (Phase, _) => by_source([0.03, 0.06, 10.0]),
             (Delay, _) => by_source([0.0, 0.005, 0.2]),
             (RangeGain, _) => by_source([0.0, 0.0, 0.2]),
-            (LnScale, _) => by_source([0.0, super::knob("SCALE", 0.03), 0.08]),
+            (LnScale, _) => by_source([0.0, 0.06, 0.1]),
         }
     }
 
     /// With what a neighbour has found, whose `LnSoil` is known to `ln_soil_sd`.
     pub fn beside(self, neighbour: &Guess, ln_soil_sd: f64) -> Self {
         let height = (neighbour[Height], HEIGHT_CHANGE.hypot(ln_soil_sd / 2.0));
-        Self { ln_soil: (neighbour[LnSoil], SOIL_CHANGE.hypot(ln_soil_sd)), height: self.height.or(Some(height)), ..self }
+        Self {
+            ln_soil: (neighbour[LnSoil], SOIL_CHANGE.hypot(ln_soil_sd)),
+            height: self.height.or(Some(height)),
+            ..self
+        }
     }
 
     /// The negative logarithm of a guess's prior probability, up to a constant.

@@ -3,6 +3,7 @@
 mod descent;
 mod grounds;
 mod guess;
+mod minima;
 mod model;
 mod overlooked;
 mod patch;
@@ -28,10 +29,6 @@ use self::subject::Subject;
 use crate::cylinder::{Cylinder, Geometry};
 use crate::error::Result;
 use crate::finder::Findings;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
 
 /// Steps that treat every time and every trace alike. They change the pulse, and nothing else.
 const HARMLESS_STEPS: [&str; 4] = ["time_zero", "dewow", "bandpass", "resample"];
@@ -85,12 +82,20 @@ impl WaveformFit {
     /// warning says why. `findings` must come from `radargram`.
     ///
     /// It returns the line beside the model, if any target was measured.
-    pub fn measure(&self, radargram: &Radargram, findings: &mut Findings) -> Result<Option<Comparison>> {
-        let velocity = median(findings.targets.iter().filter_map(|target| target.velocity_m_per_ns));
+    pub fn measure(
+        &self,
+        radargram: &Radargram,
+        findings: &mut Findings,
+    ) -> Result<Option<Comparison>> {
+        let velocity =
+            median(findings.targets.iter().filter_map(|target| target.velocity_m_per_ns));
         // Without these the findings have no depths, and say why.
-        let (Some(velocity), Some(mhz), Some(zero_ns), Some(_)) =
-            (velocity, findings.dominant_mhz, findings.time_zero_ns, radargram.line.position_m(0.0))
-        else {
+        let (Some(velocity), Some(mhz), Some(zero_ns), Some(_)) = (
+            velocity,
+            findings.dominant_mhz,
+            findings.time_zero_ns,
+            radargram.line.position_m(0.0),
+        ) else {
             return Ok(None);
         };
         let separation_m = match separation_m(radargram, mhz) {
@@ -101,11 +106,16 @@ impl WaveformFit {
             }
         };
         let mut record = Record::new(radargram, separation_m, zero_ns, 1000.0 / mhz, velocity)?;
-        record.cell_m = self.cell_m.filter(|cell_m| (0.0..record.wavelength_m() / 8.0).contains(cell_m)).unwrap_or(0.0);
-        let geometry = Geometry { separation_m, height_m: findings.antenna_height_m.unwrap_or(0.0) };
+        record.cell_m = self
+            .cell_m
+            .filter(|cell_m| (0.0..record.wavelength_m() / 8.0).contains(cell_m))
+            .unwrap_or(0.0);
+        let geometry =
+            Geometry { separation_m, height_m: findings.antenna_height_m.unwrap_or(0.0) };
         let (mut subjects, mut unfitted) = (Vec::new(), Vec::new());
         for (index, target) in findings.targets.iter().enumerate() {
-            let (Some(x_m), Some(top_depth_m), Some(velocity_m_per_ns)) = (target.x_m, target.top_depth_m, target.velocity_m_per_ns)
+            let (Some(x_m), Some(top_depth_m), Some(velocity_m_per_ns)) =
+                (target.x_m, target.top_depth_m, target.velocity_m_per_ns)
             else {
                 continue;
             };
@@ -117,17 +127,23 @@ impl WaveformFit {
                 None => unfitted.push(seed),
             }
         }
-        let score = |subject: &Subject| subject.index.map_or(0.0, |index| findings.targets[index].score);
+        let score =
+            |subject: &Subject| subject.index.map_or(0.0, |index| findings.targets[index].score);
         subjects.sort_by(|a, b| score(b).total_cmp(&score(a)));
 
         let beliefs = |source| Beliefs {
             source,
-            ln_soil: self.velocity.map_or(ANY_SOIL, |given| (given.permittivity().ln(), GIVEN_PERMITTIVITY_SD)),
-            height: (radargram.antenna.height_m).map(|height_m| (height_m * mhz / 1000.0 / LIGHT_M_PER_NS, GIVEN_HEIGHT_SD)),
+            ln_soil: self
+                .velocity
+                .map_or(ANY_SOIL, |given| (given.permittivity().ln(), GIVEN_PERMITTIVITY_SD)),
+            height: (radargram.antenna.height_m)
+                .map(|height_m| (height_m * mhz / 1000.0 / LIGHT_M_PER_NS, GIVEN_HEIGHT_SD)),
         };
         let model = Array2::zeros(record.samples.dim());
         let mut rounds = Rounds { record: &record, subjects, unfitted, model };
-        let beliefs = self.source.map_or_else(|| rounds.choose([Source::Antenna, Source::Line].map(beliefs)), beliefs);
+        let beliefs = self
+            .source
+            .map_or_else(|| rounds.choose([Source::Antenna, Source::Line].map(beliefs)), beliefs);
         rounds.run(beliefs, &self.progress)?;
         report::write(radargram, rounds, findings)
     }
@@ -135,11 +151,19 @@ impl WaveformFit {
 
 /// The antennas' separation, or why the line cannot be fitted.
 fn separation_m(radargram: &Radargram, dominant_mhz: f64) -> Result<f64, String> {
-    if let Some(entry) = radargram.history.iter().find(|entry| !HARMLESS_STEPS.contains(&entry.step.as_str())) {
-        return Err(format!("the step {} has changed the echoes; give it the line as recorded", entry.step));
+    if let Some(entry) =
+        radargram.history.iter().find(|entry| !HARMLESS_STEPS.contains(&entry.step.as_str()))
+    {
+        return Err(format!(
+            "the step {} has changed the echoes; give it the line as recorded",
+            entry.step
+        ));
     }
     if DirectWave::pick(radargram, dominant_mhz).is_none() {
         return Err("there is no direct wave to take the pulse from".into());
     }
-    radargram.antenna.separation_m.ok_or_else(|| "the antenna separation is unknown; give --antenna-separation".into())
+    radargram
+        .antenna
+        .separation_m
+        .ok_or_else(|| "the antenna separation is unknown; give --antenna-separation".into())
 }

@@ -22,11 +22,19 @@ const LEFT_OVER: f32 = 0.3;
 
 /// The echoes left in `residual` that lie below a target and outshine it, allowing for their depth.
 /// Ringing never does.
-pub(super) fn beneath(record: &Record, residual: &Array2<f32>, subjects: &[Subject]) -> Vec<Subject> {
+pub(super) fn beneath(
+    record: &Record,
+    residual: &Array2<f32>,
+    subjects: &[Subject],
+) -> Vec<Subject> {
     let mut found: Vec<Subject> = Vec::new();
     for above in subjects {
         let Some(seed) = brightest_beneath(record, residual, above) else { continue };
-        if !subjects.iter().chain(&found).any(|known| are_one(record, &known.seed, &seed, THICKEST / 2.0)) {
+        if !subjects
+            .iter()
+            .chain(&found)
+            .any(|known| are_one(record, &known.seed, &seed, THICKEST / 2.0))
+        {
             found.extend(Subject::new(record, None, seed));
         }
     }
@@ -35,14 +43,16 @@ pub(super) fn beneath(record: &Record, residual: &Array2<f32>, subjects: &[Subje
 
 /// Whether the models account for a hyperbola that has none of its own.
 pub(super) fn is_accounted_for(record: &Record, residual: &Array2<f32>, subject: &Subject) -> bool {
-    let strength = |line: &Array2<f32>| Stacker::new(record, line.view(), subject).at_apex(&subject.seed);
+    let strength =
+        |line: &Array2<f32>| Stacker::new(record, line.view(), subject).at_apex(&subject.seed);
     strength(residual) < LEFT_OVER * strength(&record.samples)
 }
 
 /// Whether two apexes lie within `periods` of each other, one above the other.
 pub(super) fn are_one(record: &Record, a: &Seed, b: &Seed, periods: f64) -> bool {
     let wavelength_m = a.cylinder.velocity_m_per_ns * record.period_ns;
-    (a.cylinder.x_m - b.cylinder.x_m).abs() < wavelength_m / 4.0 && (a.apex_ns() - b.apex_ns()).abs() < periods * record.period_ns
+    (a.cylinder.x_m - b.cylinder.x_m).abs() < wavelength_m / 4.0
+        && (a.apex_ns() - b.apex_ns()).abs() < periods * record.period_ns
 }
 
 fn brightest_beneath(record: &Record, residual: &Array2<f32>, above: &Subject) -> Option<Seed> {
@@ -50,16 +60,25 @@ fn brightest_beneath(record: &Record, residual: &Array2<f32>, above: &Subject) -
     let wavelength_m = cylinder.velocity_m_per_ns * record.period_ns;
     let stacker = Stacker::new(record, residual.view(), above);
     // A step of half a wavelength in depth is a period in time.
-    let depths_m = || (3..=(3.0 * BELOW) as u32).map(|third| cylinder.top_depth_m + f64::from(third) * wavelength_m / 6.0);
+    let depths_m = || {
+        (3..=(3.0 * BELOW) as u32)
+            .map(|third| cylinder.top_depth_m + f64::from(third) * wavelength_m / 6.0)
+    };
     let seed = |column: usize, top_depth_m: f64| {
-        let cylinder = Cylinder { x_m: record.positions_m[column], top_depth_m, radius_m: 0.0, ..cylinder };
+        let cylinder =
+            Cylinder { x_m: record.positions_m[column], top_depth_m, radius_m: 0.0, ..cylinder };
         Seed { column, cylinder, geometry }
     };
-    let columns = above.columns().filter(|&column| (record.positions_m[column] - cylinder.x_m).abs() < BESIDE * wavelength_m);
+    let columns = above.columns().filter(|&column| {
+        (record.positions_m[column] - cylinder.x_m).abs() < BESIDE * wavelength_m
+    });
     let seeds = columns.flat_map(|column| depths_m().map(move |depth_m| seed(column, depth_m)));
-    let (strength, brightest) = seeds.map(|seed| (stacker.at_apex(&seed), seed)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (strength, brightest) =
+        seeds.map(|seed| (stacker.at_apex(&seed), seed)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let own = Stacker::new(record, record.samples.view(), above).at_apex(&above.seed);
-    if f64::from(strength) * brightest.apex_ns() < f64::from(own) * above.seed.apex_ns().max(record.period_ns) {
+    if f64::from(strength) * brightest.apex_ns()
+        < f64::from(own) * above.seed.apex_ns().max(record.period_ns)
+    {
         return None;
     }
     // The brightest may be an underside. Its top is the first echo above it that is nearly as strong.
@@ -67,7 +86,8 @@ fn brightest_beneath(record: &Record, residual: &Array2<f32>, above: &Subject) -
         .filter(|seed| brightest.apex_ns() - seed.apex_ns() < THICKEST * record.period_ns)
         .map(|seed| (stacker.at_apex(&seed), seed))
         .collect();
-    let is_top = |three: &&[(f32, Seed)]| three[1].0 >= three[0].0.max(three[2].0).max(strength / UNDERSIDE);
+    let is_top =
+        |three: &&[(f32, Seed)]| three[1].0 >= three[0].0.max(three[2].0).max(strength / UNDERSIDE);
     Some(column.windows(3).find(is_top).map_or(brightest, |three| three[1].1))
 }
 

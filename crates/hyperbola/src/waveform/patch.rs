@@ -21,12 +21,17 @@ pub(super) struct Extent {
 }
 
 /// The travel-time fit may have timed the underside, so the window opens early.
-pub(super) const FITTED: Extent = Extent { before_apex: 3.0, after_apex: 6.5, drop: 4.0, most_columns: 36 };
+pub(super) const FITTED: Extent =
+    Extent { before_apex: 3.0, after_apex: 6.5, drop: 4.0, most_columns: 36 };
 /// Enough to take the echo out of its neighbours' patches.
-pub(super) const DRAWN: Extent = Extent { before_apex: 3.0, after_apex: 11.0, drop: 11.0, most_columns: usize::MAX };
+pub(super) const DRAWN: Extent =
+    Extent { before_apex: 3.0, after_apex: 11.0, drop: 11.0, most_columns: usize::MAX };
 /// How far from the apex any patch reaches, in wavelengths in air, and in columns.
 const REACH_WAVELENGTHS: f64 = 8.0;
 const REACH_COLUMNS: usize = 400;
+
+/// A residual with this many times the usual power counts half.
+const OUTLYING: f32 = 4.0;
 
 /// A hyperbola as the travel-time fit left it.
 #[derive(Debug, Clone, Copy)]
@@ -65,7 +70,9 @@ impl Patch {
     pub fn new(record: &Record, seed: &Seed, extent: &Extent) -> Option<Self> {
         let (columns, samples) = record.samples.dim();
         let apex_ns = seed.apex_ns();
-        let row = |periods: f64| (record.time.sample_at(apex_ns + periods * record.period_ns) as usize).min(samples);
+        let row = |periods: f64| {
+            (record.time.sample_at(apex_ns + periods * record.period_ns) as usize).min(samples)
+        };
         let rows = row(-extent.before_apex)..row(extent.after_apex);
         let is_near = |column: &usize| {
             let x_m = record.positions_m[*column];
@@ -75,8 +82,10 @@ impl Patch {
         let centre = seed.column.min(columns - 1);
         let first = (0..=centre).rev().take(REACH_COLUMNS).take_while(is_near).last()?;
         let last = (centre..columns).take(REACH_COLUMNS).take_while(is_near).last()?;
-        let columns: Vec<usize> = (first..=last).step_by((last - first) / extent.most_columns + 1).collect();
-        let time = TimeAxis::new(record.time.at(rows.start as f64), record.time.interval_ns()).ok()?;
+        let columns: Vec<usize> =
+            (first..=last).step_by((last - first) / extent.most_columns + 1).collect();
+        let time =
+            TimeAxis::new(record.time.at(rows.start as f64), record.time.interval_ns()).ok()?;
         (columns.len() >= 7 && rows.len() >= 12 && row(0.3) < samples).then(|| Self {
             positions_m: columns.iter().map(|&column| record.positions_m[column]).collect(),
             band: Band::new(time, rows.len()),
@@ -100,7 +109,8 @@ impl Patch {
 
     /// How many periods each sample comes after a hyperbola.
     pub fn lateness(&self, seed: &Seed, period_ns: f64) -> Array2<f32> {
-        let curve: Array1<f32> = self.positions_m.iter().map(|&x_m| seed.time_ns(x_m) as f32).collect();
+        let curve: Array1<f32> =
+            self.positions_m.iter().map(|&x_m| seed.time_ns(x_m) as f32).collect();
         (self.map(|_, time_ns| time_ns) - curve.insert_axis(Axis(1))) / period_ns as f32
     }
 }
@@ -125,7 +135,7 @@ impl Weights {
     pub fn robust(mask: &Array2<f32>, residual: Array2<f32>) -> Self {
         let power = local_power(&(&residual - &median_trace(residual.view())));
         let counted = power.iter().zip(mask).filter(|(_, weight)| **weight > 0.5);
-        let usual = super::knob("ROB", 4.0) as f32 * median(counted.map(|(&power, _)| power)).unwrap_or(0.0) + 1e-20;
+        let usual = OUTLYING * median(counted.map(|(&power, _)| power)).unwrap_or(0.0) + 1e-20;
         Self::new(mask * power.mapv(|power| (usual / (usual + power)).sqrt()))
     }
 }

@@ -4,7 +4,10 @@ use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::Source;
 use super::guess::{Beliefs, Guess, Unknown, Unknown::*};
-use super::model::{Antennas, Body, Complex, Contour, Paths, Sampling, complete_echo, responses, turn};
+use super::model::{
+    Antennas, Body, Complex, Contour, Paths, Sampling, complete_echo, echo_passed_on, responses,
+    turn,
+};
 use super::patch::{Patch, Weights};
 use super::record::Record;
 
@@ -45,11 +48,18 @@ pub(super) struct Problem<'a> {
 impl<'a> Modeller<'a> {
     /// `common` is the trace that the line would record here without its targets. Of that, the
     /// direct wave is what arrives before `direct_ns`.
-    pub fn new(record: &'a Record, patch: &'a Patch, source: Source, common: ArrayView1<f32>, direct_ns: f64) -> Self {
+    pub fn new(
+        record: &'a Record,
+        patch: &'a Patch,
+        source: Source,
+        common: ArrayView1<f32>,
+        direct_ns: f64,
+    ) -> Self {
         let gated: Array1<f32> = (common.iter().enumerate())
             .map(|(row, value)| {
                 let time_ns = record.time.at(row as f64);
-                let room = (time_ns / record.period_ns + 3.0).min((direct_ns - time_ns) / record.period_ns + 3.0);
+                let room = (time_ns / record.period_ns + 3.0)
+                    .min((direct_ns - time_ns) / record.period_ns + 3.0);
                 value * (room.clamp(0.0, 1.0) * std::f64::consts::FRAC_PI_2).sin().powi(2) as f32
             })
             .collect();
@@ -61,6 +71,7 @@ impl<'a> Modeller<'a> {
             midpoints_m: &self.patch.positions_m,
             separation_m: self.record.separation_m,
             are_points: self.source != Source::Line,
+            are_exact: self.source != Source::Antenna,
             scale: guess.scale(),
         }
     }
@@ -68,7 +79,8 @@ impl<'a> Modeller<'a> {
     pub fn parts(&self, guess: Guess) -> Parts {
         let (band, antennas) = (&self.patch.band, self.antennas(&guess));
         let (ground, body) = (guess.ground(self.record), guess.body(self.record));
-        let (sampling, contour) = (Sampling::new(band, antennas, ground, body), Contour::new(band, antennas, ground));
+        let (sampling, contour) =
+            (Sampling::new(band, antennas, ground, body), Contour::new(band, antennas, ground));
         Parts {
             guess,
             direct: contour.direct_wave(band, ground),
@@ -87,22 +99,43 @@ impl<'a> Modeller<'a> {
     pub fn nudged(&self, parts: &Parts, unknown: Unknown, step: f64) -> Array2<f32> {
         let mut guess = parts.guess;
         guess[unknown] += step;
-        let (band, ground, body) = (&self.patch.band, guess.ground(self.record), guess.body(self.record));
-        let in_ground = matches!(unknown, LnSoil | SoilLoss | Height);
+        let (band, ground, body) =
+            (&self.patch.band, guess.ground(self.record), guess.body(self.record));
+        let in_ground = matches!(unknown, LnSoil | SoilLoss | SoilRelaxation | Height);
         let direct = in_ground.then(|| parts.contour.direct_wave(band, ground));
         let paths = (in_ground || matches!(unknown, Position | AxisTime | LnScale))
             .then(|| Paths::new(band, &parts.sampling, self.antennas(&guess), ground, body));
-        let responses = matches!(unknown, LnSoil | SoilLoss | LnRadius | LnFilling | FillingLoss)
-            .then(|| responses(band, &parts.sampling.orders, ground.soil, body));
-        let echo = paths.as_ref().unwrap_or(&parts.paths).echo(responses.as_ref().unwrap_or(&parts.responses));
+        let responses = matches!(
+            unknown,
+            LnSoil | SoilLoss | SoilRelaxation | LnRadius | LnFilling | FillingLoss
+        )
+        .then(|| responses(band, &parts.sampling.orders, ground.soil, body));
+        let echo = paths
+            .as_ref()
+            .unwrap_or(&parts.paths)
+            .echo(responses.as_ref().unwrap_or(&parts.responses));
         self.finish(&guess, &echo, direct.as_ref().unwrap_or(&parts.direct))
     }
 
     /// The traces of the complete model.
     pub fn complete(&self, guess: &Guess, neighbours: &[Body]) -> Array2<f32> {
-        let (band, antennas, ground) = (&self.patch.band, self.antennas(guess), guess.ground(self.record));
+        let (band, antennas, ground) =
+            (&self.patch.band, self.antennas(guess), guess.ground(self.record));
         let echo = complete_echo(band, antennas, ground, guess.body(self.record), neighbours);
         self.finish(guess, &echo, &Contour::new(band, antennas, ground).direct_wave(band, ground))
+    }
+
+    /// All that would go from the line with this body: its complete echo, and its part in others'.
+    pub fn owed(&self, guess: &Guess, neighbours: &[Body]) -> Array2<f32> {
+        let (band, antennas, ground) =
+            (&self.patch.band, self.antennas(guess), guess.ground(self.record));
+        let echo = echo_passed_on(band, antennas, ground, guess.body(self.record), neighbours);
+        self.complete(guess, neighbours)
+            + self.finish(
+                guess,
+                &echo,
+                &Contour::new(band, antennas, ground).direct_wave(band, ground),
+            )
     }
 
     /// The source's pulse: the recorded direct wave over the modelled one, with its corrections.
@@ -120,7 +153,8 @@ impl<'a> Modeller<'a> {
         let mut traces = self.patch.band.traces(echo, &self.pulse(guess, direct));
         if guess[RangeGain] != 0.0 {
             for (row, mut samples) in traces.axis_iter_mut(Axis(1)).enumerate() {
-                let periods = self.patch.time.at(row as f64) / self.record.period_ns - guess[AxisTime];
+                let periods =
+                    self.patch.time.at(row as f64) / self.record.period_ns - guess[AxisTime];
                 // Beyond the fitted patch nothing is known of it.
                 samples *= (guess[RangeGain] * periods.min(6.0)).exp() as f32;
             }
@@ -147,7 +181,7 @@ impl Problem<'_> {
     }
 
     fn with_model_error(&self, misfit: f64) -> f64 {
-        misfit + super::knob("FLOOR", MODEL_ERROR) * self.freedom * energy(&self.data) + f64::MIN_POSITIVE
+        misfit + MODEL_ERROR * self.freedom * energy(&self.data) + f64::MIN_POSITIVE
     }
 }
 

@@ -32,22 +32,34 @@ pub(super) struct Record {
 
 impl Record {
     /// The radargram must have its positions. `velocity` is roughly the soil's.
-    pub fn new(radargram: &Radargram, separation_m: f64, zero_ns: f64, period_ns: f64, velocity: f64) -> Result<Self> {
+    pub fn new(
+        radargram: &Radargram,
+        separation_m: f64,
+        zero_ns: f64,
+        period_ns: f64,
+        velocity: f64,
+    ) -> Result<Self> {
         let (recorded, line) = (radargram.time(), &radargram.line);
         let spacing_m = line.spacing_m.map_or(f64::MAX, f64::abs);
-        let traces_per_column = ((velocity * period_ns / TRACES_PER_WAVELENGTH / spacing_m) as usize)
+        let traces_per_column = ((velocity * period_ns / TRACES_PER_WAVELENGTH / spacing_m)
+            as usize)
             .clamp(1, radargram.traces().div_ceil(16));
         let first = radargram.bookkeeping_samples.min(radargram.samples_per_trace() - 1);
         let traces = radargram.samples().slice_move(s![.., first..]);
         let mut stacked = Array2::zeros((traces.nrows() / traces_per_column, traces.ncols()));
-        for (mut column, group) in stacked.rows_mut().into_iter().zip(traces.axis_chunks_iter(Axis(0), traces_per_column)) {
-            group.rows().into_iter().for_each(|trace| column.scaled_add(1.0 / traces_per_column as f32, &trace));
+        for (mut column, group) in
+            stacked.rows_mut().into_iter().zip(traces.axis_chunks_iter(Axis(0), traces_per_column))
+        {
+            group
+                .rows()
+                .into_iter()
+                .for_each(|trace| column.scaled_add(1.0 / traces_per_column as f32, &trace));
         }
 
         // The filter is causal, so that it needs nothing from beyond the end of the record.
         let quiet = ((0.1 * period_ns / recorded.interval_ns()) as usize).clamp(1, traces.ncols());
         let offset = median_trace(stacked.slice(s![.., ..quiet])).mean().unwrap_or(0.0);
-        let rate = 1.0 - (-TAU * crate::waveform::knob("CUT", LOW_CUT) * recorded.interval_ns() / period_ns).exp();
+        let rate = 1.0 - (-TAU * LOW_CUT * recorded.interval_ns() / period_ns).exp();
         for mut trace in stacked.rows_mut() {
             let mut drifts = [f64::from(offset), 0.0];
             trace.mapv_inplace(|value| {
@@ -66,11 +78,19 @@ impl Record {
         samples /= samples.fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
         let middle = |column: usize| (column as f64 + 0.5) * traces_per_column as f64 - 0.5;
         Ok(Self {
-            time: TimeAxis::new(recorded.at(first as f64) - zero_ns, step * recorded.interval_ns())?,
-            positions_m: (0..samples.nrows()).filter_map(|column| line.position_m(middle(column))).collect(),
+            time: TimeAxis::new(
+                recorded.at(first as f64) - zero_ns,
+                step * recorded.interval_ns(),
+            )?,
+            positions_m: (0..samples.nrows())
+                .filter_map(|column| line.position_m(middle(column)))
+                .collect(),
             samples,
             traces_per_column,
-            separation_m, period_ns, cell_m: 0.0 })
+            separation_m,
+            period_ns,
+            cell_m: 0.0,
+        })
     }
 
     /// In air, at the dominant frequency.

@@ -11,8 +11,8 @@ use super::Source;
 use super::guess::Kind;
 use super::overlooked::{are_one, is_accounted_for};
 use super::patch::Seed;
-use super::rounds::Rounds;
 use super::record::Record;
+use super::rounds::Rounds;
 use super::subject::{Fitted, Subject};
 use crate::cylinder::{Cylinder, Geometry};
 use crate::error::Result;
@@ -25,7 +25,11 @@ const EXPLAINED: f64 = 0.75;
 const EXPLAINED_UNFOUND: f64 = 0.8;
 /// A diameter under this many standard deviations is unknown.
 const RESOLVED: f64 = 2.5;
-/// So is a material less likely than this.
+/// With a real antenna's pulse free to change, a model can fit for the wrong reasons, so both tests
+/// are stricter.
+const ANTENNA_EXPLAINED: f64 = 0.9;
+const ANTENNA_RESOLVED: f64 = 4.0;
+/// A material less likely than this is unknown.
 const CERTAIN: f64 = 0.95;
 /// How far a staircase of metal cells acts beyond the circle of the same area, in cells.
 const METAL_CELLS: f64 = 0.25;
@@ -43,14 +47,21 @@ pub struct Comparison {
 }
 
 pub(super) fn warn_unfitted(findings: &mut Findings, cause: &str) {
-    let count = findings.targets.iter().filter(|target| target.method == Method::TravelTime).count();
+    let count =
+        findings.targets.iter().filter(|target| target.method == Method::TravelTime).count();
     let targets = format!("{count} target{}", if count == 1 { " is" } else { "s are" });
     if count > 0 {
-        findings.warnings.push(Warning(format!("{targets} measured by travel time and not by waveform: {cause}")));
+        findings.warnings.push(Warning(format!(
+            "{targets} measured by travel time and not by waveform: {cause}"
+        )));
     }
 }
 
-pub(super) fn write(radargram: &Radargram, rounds: Rounds, findings: &mut Findings) -> Result<Option<Comparison>> {
+pub(super) fn write(
+    radargram: &Radargram,
+    rounds: Rounds,
+    findings: &mut Findings,
+) -> Result<Option<Comparison>> {
     let Rounds { record, subjects, model, .. } = rounds;
     let zero_ns = findings.time_zero_ns.unwrap_or(0.0);
     let mut residual = &record.samples - &model;
@@ -62,21 +73,29 @@ pub(super) fn write(radargram: &Radargram, rounds: Rounds, findings: &mut Findin
             continue;
         };
         let size = Size::new(record, fit, subject.seed.column);
-        let is_explained = fit.verdict.explained >= EXPLAINED;
+
         let target = match subject.index {
             Some(index) => {
                 findings.targets[index].explained = Some(fit.verdict.explained);
-                // With a real antenna's pulse free to change, a model can fit for the wrong reasons.
-                if !(is_explained && (size.is_resolved || fit.beliefs.source != Source::Antenna)) {
+                if !size.is_trusted {
                     continue;
                 }
                 &mut findings.targets[index]
             }
-            None if fit.verdict.explained < EXPLAINED_UNFOUND || !size.is_resolved => continue,
-            None if measured.iter().any(|other| are_one(record, other, &size.seed, 1.0)) => continue,
+            None if !(size.is_trusted
+                && size.is_resolved
+                && fit.verdict.explained >= EXPLAINED_UNFOUND) =>
+            {
+                continue;
+            }
+            None if measured.iter().any(|other| are_one(record, other, &size.seed, 1.0)) => {
+                continue;
+            }
             None => {
-                let same = subjects.iter().filter(|other| are_one(record, &other.seed, &size.seed, 1.0));
-                let unmeasured = |index: &usize| findings.targets[*index].method == Method::TravelTime;
+                let same =
+                    subjects.iter().filter(|other| are_one(record, &other.seed, &size.seed, 1.0));
+                let unmeasured =
+                    |index: &usize| findings.targets[*index].method == Method::TravelTime;
                 dropped.extend(same.filter_map(|other| other.index).filter(unmeasured));
                 findings.targets.push_mut(overlooked(record, subject, fit))
             }
@@ -84,11 +103,19 @@ pub(super) fn write(radargram: &Radargram, rounds: Rounds, findings: &mut Findin
         measure(target, radargram, record, fit, &size, zero_ns);
         measured.push(size.seed);
     }
-    let kept = std::mem::take(&mut findings.targets).into_iter().enumerate().filter(|(index, _)| !dropped.contains(index));
+    let kept = std::mem::take(&mut findings.targets)
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| !dropped.contains(index));
     findings.targets = kept.map(|(_, target)| target).collect();
     findings.targets.sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
-    warn_unfitted(findings, "the model of a cylinder does not explain the echo, or leaves its size open");
-    let Some(height_m) = median(measured.iter().map(|seed| seed.geometry.height_m)) else { return Ok(None) };
+    warn_unfitted(
+        findings,
+        "the model of a cylinder does not explain the echo, or leaves its size open",
+    );
+    let Some(height_m) = median(measured.iter().map(|seed| seed.geometry.height_m)) else {
+        return Ok(None);
+    };
     findings.antenna_height_m = Some(height_m);
 
     residual -= &median_trace(residual.view());
@@ -100,7 +127,11 @@ pub(super) fn write(radargram: &Radargram, rounds: Rounds, findings: &mut Findin
         line.line.positions_m.clone_from(&record.positions_m);
         Ok(line)
     };
-    Ok(Some(Comparison { data: shown(&residual + &model)?, model: shown(model)?, residual: shown(residual)? }))
+    Ok(Some(Comparison {
+        data: shown(&residual + &model)?,
+        model: shown(model)?,
+        residual: shown(residual)?,
+    }))
 }
 
 /// The fitted cylinder, without what a simulation's grid added to it.
@@ -108,53 +139,97 @@ struct Size {
     seed: Seed,
     diameter_sd_m: f64,
     is_resolved: bool,
+    /// Whether it is a better answer than the travel times gave.
+    is_trusted: bool,
     permittivity: Option<f64>,
 }
 
 impl Size {
     fn new(record: &Record, fit: &Fitted, column: usize) -> Self {
-        let (ground, body, cell_m) = (fit.guesses[0].ground(record), fit.guesses[0].body(record), record.cell_m);
+        let (ground, body, cell_m) =
+            (fit.guesses[0].ground(record), fit.guesses[0].body(record), record.cell_m);
         // A grid shares each cell's permittivity among its corners, which adds `cell² / 6` to the
         // variance of a disc along each axis. Metal takes the corners whole.
+        // In a patchy soil it shares nothing, and the wall can lie half a cell off.
+        let wall_cells = (0.1 + 4.0 * (1.0 - fit.verdict.explained).sqrt()).min(0.6);
         let (radius_m, grid_sd_m) = match body.filling {
-            Some(_) => ((body.radius_m.powi(2) - cell_m * cell_m * 2.0 / 3.0).max(0.0).sqrt(), 0.1 * cell_m),
-            None => ((body.radius_m - METAL_CELLS * cell_m).max(0.0), 0.3 * cell_m),
+            Some(_) => (
+                (body.radius_m.powi(2) - cell_m * cell_m * 2.0 / 3.0).max(0.0).sqrt(),
+                wall_cells * cell_m,
+            ),
+            None => ((body.radius_m - METAL_CELLS * cell_m).max(0.0), wall_cells.max(0.3) * cell_m),
         };
         let diameter_sd_m = (fit.verdict.diameter_sd_m * body.radius_m / radius_m).hypot(grid_sd_m);
-        let cylinder = Cylinder { x_m: body.x_m, top_depth_m: body.depth_m - radius_m, radius_m, velocity_m_per_ns: ground.soil.velocity() };
+        let cylinder = Cylinder {
+            x_m: body.x_m,
+            top_depth_m: body.depth_m - radius_m,
+            radius_m,
+            velocity_m_per_ns: ground.soil.velocity(),
+        };
         let contrast = body.filling.map(|filling| filling.permittivity - ground.soil.permittivity);
         Self {
-            seed: Seed { column, cylinder, geometry: Geometry { separation_m: record.separation_m, height_m: ground.height_m } },
+            seed: Seed {
+                column,
+                cylinder,
+                geometry: Geometry { separation_m: record.separation_m, height_m: ground.height_m },
+            },
             diameter_sd_m,
             is_resolved: 2.0 * radius_m > RESOLVED * diameter_sd_m,
-            permittivity: contrast.map(|contrast| (ground.soil.permittivity + contrast * (body.radius_m / radius_m).powi(2)).max(1.0)),
+            is_trusted: match fit.beliefs.source {
+                Source::Antenna => {
+                    fit.verdict.explained >= ANTENNA_EXPLAINED
+                        && 2.0 * radius_m > ANTENNA_RESOLVED * diameter_sd_m
+                }
+                _ => fit.verdict.explained >= EXPLAINED,
+            },
+            permittivity: contrast.map(|contrast| {
+                (ground.soil.permittivity + contrast * (body.radius_m / radius_m).powi(2)).max(1.0)
+            }),
         }
     }
 }
 
 /// A target for an echo that only the fit has found. Its score is the share that the model explains.
 fn overlooked(record: &Record, subject: &Subject, fit: &Fitted) -> Target {
-    let is_on_top = |column: &usize| subject.seed.time_ns(record.positions_m[*column]) - subject.seed.apex_ns() < 2.0 * record.period_ns;
+    let is_on_top = |column: &usize| {
+        subject.seed.time_ns(record.positions_m[*column]) - subject.seed.apex_ns()
+            < 2.0 * record.period_ns
+    };
     Target {
         trace: subject.seed.column * record.traces_per_column,
         score: fit.verdict.explained,
         explained: Some(fit.verdict.explained),
-        curve: subject.columns().filter(is_on_top).map(|column| [(column * record.traces_per_column) as f64, 0.0]).collect(),
+        curve: subject
+            .columns()
+            .filter(is_on_top)
+            .map(|column| [(column * record.traces_per_column) as f64, 0.0])
+            .collect(),
         ..Target::default()
     }
 }
 
-fn measure(target: &mut Target, radargram: &Radargram, record: &Record, fit: &Fitted, size: &Size, zero_ns: f64) {
+fn measure(
+    target: &mut Target,
+    radargram: &Radargram,
+    record: &Record,
+    fit: &Fitted,
+    size: &Size,
+    zero_ns: f64,
+) {
     let (guess, cylinder) = (fit.guesses[0], size.seed.cylinder);
     let position_m = |trace: f64| radargram.line.position_m(trace).unwrap_or(cylinder.x_m);
-    let time_ns = |x_m: f64| zero_ns + size.seed.time_ns(cylinder.x_m + guess.scale() * (x_m - cylinder.x_m));
+    let time_ns =
+        |x_m: f64| zero_ns + size.seed.time_ns(cylinder.x_m + guess.scale() * (x_m - cylinder.x_m));
     let distance_m = |trace: &usize| (position_m(*trace as f64) - cylinder.x_m).abs();
     let reach = 4 * record.traces_per_column;
-    let nearby = target.trace.saturating_sub(reach)..(target.trace + reach + 1).min(radargram.traces());
+    let nearby =
+        target.trace.saturating_sub(reach)..(target.trace + reach + 1).min(radargram.traces());
     let is_certain = fit.verdict.kind_share >= CERTAIN;
     let if_resolved = |metres: f64| size.is_resolved.then_some(metres);
     *target = Target {
-        trace: nearby.min_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or(target.trace),
+        trace: nearby
+            .min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)))
+            .unwrap_or(target.trace),
         x_m: Some(cylinder.x_m),
         time_ns: time_ns(cylinder.x_m),
         top_depth_m: Some(cylinder.top_depth_m),
@@ -164,9 +239,15 @@ fn measure(target: &mut Target, radargram: &Radargram, record: &Record, fit: &Fi
         diameter_sd_m: if_resolved(size.diameter_sd_m),
         velocity_m_per_ns: Some(cylinder.velocity_m_per_ns),
         method: Method::Waveform,
-        material: is_certain.then_some(if guess.kind == Kind::Metal { Material::Metal } else { Material::Dielectric }),
+        material: is_certain.then_some(if guess.kind == Kind::Metal {
+            Material::Metal
+        } else {
+            Material::Dielectric
+        }),
         permittivity: size.permittivity.filter(|_| is_certain && size.is_resolved),
-        soil_conductivity_s_per_m: (fit.beliefs.source != Source::Antenna).then(|| guess.ground(record).soil.conductivity_s_per_m),
+        soil_conductivity_s_per_m: (fit.beliefs.source != Source::Antenna)
+            .then(|| guess.ground(record).soil.conductivity_s_per_m),
+        assumed_cosine: (fit.beliefs.source != Source::Line).then(|| guess.scale()),
         curve: target.curve.iter().map(|&[trace, _]| [trace, time_ns(position_m(trace))]).collect(),
         ..*target
     };

@@ -6,17 +6,21 @@ use echolith_core::{Cancelled, Progress};
 use ndarray::{Array2, s};
 use rayon::prelude::*;
 
-use super::guess::{Beliefs, Guess, Unknown};
+use super::Source;
+use super::guess::Beliefs;
+use super::minima::Search;
+use super::model::Body;
 use super::overlooked;
 use super::patch::Seed;
 use super::record::Record;
-use super::subject::{Fitted, Search, Subject};
+use super::subject::{CLEAR, Fitted, Setting, Subject};
 
 /// How often each target is fitted at least. One that needs its neighbours out of the way starts late.
 const FITS: usize = 3;
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 8;
 /// A fit that explains less may lie in the wrong ground.
 const DOUBTFUL: f64 = 0.9;
+const BOUNCE_WAVELENGTHS: f64 = 6.0;
 
 /// The targets of a line, and the sum of their models.
 pub(super) struct Rounds<'a> {
@@ -34,7 +38,8 @@ impl Rounds<'_> {
             let fit = self.refit(self.subjects.first()?, &self.record.samples, *beliefs)?;
             Some(fit.verdict.misfit)
         };
-        let misfits: Vec<f64> = beliefs.par_iter().map(|beliefs| misfit(beliefs).unwrap_or(1.0)).collect();
+        let misfits: Vec<f64> =
+            beliefs.par_iter().map(|beliefs| misfit(beliefs).unwrap_or(1.0)).collect();
         beliefs[usize::from(misfits[1] < misfits[0])]
     }
 
@@ -46,11 +51,15 @@ impl Rounds<'_> {
                 self.subjects.extend(overlooked::beneath(self.record, &residual, &self.subjects));
             }
             let count = self.subjects.len();
-            let total = done.load(Ordering::Relaxed) + (FITS.saturating_sub(round).max(1) * count) as u64;
+            let total =
+                done.load(Ordering::Relaxed) + (FITS.saturating_sub(round).max(1) * count) as u64;
             let fits: Vec<(Option<Fitted>, usize)> = (self.subjects.par_iter())
                 .map(|subject| {
                     progress.report(done.fetch_add(1, Ordering::Relaxed), total)?;
-                    Ok((self.refit(subject, &residual, beliefs), self.modelled_near(subject).count()))
+                    Ok((
+                        self.refit(subject, &residual, beliefs),
+                        self.modelled_near(subject).count(),
+                    ))
                 })
                 .collect::<Result<_, _>>()?;
             for (subject, (fit, modelled)) in self.subjects.iter_mut().zip(fits) {
@@ -58,10 +67,19 @@ impl Rounds<'_> {
             }
             self.draw(&residual);
             let is_done = |subject: &Subject| match &subject.fit {
-                Some(fit) => fit.rounds >= FITS,
+                Some(fit) => fit.rounds >= FITS && !fit.is_improving,
                 None => !self.deserves_search(subject),
             };
-            if round > 0 && self.subjects.iter().all(is_done) {
+            // Most real echoes cannot be sized, so they get less patience.
+            let patience = if beliefs.source == Source::Antenna { 1 } else { FITS };
+            let is_promising = |fit: &Fitted| fit.is_promising(if round == 0 { 0.5 } else { 1.0 });
+            let is_stuck = round + 1 >= patience
+                && !self
+                    .subjects
+                    .iter()
+                    .filter_map(|subject| subject.fit.as_ref())
+                    .any(is_promising);
+            if is_stuck || round > 0 && self.subjects.iter().all(is_done) {
                 break;
             }
         }
@@ -71,23 +89,38 @@ impl Rounds<'_> {
     fn refit(&self, subject: &Subject, residual: &Array2<f32>, beliefs: Beliefs) -> Option<Fitted> {
         let search = match &subject.fit {
             None => self.deserves_search(subject).then_some(Search::Grounds)?,
-            Some(fit) if fit.rounds > 1 => Search::Nothing,
-            Some(fit) if fit.verdict.explained < DOUBTFUL => Search::Grounds,
-            Some(_) => Search::Shapes,
+            Some(fit) if fit.rounds == 1 && fit.verdict.explained < DOUBTFUL => Search::Grounds,
+            Some(fit) if fit.rounds == 1 => Search::Shapes,
+            Some(fit)
+                if fit.verdict.explained < CLEAR
+                    && self.modelled_near(subject).any(|other| other.is_improving) =>
+            {
+                Search::Shapes
+            }
+            Some(_) => Search::Nothing,
         };
-        let unmodelled = self.near(subject).filter(|other| other.is_hidden()).map(|other| other.seed);
+        let unmodelled =
+            self.near(subject).filter(|other| other.is_hidden()).map(|other| other.seed);
         let unfitted = self.unfitted.iter().filter(|seed| subject.columns().contains(&seed.column));
         let hidden: Vec<Seed> = unmodelled.chain(unfitted.copied()).collect();
 
         // The neighbour that knows the ground best shares it.
         let doubt = |fit: &Fitted| fit.verdict.ln_soil_sd;
-        let guide = (self.modelled_near(subject).filter(|fit| fit.verdict.explained > DOUBTFUL))
-            .min_by(|a, b| doubt(a).total_cmp(&doubt(b)))
-            .filter(|guide| subject.fit.as_ref().is_none_or(|own| doubt(guide) < doubt(own)));
-        let beliefs = guide.map_or(beliefs, |guide| beliefs.beside(&guide.guesses[0], doubt(guide)));
-        let is_new = |hint: &Guess| subject.fit.as_ref().is_none_or(|fit| is_other_ground(hint, &fit.guesses[0]));
-        let hint = guide.map(|guide| guide.guesses[0]).filter(is_new);
-        subject.refit(self.record, residual.view(), beliefs, &hidden, (search, hint))
+        let guide =
+            (self.near(subject).filter_map(|other| Some((other.fit.as_ref()?, other.seed))))
+                .filter(|(fit, _)| {
+                    fit.verdict.explained > DOUBTFUL
+                        && subject.fit.as_ref().is_none_or(|own| doubt(fit) < doubt(own))
+                })
+                .min_by(|a, b| doubt(a.0).total_cmp(&doubt(b.0)));
+        let setting = Setting {
+            beliefs: guide.map_or(beliefs, |(fit, _)| beliefs.beside(&fit.guesses[0], doubt(fit))),
+            search,
+            hidden,
+            neighbours: self.neighbours(subject),
+            guide: guide.map(|(fit, seed)| (fit.guesses[0], seed)),
+        };
+        subject.refit(self.record, residual.view(), &setting)
     }
 
     /// A target with no model is tried again whenever more of its neighbours are out of the way.
@@ -97,15 +130,16 @@ impl Rounds<'_> {
 
     fn draw(&mut self, residual: &Array2<f32>) {
         let drawing = |subject: &Subject| {
-            let neighbours = self.near(subject).filter(|other| self.can_bounce(subject, other));
-            let bodies: Vec<_> = neighbours.filter_map(|other| Some(other.fit.as_ref()?.guesses[0].body(self.record))).collect();
-            subject.draw(self.record, residual.view(), &bodies)
+            subject.draw(self.record, residual.view(), &self.neighbours(subject))
         };
         let drawings: Vec<_> = self.subjects.par_iter().map(drawing).collect();
         self.model.fill(0.0);
         for (subject, drawing) in self.subjects.iter_mut().zip(drawings) {
             match drawing {
-                Some(drawing) => self.model.slice_mut(s![subject.columns(), subject.wide.rows.clone()]).scaled_add(1.0, &drawing),
+                Some(drawing) => self
+                    .model
+                    .slice_mut(s![subject.columns(), subject.wide.rows.clone()])
+                    .scaled_add(1.0, &drawing),
                 None => subject.fit = None,
             }
         }
@@ -114,21 +148,24 @@ impl Rounds<'_> {
     /// The others whose echoes may reach its own.
     fn near<'s>(&'s self, subject: &'s Subject) -> impl Iterator<Item = &'s Subject> {
         let own = subject.columns();
-        (self.subjects.iter())
-            .filter(move |other| !std::ptr::eq(*other, subject) && own.start < other.columns().end && other.columns().start < own.end)
+        (self.subjects.iter()).filter(move |other| {
+            !std::ptr::eq(*other, subject)
+                && own.start < other.columns().end
+                && other.columns().start < own.end
+        })
     }
 
     fn modelled_near<'s>(&'s self, subject: &'s Subject) -> impl Iterator<Item = &'s Fitted> {
         self.near(subject).filter_map(|other| other.fit.as_ref())
     }
 
-    /// Whether an echo off both arrives early enough to matter.
-    fn can_bounce(&self, a: &Subject, b: &Subject) -> bool {
-        let [a, b] = [a, b].map(|subject| subject.seed.cylinder);
-        (a.x_m - b.x_m).hypot(a.top_depth_m - b.top_depth_m) < 5.0 * a.velocity_m_per_ns * self.record.period_ns
+    /// The bodies off which an echo arrives early enough to matter.
+    fn neighbours(&self, subject: &Subject) -> Vec<Body> {
+        let own = subject.seed.cylinder;
+        let reach_m = BOUNCE_WAVELENGTHS * own.velocity_m_per_ns * self.record.period_ns;
+        let bodies = self.modelled_near(subject).map(|fit| fit.guesses[0].body(self.record));
+        bodies
+            .filter(|body| (body.x_m - own.x_m).hypot(body.depth_m - own.top_depth_m) < reach_m)
+            .collect()
     }
-}
-
-fn is_other_ground(a: &Guess, b: &Guess) -> bool {
-    (a[Unknown::LnSoil] - b[Unknown::LnSoil]).abs() > 0.08 || (a[Unknown::Height] - b[Unknown::Height]).abs() > 0.03
 }

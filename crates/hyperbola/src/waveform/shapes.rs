@@ -27,23 +27,44 @@ struct Reduced {
 }
 
 /// The `count` best cylinders that differ, with their tops near `top_m`, round the axis of `guess`.
-pub(super) fn search(problem: &Problem, guess: Guess, top_m: f64, count: usize) -> Vec<(f64, Guess)> {
+pub(super) fn search(
+    problem: &Problem,
+    guess: Guess,
+    top_m: f64,
+    count: usize,
+) -> Vec<(f64, Guess)> {
     let (record, band) = (problem.modeller.record, &problem.modeller.patch.band);
     let (soil, axis) = (guess.ground(record).soil, guess.body(record));
     let wavelength_m = soil.velocity() * record.period_ns;
-    let largest_m = (0.7 * axis.depth_m).min(0.9 * LARGEST_RADIUS * wavelength_m).min(0.6 * wavelength_m + 2.0 * (axis.depth_m - top_m).max(0.0));
+    let largest_m = (0.7 * axis.depth_m)
+        .min(0.9 * LARGEST_RADIUS * wavelength_m)
+        .min(0.6 * wavelength_m + 2.0 * (axis.depth_m - top_m).max(0.0));
     let reduced = Reduced::new(problem, &guess, Body { radius_m: largest_m, ..axis });
-    let wavenumbers: Vec<Complex> = band.omegas.iter().map(|&omega| soil.wavenumber(omega)).collect();
-    let (shapes, mut factors) = shapes(problem, guess, &reduced, largest_m, |radius_m| top_m + radius_m - axis.depth_m);
+    let wavenumbers: Vec<Complex> =
+        band.omegas.iter().map(|&omega| soil.wavenumber(omega)).collect();
+    let (shapes, mut factors) =
+        shapes(problem, guess, &reduced, largest_m, |radius_m| top_m + radius_m - axis.depth_m);
 
     // Each shape takes the depth that suits it best, and is then judged exactly there.
-    let sinkings_m: Vec<f64> = TENTHS.map(|tenth| f64::from(tenth) * wavelength_m / 20.0).filter(|sink_m| top_m + sink_m > 0.0).collect();
-    let delays: Vec<Vec<Complex>> =
-        sinkings_m.iter().map(|sink_m| wavenumbers.iter().map(|k| turn(2.0 * k * sink_m)).collect()).collect();
+    let sinkings_m: Vec<f64> = TENTHS
+        .map(|tenth| f64::from(tenth) * wavelength_m / 20.0)
+        .filter(|sink_m| top_m + sink_m > 0.0)
+        .collect();
+    let delays: Vec<Vec<Complex>> = sinkings_m
+        .iter()
+        .map(|sink_m| wavenumbers.iter().map(|k| turn(2.0 * k * sink_m)).collect())
+        .collect();
     let overlaps = |phase: Complex| {
-        let mut delayed = reduced.overlaps.broadcast((delays.len(), factors.ncols())).expect("same width").to_owned();
+        let mut delayed = reduced
+            .overlaps
+            .broadcast((delays.len(), factors.ncols()))
+            .expect("same width")
+            .to_owned();
         for (mut row, delay) in delayed.rows_mut().into_iter().zip(&delays) {
-            multiply(row.as_slice_mut().expect("contiguous"), delay.iter().map(|delay| (delay * phase).conj() / delay.norm()));
+            multiply(
+                row.as_slice_mut().expect("contiguous"),
+                delay.iter().map(|delay| (delay * phase).conj() / delay.norm()),
+            );
         }
         factors.dot(&delayed.t())
     };
@@ -52,34 +73,58 @@ pub(super) fn search(problem: &Problem, guess: Guess, top_m: f64, count: usize) 
     let mut placed = Vec::new();
     for (index, (mut guess, mut row)) in shapes.into_iter().zip(factors.rows_mut()).enumerate() {
         let overlap = |depth: usize| {
-            Complex::new(in_phase[[index, depth]].into(), in_quadrature.as_ref().map_or(0.0, |all| all[[index, depth]].into()))
+            Complex::new(
+                in_phase[[index, depth]].into(),
+                in_quadrature.as_ref().map_or(0.0, |all| all[[index, depth]].into()),
+            )
         };
-        let worth = |depth: &usize| if in_quadrature.is_some() { overlap(*depth).norm_sqr() } else { overlap(*depth).re };
-        let Some(depth) = (0..delays.len()).max_by(|a, b| worth(a).total_cmp(&worth(b))) else { return Vec::new() };
+        let worth = |depth: &usize| {
+            if in_quadrature.is_some() { overlap(*depth).norm_sqr() } else { overlap(*depth).re }
+        };
+        let Some(depth) = (0..delays.len()).max_by(|a, b| worth(a).total_cmp(&worth(b))) else {
+            return Vec::new();
+        };
         guess[Phase] = if in_quadrature.is_some() { overlap(depth).arg() } else { 0.0 };
         guess.set_depth(record, top_m + sinkings_m[depth] + guess[LnRadius].exp());
         let phase = Complex::cis(guess[Phase]);
-        multiply(row.as_slice_mut().expect("contiguous"), delays[depth].iter().map(|delay| delay * phase));
+        multiply(
+            row.as_slice_mut().expect("contiguous"),
+            delays[depth].iter().map(|delay| delay * phase),
+        );
         placed.push(guess);
     }
     let powers = (factors.dot(&reduced.products) * &factors).sum_axis(Axis(1));
     let total = energy(&problem.data);
-    let judged = placed.into_iter().zip(factors.dot(&reduced.overlaps)).zip(powers).map(|((mut guess, overlap), power)| {
-        let (overlap, power) = (f64::from(overlap), f64::from(power));
-        // Loss in the soil, which is not yet known, may account for a weak echo.
-        let gain = if in_quadrature.is_some() { overlap / power } else { (overlap / power).clamp(0.25, 1.3) };
-        let cost = problem.cost(&guess, total - gain * (2.0 * overlap - gain * power)) + (gain.ln() / 0.5).powi(2) / 2.0 * f64::from(in_quadrature.is_none());
-        let nepers_per_loss = std::f64::consts::TAU * guess.body(record).depth_m / wavelength_m;
-        let loss = if in_quadrature.is_some() { 0.0 } else { (-gain.ln() / nepers_per_loss).max(0.0) };
-        guess[SoilLoss] += loss;
-        guess[LnGain] = gain.ln() + loss * nepers_per_loss;
-        (cost, guess)
-    });
-    let mut judged: Vec<(f64, Guess)> = judged.filter(|(cost, guess)| cost.is_finite() && guess[LnGain].is_finite() && guess.is_possible(record)).collect();
+    let judged = placed.into_iter().zip(factors.dot(&reduced.overlaps)).zip(powers).map(
+        |((mut guess, overlap), power)| {
+            let (overlap, power) = (f64::from(overlap), f64::from(power));
+            // Loss in the soil, which is not yet known, may account for a weak echo.
+            let gain = if in_quadrature.is_some() {
+                overlap / power
+            } else {
+                (overlap / power).clamp(0.25, 1.3)
+            };
+            let cost = problem.cost(&guess, total - gain * (2.0 * overlap - gain * power))
+                + (gain.ln() / 0.5).powi(2) / 2.0 * f64::from(in_quadrature.is_none());
+            let nepers_per_loss = std::f64::consts::TAU * guess.body(record).depth_m / wavelength_m;
+            let loss =
+                if in_quadrature.is_some() { 0.0 } else { (-gain.ln() / nepers_per_loss).max(0.0) };
+            guess[SoilLoss] += loss;
+            guess[LnGain] = gain.ln() + loss * nepers_per_loss;
+            (cost, guess)
+        },
+    );
+    let mut judged: Vec<(f64, Guess)> = judged
+        .filter(|(cost, guess)| {
+            cost.is_finite() && guess[LnGain].is_finite() && guess.is_possible(record)
+        })
+        .collect();
     judged.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut best: Vec<(f64, Guess)> = Vec::new();
     for one in judged {
-        if best.len() < count && !best.iter().any(|(_, other)| are_alike(&one.1, other, record.wavelength_m())) {
+        if best.len() < count
+            && !best.iter().any(|(_, other)| are_alike(&one.1, other, record.wavelength_m()))
+        {
             best.push(one);
         }
     }
@@ -88,7 +133,8 @@ pub(super) fn search(problem: &Problem, guess: Guess, top_m: f64, count: usize) 
 
 /// Whether a descent from either would end in the same place.
 fn are_alike(a: &Guess, b: &Guess, wavelength_m: f64) -> bool {
-    let radius = |guess: &Guess, unknown| (guess[LnRadius] + guess[unknown] / 2.0).exp() / wavelength_m;
+    let radius =
+        |guess: &Guess, unknown| (guess[LnRadius] + guess[unknown] / 2.0).exp() / wavelength_m;
     let top = |guess: &Guess| guess[AxisTime] - 2.0 * radius(guess, LnSoil);
     a.kind == b.kind
         && (top(a) - top(b)).abs() < 0.3
@@ -110,25 +156,38 @@ fn shapes(
         sizes.zip(&reduced.orders).map(|(size, orders)| Inside::new(size, orders.len())).collect()
     };
     let opticals_m = (1..).map(|step| f64::from(step) * OPTICAL_STEP * record.wavelength_m());
-    let opticals_m = opticals_m.take_while(|&optical_m| optical_m < (9.0 * largest_m).min(LARGEST_OPTICAL * record.wavelength_m()));
-    let insides: Vec<(f64, Vec<Inside>)> = opticals_m.map(|optical_m| (optical_m, inside(optical_m))).collect();
+    let opticals_m = opticals_m.take_while(|&optical_m| {
+        optical_m < (9.0 * largest_m).min(LARGEST_OPTICAL * record.wavelength_m())
+    });
+    let insides: Vec<(f64, Vec<Inside>)> =
+        opticals_m.map(|optical_m| (optical_m, inside(optical_m))).collect();
 
     let (mut guesses, mut factors) = (Vec::new(), Vec::new());
     let step_m = RADIUS_STEP * soil.velocity() * record.period_ns;
-    let radii_m = std::iter::successors(Some(step_m / 2.0), |radius_m| Some(radius_m + (0.3 * radius_m).min(step_m.max(0.08 * radius_m))));
+    let radii_m = std::iter::successors(Some(step_m / 2.0), |radius_m| {
+        Some(radius_m + (0.3 * radius_m).min(step_m.max(0.08 * radius_m)))
+    });
     for radius_m in radii_m.take_while(|&radius_m| radius_m < largest_m) {
         let outside = |(&omega, weights): (&Complex, &Vec<Complex>)| {
             let k = soil.wavenumber(omega);
             (Outside::for_size(k * radius_m, weights.len()), turn(2.0 * k * sinking_m(radius_m)))
         };
-        let outsides: Vec<(Outside, Complex)> = omegas.iter().zip(&reduced.orders).map(outside).collect();
+        let outsides: Vec<(Outside, Complex)> =
+            omegas.iter().zip(&reduced.orders).map(outside).collect();
         let mut add = |kind: Kind, index: f64, inside: Option<&[Inside]>| {
             let mut guess = guess;
-            (guess.kind, guess[LnRadius], guess[LnFilling]) = (kind, radius_m.ln(), 2.0 * index.ln());
+            (guess.kind, guess[LnRadius], guess[LnFilling]) =
+                (kind, radius_m.ln(), 2.0 * index.ln());
             guesses.push(guess);
-            for (at, ((outside, delay), weights)) in outsides.iter().zip(&reduced.orders).enumerate() {
+            for (at, ((outside, delay), weights)) in
+                outsides.iter().zip(&reduced.orders).enumerate()
+            {
                 let responses = outside.responses(inside.map(|inside| &inside[at]));
-                let factor = delay * responses.zip(weights).map(|(response, weight)| response * weight).sum::<Complex>();
+                let factor = delay
+                    * responses
+                        .zip(weights)
+                        .map(|(response, weight)| response * weight)
+                        .sum::<Complex>();
                 factors.extend([factor.re as f32, factor.im as f32]);
             }
         };
@@ -140,7 +199,8 @@ fn shapes(
             }
         }
     }
-    let factors = Array2::from_shape_vec((guesses.len(), 2 * omegas.len()), factors).expect("each shape has every frequency");
+    let factors = Array2::from_shape_vec((guesses.len(), 2 * omegas.len()), factors)
+        .expect("each shape has every frequency");
     (guesses, factors)
 }
 
@@ -149,8 +209,11 @@ impl Reduced {
     fn new(problem: &Problem, guess: &Guess, body: Body) -> Self {
         let (modeller, band) = (&problem.modeller, &problem.modeller.patch.band);
         let (antennas, ground) = (modeller.antennas(guess), guess.ground(modeller.record));
-        let paths = Paths::new(band, &Sampling::new(band, antennas, ground, body), antennas, ground, body).0;
-        let pulse = modeller.pulse(guess, &Contour::new(band, antennas, ground).direct_wave(band, ground));
+        let paths =
+            Paths::new(band, &Sampling::new(band, antennas, ground, body), antennas, ground, body)
+                .0;
+        let pulse =
+            modeller.pulse(guess, &Contour::new(band, antennas, ground).direct_wave(band, ground));
         let mut basis = Array2::zeros((2 * pulse.len(), problem.data.len()));
         for (index, mut row) in basis.rows_mut().into_iter().enumerate() {
             let (at, part) = (index / 2, [Complex::ONE, Complex::I][index % 2]);

@@ -1,26 +1,27 @@
 //! One target through the rounds of the fit.
 
 use echolith_signal::median_trace;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::descent::Descent;
+use super::grounds;
 use super::guess::{Beliefs, Guess, Unknown::*};
+use super::minima::{self, Search, tournament};
 use super::model::Body;
-use super::patch::{DRAWN, FITTED, Patch, Seed, Weights};
-use super::problem::{Modeller, Problem};
+use super::patch::{DRAWN, FITTED, Patch, Seed, Weights, local_power};
+use super::problem::{Modeller, Problem, energy};
 use super::record::Record;
 use super::verdict::{self, Verdict};
-use super::{grounds, knob, shapes};
 
 /// What the residual is taken to be worth before there is one.
 const FIRST_FREEDOM: f64 = 40.0;
-/// If no ground explains this share of an echo, it is no cylinder's.
-const WORTH_TRYING: f64 = 0.3;
 /// A model that explains this share is taken out of the line; the second, if the search
 /// overlooked its echo.
 const WORTH_DRAWING: [f64; 2] = [0.5, 0.7];
-/// A guess that costs this much more than the best has no chance against it.
-const HOPELESS: f64 = 15.0;
+/// A fit that explains less may have the wrong shape.
+pub(super) const CLEAR: f64 = 0.97;
+/// A misfit that no further round is spent on.
+const CLEAN: f64 = 0.01;
 
 pub(super) struct Subject {
     /// Its place among the findings; `None` if the search overlooked it.
@@ -40,22 +41,37 @@ pub(super) struct Fitted {
     pub beliefs: Beliefs,
     /// How many rounds in a row have fitted it.
     pub rounds: usize,
+    pub is_improving: bool,
     /// The quick model of the best, on the patch.
     quick: Array2<f32>,
     freedom: f64,
 }
 
-/// How far a round looks beyond the minima that it has.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Search {
-    Grounds,
-    Shapes,
-    Nothing,
+impl Fitted {
+    /// Whether more rounds could make its size certain: it is `progress` of the way there, from 0 to 1.
+    pub fn is_promising(&self, progress: f64) -> bool {
+        let diameter_m = 2.0 * self.guesses[0][LnRadius].exp();
+        progress * (1.0 - self.verdict.explained) < 0.1
+            && progress * self.verdict.diameter_sd_m < diameter_m / 4.0
+    }
+}
+
+/// What a round knows of a subject's surroundings.
+pub(super) struct Setting {
+    pub beliefs: Beliefs,
+    pub search: Search,
+    /// The hyperbolas nearby that have no model.
+    pub hidden: Vec<Seed>,
+    /// The bodies near enough to bounce off.
+    pub neighbours: Vec<Body>,
+    /// The fit nearby that knows the ground best, and its hyperbola.
+    pub guide: Option<(Guess, Seed)>,
 }
 
 impl Subject {
     pub fn new(record: &Record, index: Option<usize>, seed: Seed) -> Option<Self> {
-        let (patch, wide) = (Patch::new(record, &seed, &FITTED)?, Patch::new(record, &seed, &DRAWN)?);
+        let (patch, wide) =
+            (Patch::new(record, &seed, &FITTED)?, Patch::new(record, &seed, &DRAWN)?);
         Some(Self { index, seed, patch, wide, fit: None, tried_beside: None })
     }
 
@@ -69,35 +85,48 @@ impl Subject {
         self.wide.columns[0]..self.wide.columns[0] + self.wide.columns.len()
     }
 
-    /// Fits it to `residual`: the line less the models that are drawn, its own among them if it has
-    /// one. `hidden` are the hyperbolas that have none, and `hint` is a fit elsewhere on the line.
+    /// Fits it to `residual`: the line less the models that are drawn, its own among them if it has one.
     pub fn refit(
         &self,
         record: &Record,
         residual: ArrayView2<f32>,
-        beliefs: Beliefs,
-        hidden: &[Seed],
-        (search, hint): (Search, Option<Guess>),
+        setting: &Setting,
     ) -> Option<Fitted> {
-        // With the quick model put back, the data lacks just what the quick model does.
+        let Setting { beliefs, mut search, .. } = *setting;
+        let modeller = self.modeller(record, &self.patch, residual, beliefs);
         let mut data = self.patch.cut(residual);
-        let mask = self.mask(record, hidden);
-        let mut weights = Weights::new(mask.clone());
-        if let Some(fit) = &self.fit {
-            weights = Weights::robust(&mask, data.clone());
-            data += &fit.quick;
-        }
-        let mut problem = Problem {
-            modeller: self.modeller(record, &self.patch, residual, beliefs),
-            data: weights.apply(data.clone()),
-            weights,
-            beliefs,
-            freedom: self.fit.as_ref().map_or(FIRST_FREEDOM, |fit| fit.freedom),
+        let mask = self.mask(record, &setting.hidden);
+        let mut starts = Vec::new();
+        let weights = match &self.fit {
+            None => Weights::new(&mask * &self.hush(record, &data)),
+            Some(fit) => {
+                starts.clone_from(&fit.guesses);
+                if let Some((rival, left)) =
+                    self.rival(&modeller, &data, &Weights::new(mask.clone()), setting)
+                {
+                    (starts, data, search) = (vec![rival], left, Search::Nothing);
+                }
+                let weights = Weights::robust(&mask, data.clone());
+                // With the quick model put back, the data lacks just what the quick model does.
+                data += &if starts[0] == fit.guesses[0] {
+                    fit.quick.clone()
+                } else {
+                    modeller.traces(&modeller.parts(starts[0]))
+                };
+                weights
+            }
         };
-        let known = self.fit.iter().flat_map(|fit| &fit.guesses);
-        let mut starts: Vec<Guess> = known.copied().collect();
+        let freedom = self.fit.as_ref().map_or(FIRST_FREEDOM, |fit| fit.freedom);
+        let mut problem =
+            Problem { modeller, data: weights.apply(data.clone()), weights, beliefs, freedom };
         if search != Search::Nothing {
-            starts.extend(self.starts(&problem, search, hint));
+            starts.extend(minima::starts(
+                &problem,
+                &self.seed,
+                search,
+                starts.first().copied(),
+                setting.guide.map(|(guess, _)| guess),
+            ));
         }
         // The belief that the antenna touches the ground makes a minimum of its own there.
         starts.extend(starts.first().and_then(|best| best.grounded()));
@@ -112,34 +141,80 @@ impl Subject {
         let minima = tournament(&problem, minima.iter().map(Descent::guess).collect());
         let quick = problem.modeller.traces(minima.first()?.parts());
         let verdict = Verdict::new(&problem, &minima, &model)?;
-        if knob("V", 0.0) > 0.0 {
-            for m in &minima { let g = m.guess(); let b = g.body(record);
-                eprintln!("  #{:?} {:?} cost {:.1} mis {:.4} x {:.3} z {:.4} d {:.4} e2 {:.1} l2 {:.2} e1 {:.2} l1 {:.3} h {:.3} g {:.2} t {:.2} p {:.2} dl {:.3} s {:.2}", self.index, g.kind, m.cost - minima[0].cost, super::problem::energy(&m.residual) / super::problem::energy(&problem.data), b.x_m, b.depth_m, 2.0 * b.radius_m, g[LnFilling].exp(), g[FillingLoss], g[LnSoil].exp(), g[SoilLoss], g.ground(record).height_m, g[LnGain], g[Tilt], g[Phase], g[Delay], g[LnScale]); }
-            eprintln!("  freedom {:.0} {verdict:.4?}", problem.freedom);
-        }
         (verdict.explained >= WORTH_DRAWING[usize::from(self.index.is_none())]).then(|| Fitted {
             guesses: minima.iter().map(Descent::guess).collect(),
-            verdict, beliefs, rounds: self.fit.as_ref().map_or(1, |fit| fit.rounds + 1), quick,
+            verdict,
+            beliefs,
+            rounds: self.fit.as_ref().map_or(1, |fit| fit.rounds + 1),
+            is_improving: self
+                .fit
+                .as_ref()
+                .is_none_or(|fit| verdict.misfit.max(CLEAN) < 0.85 * fit.verdict.misfit),
+            quick,
             freedom: problem.freedom,
         })
     }
 
+    /// A copy of the guide in this place, and the residual that it would leave, if that is smaller.
+    ///
+    /// In a row of bars, a wrong shape can win by imitating the bounces between them, and only the
+    /// complete models tell the two apart.
+    fn rival(
+        &self,
+        modeller: &Modeller,
+        residual: &Array2<f32>,
+        weights: &Weights,
+        setting: &Setting,
+    ) -> Option<(Guess, Array2<f32>)> {
+        let (fit, record, (mut rival, guides_seed)) =
+            (self.fit.as_ref()?, modeller.record, setting.guide?);
+        if setting.neighbours.is_empty()
+            || fit.verdict.explained >= CLEAR
+            || rival.kind == fit.guesses[0].kind
+        {
+            return None;
+        }
+        let radius_m = rival.body(record).radius_m;
+        let top_m = rival.body(record).depth_m - radius_m;
+        let own_m = grounds::top_depth_m(&self.seed, rival.ground(record), radius_m)?;
+        let guides_m = grounds::top_depth_m(&guides_seed, rival.ground(record), radius_m)?;
+        rival[Position] = fit.guesses[0][Position];
+        rival.set_depth(record, top_m + own_m - guides_m + radius_m);
+        let owed = |guess: &Guess| modeller.owed(guess, &setting.neighbours);
+        let left =
+            rival.is_possible(record).then(|| residual + owed(&fit.guesses[0]) - owed(&rival))?;
+        (energy(&weights.apply(left.clone())) < energy(&weights.apply(residual.clone())))
+            .then_some((rival, left))
+    }
+
     /// The complete model on the wide patch.
-    pub fn draw(&self, record: &Record, residual: ArrayView2<f32>, neighbours: &[Body]) -> Option<Array2<f32>> {
+    pub fn draw(
+        &self,
+        record: &Record,
+        residual: ArrayView2<f32>,
+        neighbours: &[Body],
+    ) -> Option<Array2<f32>> {
         let fit = self.fit.as_ref()?;
-        let traces = self.modeller(record, &self.wide, residual, fit.beliefs).complete(&fit.guesses[0], neighbours);
+        let traces = self
+            .modeller(record, &self.wide, residual, fit.beliefs)
+            .complete(&fit.guesses[0], neighbours);
         traces.iter().all(|value| value.is_finite()).then_some(traces)
     }
 
-    fn modeller<'a>(&self, record: &'a Record, patch: &'a Patch, residual: ArrayView2<f32>, beliefs: Beliefs) -> Modeller<'a> {
+    fn modeller<'a>(
+        &self,
+        record: &'a Record,
+        patch: &'a Patch,
+        residual: ArrayView2<f32>,
+        beliefs: Beliefs,
+    ) -> Modeller<'a> {
         let around = residual.select(Axis(0), &self.patch.columns);
-        let height_m = self.fit.as_ref().map_or(self.seed.geometry.height_m, |fit| fit.guesses[0].ground(record).height_m);
-        let direct_ns = 2.0 * height_m / echolith_core::LIGHT_M_PER_NS + record.separation_m / self.seed.cylinder.velocity_m_per_ns;
+
         let common = match self.fit {
             Some(_) => around.mean_axis(Axis(0)).expect("a patch has columns"),
             None => median_trace(around.view()),
         };
-        Modeller::new(record, patch, beliefs.source, common.view(), direct_ns)
+        Modeller::new(record, patch, beliefs.source, common.view(), self.direct_ns(record))
     }
 
     /// 1 on the hyperbola and its ringing, and less where a hidden one crosses.
@@ -157,53 +232,35 @@ impl Subject {
         mask
     }
 
-    fn starts(&self, problem: &Problem, search: Search, hint: Option<Guess>) -> Vec<Guess> {
-        let record = problem.modeller.record;
-        let mut axes: Vec<(Guess, usize)> = self.fit.iter().map(|fit| (fit.guesses[0], 4)).collect();
-        if search == Search::Grounds {
-            let grounds = grounds::search(problem, &self.seed);
-            if knob("V", 0.0) > 1.0 { for (s, g) in &grounds { eprintln!("   ground {s:.3} e {:.2} h {:.3} z {:.3}", g[LnSoil].exp(), g.ground(record).height_m, g.body(record).depth_m); } }
-            let worthy = grounds.iter().filter(|(share, _)| *share >= WORTH_TRYING).map(|&(_, guess)| guess);
-            // The best, the best that is far from it, and the best on the ground.
-            for (rank, guess) in worthy.enumerate() {
-                let is_far = axes.iter().all(|(other, _)| (other[Height] - guess[Height]).abs() > 0.1);
-                if rank == 0 || is_far && axes.len() < 2 || guess[Height] == 0.0 {
-                    axes.push((guess, if rank == 0 { 4 } else { 2 }));
-                }
-            }
-        }
-        let hinted = hint.and_then(|hint| {
-            grounds::under_apex(problem, &self.seed, hint[LnSoil].exp(), hint.ground(record).height_m)
-        });
-        axes.extend(hinted.map(|guess| (guess, 3)));
-        let shapes = |(mut axis, count): (Guess, usize)| {
-            [LnGain, Phase, FillingLoss].into_iter().for_each(|unknown| axis[unknown] = 0.0);
-            let top_m = grounds::top_depth_m(&self.seed, axis.ground(record), axis.body(record).radius_m);
-            top_m.map_or(Vec::new(), |top_m| shapes::search(problem, axis, top_m, count))
+    /// For each row. Uneven ground makes the direct wave vary by more than an echo's worth, and
+    /// before there is a model, only its time tells it from one.
+    fn hush(&self, record: &Record, data: &Array2<f32>) -> Array1<f32> {
+        let power = local_power(&(data - &median_trace(data.view())))
+            .mean_axis(Axis(0))
+            .expect("a patch has columns");
+        let row = |periods: f64| {
+            (self.patch.time.sample_at(self.seed.apex_ns() + periods * record.period_ns) as usize)
+                .min(power.len() - 1)
         };
-        axes.into_iter().flat_map(shapes).map(|(_, guess)| guess).collect()
+        let (first, echo) = (row(-1.2), power[row(0.3)] + f32::MIN_POSITIVE);
+        let is_direct = |at: usize| {
+            at < first
+                && self.patch.time.at(at as f64) < self.direct_ns(record) + 2.0 * record.period_ns
+        };
+        power
+            .iter()
+            .enumerate()
+            .map(|(at, power)| if is_direct(at) { echo / (echo + 4.0 * power) } else { 1.0 })
+            .collect()
     }
-}
 
-/// Descends from every start, dropping the laggards and the twins as it goes.
-fn tournament(problem: &Problem, starts: Vec<Guess>) -> Vec<Descent> {
-    let mut field: Vec<Descent> = starts.into_iter().filter_map(|guess| Descent::new(problem, guess)).collect();
-    for (steps, kept) in [(0, 9), (2, 6), (2, 4), (3, 4), (knob("STEPS", 8.0) as usize, 4)] {
-        field.iter_mut().for_each(|descent| descent.descend(problem, steps));
-        field.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        let mut survivors: Vec<Descent> = Vec::new();
-        for descent in field {
-            let is_twin = survivors.iter().any(|better| better.guess().is_twin(&descent.guess()));
-            let lag = survivors.first().map_or(0.0, |best| descent.cost - best.cost);
-            // Early on, a guess that leaves several times the misfit may still win.
-            let is_hopeless = lag > HOPELESS + problem.freedom * if kept > 4 { 1.5 } else { 0.5 };
-            if survivors.len() < kept && !is_twin && !is_hopeless {
-                survivors.push(descent);
-            }
-        }
-        field = survivors;
+    /// When the last part of the direct wave peaks: through the soil, or back from the surface.
+    fn direct_ns(&self, record: &Record) -> f64 {
+        let height_m = self
+            .fit
+            .as_ref()
+            .map_or(self.seed.geometry.height_m, |fit| fit.guesses[0].ground(record).height_m);
+        2.0 * height_m / echolith_core::LIGHT_M_PER_NS
+            + record.separation_m / self.seed.cylinder.velocity_m_per_ns
     }
-    let best = field.first().map_or(0.0, |best| best.cost);
-    field.retain(|descent| descent.cost - best < HOPELESS + 0.25 * problem.freedom);
-    field
 }

@@ -4,8 +4,8 @@ use nalgebra::DVector;
 use ndarray::{Array2, s};
 
 use super::descent::Descent;
-use super::guess::{Guess, Unknown};
-use super::knob;
+use super::guess::{Guess, Kind, Unknown};
+
 use super::patch::local_power;
 use super::problem::{Problem, energy};
 
@@ -15,6 +15,11 @@ const UNSEEN: f64 = 1.5;
 /// The error of a perfect fit, as a share of the length and in wavelengths in the soil.
 const MODEL_SHARE: f64 = 0.01;
 const MODEL_WAVELENGTHS: f64 = 0.003;
+/// What a residual adds to that share at most. It hints that the soil at the wall is not that on
+/// the way there, and lengths go with the wave speed.
+const UNEVEN_SHARE: f64 = 0.03;
+/// Metal has no underside to time, so its size rests on the limbs' curvature.
+const METAL_SHARE: f64 = 0.05;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Verdict {
@@ -38,17 +43,19 @@ impl Verdict {
             [2.0 * body.radius_m, body.depth_m - body.radius_m, guess[Unknown::LnSoil]]
         };
         let reported = sizes(&best.guess());
-        let unseen = knob("UNSEEN", UNSEEN);
+
         // Each minimum counts by its probability, with its own spread and its distance from the best.
         let (mut squares, mut total, mut alike) = ([0.0; 3], 0.0, 0.0);
         for minimum in minima {
-            let weight = ((best.cost - minimum.cost) / (unseen * unseen)).exp();
+            let weight = ((best.cost - minimum.cost) / (UNSEEN * UNSEEN)).exp();
             if weight < 1e-4 {
                 continue;
             }
             let (guess, quadratic) = (minimum.guess(), minimum.quadratic(problem));
             let mut curvature = quadratic.curvature;
-            if let Some(at) = quadratic.unknowns.iter().position(|&unknown| unknown == Unknown::Height) {
+            if let Some(at) =
+                quadratic.unknowns.iter().position(|&unknown| unknown == Unknown::Height)
+            {
                 curvature[(at, at)] += problem.beliefs.lifting(&guess).1.powi(2);
             }
             let solver = curvature.cholesky()?;
@@ -59,18 +66,31 @@ impl Verdict {
                     moved[unknown] += 1e-6;
                     (sizes(&moved)[index] - here[index]) / 1e-6
                 };
-                let slopes = DVector::from_iterator(quadratic.unknowns.len(), quadratic.unknowns.iter().map(slope));
-                let variance = unseen * unseen * slopes.dot(&solver.solve(&slopes));
+                let slopes = DVector::from_iterator(
+                    quadratic.unknowns.len(),
+                    quadratic.unknowns.iter().map(slope),
+                );
+                let variance = UNSEEN * UNSEEN * slopes.dot(&solver.solve(&slopes));
                 *square += weight * (variance + (here[index] - reported[index]).powi(2));
             }
             total += weight;
             alike += if guess.kind == best.guess().kind { weight } else { 0.0 };
         }
-        let floor_m = MODEL_WAVELENGTHS * best.guess().ground(record).soil.velocity() * record.period_ns;
-        let sd_m = |index: usize| (squares[index] / total).sqrt().hypot(floor_m).hypot(MODEL_SHARE * reported[index]);
+        let floor_m =
+            MODEL_WAVELENGTHS * best.guess().ground(record).soil.velocity() * record.period_ns;
         let nearness = local_power(model).mapv(|power| power.max(0.0).sqrt().sqrt());
+        let unexplained =
+            energy(&(&best.residual * &nearness)) / energy(&(&problem.data * &nearness));
+        let share = MODEL_SHARE.hypot((unexplained.sqrt() / 2.0).min(UNEVEN_SHARE));
+        let shares = [
+            if best.guess().kind == Kind::Metal { share.hypot(METAL_SHARE) } else { share },
+            share,
+        ];
+        let sd_m = |index: usize| {
+            (squares[index] / total).sqrt().hypot(floor_m).hypot(shares[index] * reported[index])
+        };
         Some(Self {
-            explained: 1.0 - energy(&(&best.residual * &nearness)) / energy(&(&problem.data * &nearness)),
+            explained: 1.0 - unexplained,
             misfit: energy(&best.residual) / energy(&problem.data),
             diameter_sd_m: sd_m(0),
             top_depth_sd_m: sd_m(1),
@@ -86,12 +106,15 @@ pub(super) fn freedom(model: &Array2<f32>, residual: &Array2<f32>) -> f64 {
     let (columns, rows) = (model.nrows() as isize, model.ncols() as isize);
     let overlap = |(across, down): (isize, isize)| {
         let part = |sign: isize| {
-            let span = |shift: isize, len: isize| (sign * shift).max(0)..len + (sign * shift).min(0);
+            let span =
+                |shift: isize, len: isize| (sign * shift).max(0)..len + (sign * shift).min(0);
             s![span(across, columns), span(down, rows)]
         };
         f64::from((&model.slice(part(1)) * &residual.slice(part(-1))).sum()).powi(2)
     };
-    let shifts = [-2, 0, 2].into_iter().flat_map(|across| (3..=10).flat_map(move |down| [(across, down), (across, -down)]));
+    let shifts = [-2, 0, 2]
+        .into_iter()
+        .flat_map(|across| (3..=10).flat_map(move |down| [(across, down), (across, -down)]));
     let noise = shifts.clone().map(overlap).sum::<f64>() / shifts.count() as f64 / energy(model);
-    (energy(residual) / noise).min(knob("FMAX", 1.0) * residual.len() as f64).max(10.0)
+    (energy(residual) / noise).min(residual.len() as f64).max(10.0)
 }

@@ -58,7 +58,8 @@ impl Band {
     pub fn analyse(&self, trace: ArrayView1<f32>, time: TimeAxis) -> Vec<Complex> {
         let at = |omega: &Complex| {
             let advance = turn(omega * time.interval_ns());
-            let sum = trace.iter().rfold(Complex::ZERO, |sum, &value| sum * advance + f64::from(value));
+            let sum =
+                trace.iter().rfold(Complex::ZERO, |sum, &value| sum * advance + f64::from(value));
             sum * turn(omega * (time.start_ns() - self.start_ns))
         };
         self.omegas.iter().map(at).collect()

@@ -16,38 +16,59 @@ struct Lit {
     responses: Vec<Vec<Complex>>,
 }
 
-pub(super) fn echo(band: &Band, antennas: Antennas, ground: Ground, body: Body, neighbours: &[Body]) -> Spectra {
+/// The echoes that go by one of `firsts`, and then by `body`.
+pub(super) fn echo(
+    band: &Band,
+    antennas: Antennas,
+    ground: Ground,
+    body: Body,
+    firsts: &[Body],
+) -> Spectra {
     let traces = antennas.midpoints_m.len();
     let light = |body: Body| {
         let sampling = Sampling::new(band, antennas, ground, body);
         let incident = sampling.incident(band, antennas, ground, body);
-        Lit { body, incident, responses: responses(band, &sampling.orders, ground.soil, body), sampling }
+        Lit {
+            body,
+            incident,
+            responses: responses(band, &sampling.orders, ground.soil, body),
+            sampling,
+        }
     };
     let last = light(body);
-    let others: Vec<Lit> = neighbours.iter().copied().map(light).collect();
+
     let mut echo = Spectra::zeros((band.omegas.len(), traces));
-    for first in std::iter::once(&last).chain(&others) {
+    for first in firsts.iter().copied().map(light) {
         let across_m = antennas.scale * (body.x_m - first.body.x_m);
-        let (down_m, mirrored_m) = (body.depth_m - first.body.depth_m, body.depth_m + first.body.depth_m);
+        let (down_m, mirrored_m) =
+            (body.depth_m - first.body.depth_m, body.depth_m + first.body.depth_m);
         let apart_m = across_m.hypot(down_m);
         let spreading = |between_m| Spreading::new(antennas, ground, [first.body, body], between_m);
         let (by_surface, straight) = (spreading(across_m.hypot(mirrored_m)), spreading(apart_m));
 
         let mut lanes: Vec<Lane> = last.sampling.lanes(band, ground);
-        lanes.iter_mut().zip(&first.sampling.orders).for_each(|(lane, orders)| lane.orders += orders - 1);
-        let reflected = last.sampling.waves_at(&[across_m]).expand(&lanes, Parity::Even, |_, ray| {
-            turn(ray.soil_z * mirrored_m) * (ray.soil_z - ray.air_z) / ((ray.soil_z + ray.air_z) * ray.soil_z)
-        });
+        lanes
+            .iter_mut()
+            .zip(&first.sampling.orders)
+            .for_each(|(lane, orders)| lane.orders += orders - 1);
+        let reflected =
+            last.sampling.waves_at(&[across_m]).expand(&lanes, Parity::Even, |_, ray| {
+                turn(ray.soil_z * mirrored_m) * (ray.soil_z - ray.air_z)
+                    / ((ray.soil_z + ray.air_z) * ray.soil_z)
+            });
         for (index, (&omega, mut sum)) in band.omegas.iter().zip(echo.rows_mut()).enumerate() {
-            let (leaving, arriving) = (first.waves(index, 1, 0, traces), last.waves(index, -1, traces, traces));
+            let (leaving, arriving) =
+                (first.waves(index, 1, 0, traces), last.waves(index, -1, traces, traces));
             // `coupling(m, n)` is the order `m` round the last body per order `n` that leaves the first.
             let mut add = |spreading: &Spreading, coupling: &dyn Fn(isize, isize) -> Complex| {
-                let signed = |row: usize, waves: &Array2<Complex>| row as isize - waves.nrows() as isize / 2;
+                let signed =
+                    |row: usize, waves: &Array2<Complex>| row as isize - waves.nrows() as isize / 2;
                 let common = spreading.of_frequency(omega);
-                let couplings = Array2::from_shape_fn((arriving.nrows(), leaving.nrows()), |(m, n)| {
-                    let m = signed(m, &arriving);
-                    common * alternate(m) * coupling(m, signed(n, &leaving))
-                });
+                let couplings =
+                    Array2::from_shape_fn((arriving.nrows(), leaving.nrows()), |(m, n)| {
+                        let m = signed(m, &arriving);
+                        common * alternate(m) * coupling(m, signed(n, &leaving))
+                    });
                 for through in (couplings.dot(&leaving) * &arriving).rows() {
                     (sum.iter_mut().zip(through).zip(&spreading.of_trace))
                         .for_each(|((sum, through), spread)| *sum += through * spread);
@@ -59,7 +80,9 @@ pub(super) fn echo(band: &Band, antennas: Antennas, ground: Ground, body: Body, 
                 let outgoing = hankel(ground.soil.wavenumber(omega) * apart_m, lanes[index].orders);
                 let bearing = Complex::new(across_m, down_m) / apart_m;
                 add(&straight, &|m, n| {
-                    outgoing[n.abs_diff(m)] * alternate((n - m).min(0)) * bearing.powi((n - m) as i32)
+                    outgoing[n.abs_diff(m)]
+                        * alternate((n - m).min(0))
+                        * bearing.powi((n - m) as i32)
                 });
             }
         }
@@ -74,9 +97,16 @@ impl Lit {
         let highest = self.sampling.orders[index] as isize - 1;
         let row = |order: isize| {
             let response = self.responses[index][order.unsigned_abs()];
-            self.incident.order(index, sign * order).skip(skip).take(traces).map(move |field| field * response)
+            self.incident
+                .order(index, sign * order)
+                .skip(skip)
+                .take(traces)
+                .map(move |field| field * response)
         };
-        Array2::from_shape_vec((2 * highest as usize + 1, traces), (-highest..=highest).flat_map(row).collect())
-            .expect("each order has every trace")
+        Array2::from_shape_vec(
+            (2 * highest as usize + 1, traces),
+            (-highest..=highest).flat_map(row).collect(),
+        )
+        .expect("each order has every trace")
     }
 }

@@ -61,8 +61,11 @@ impl Contour {
             let soil = ground.soil.wavenumber_squared(omega);
             let term = |&[square, parallel, other]: &[Complex; 3]| {
                 let (air_z, soil_z) = (decaying_root(air - square), decaying_root(soil - square));
-                let round_trip =
-                    if ground.height_m > 0.0 { turn(2.0 * ground.height_m * air_z) } else { Complex::ONE };
+                let round_trip = if ground.height_m > 0.0 {
+                    turn(2.0 * ground.height_m * air_z)
+                } else {
+                    Complex::ONE
+                };
                 let reflected = |a: Complex, b: Complex| 1.0 + round_trip * (a - b) / (a + b);
                 let mut sum = parallel * reflected(air_z, soil_z) / air_z;
                 if other != Complex::ZERO {

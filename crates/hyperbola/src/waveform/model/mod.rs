@@ -27,10 +27,12 @@ pub(super) const CONDUCTION_PER_NS: f64 = 112.941;
 /// `[frequency, trace]`.
 pub(super) type Spectra = Array2<Complex>;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Medium {
     pub permittivity: f64,
     pub conductivity_s_per_m: f64,
+    /// The loss tangent per radian per nanosecond, as of water far below its resonance.
+    pub relaxation_ns: f64,
     /// The cells of a simulated medium, or 0.
     pub cell_m: f64,
 }
@@ -59,6 +61,8 @@ pub(super) struct Antennas<'a> {
     pub separation_m: f64,
     /// Short dipoles, and not endless lines.
     pub are_points: bool,
+    /// Whether their own pattern is known well enough for the waves along the cylinder to matter.
+    pub are_exact: bool,
     /// The distance across the cylinder per metre of line: below 1 at an oblique crossing.
     pub scale: f64,
 }
@@ -66,7 +70,8 @@ pub(super) struct Antennas<'a> {
 impl Medium {
     pub fn wavenumber_squared(self, omega: Complex) -> Complex {
         let conduction = Complex::new(0.0, CONDUCTION_PER_NS * self.conductivity_s_per_m);
-        let square = omega * (omega * self.permittivity + conduction) / LIGHT_M_PER_NS.powi(2);
+        let permittivity = self.permittivity * (1.0 + Complex::I * omega * self.relaxation_ns);
+        let square = omega * (omega * permittivity + conduction) / LIGHT_M_PER_NS.powi(2);
         // A Yee grid slows short waves: to second order, for steep rays and the longest stable step.
         square * (1.0 + square * self.cell_m.powi(2) * (0.85 - 0.4 / self.permittivity) / 12.0)
     }
@@ -101,13 +106,35 @@ pub(super) fn complete_echo(
     neighbours: &[Body],
 ) -> Spectra {
     let sampling = Sampling::new(band, antennas, ground, body);
-    let single = if antennas.are_points {
+    let single = if antennas.are_points && antennas.are_exact {
         dipole::echo(band, &sampling, antennas, ground, body)
     } else {
-        Paths::new(band, &sampling, antennas, ground, body)
-            .echo(&responses(band, &sampling.orders, ground.soil, body))
+        Paths::new(band, &sampling, antennas, ground, body).echo(&responses(
+            band,
+            &sampling.orders,
+            ground.soil,
+            body,
+        ))
     };
-    single + bounces::echo(band, antennas, ground, body, neighbours)
+    single + bounces::echo(band, antennas, ground, body, &[&[body], neighbours].concat())
+}
+
+/// What the neighbours' complete echoes owe to this body. By reciprocity it is the same bounces
+/// with transmitter and receiver swapped.
+pub(super) fn echo_passed_on(
+    band: &Band,
+    antennas: Antennas,
+    ground: Ground,
+    body: Body,
+    neighbours: &[Body],
+) -> Spectra {
+    bounces::echo(
+        band,
+        Antennas { separation_m: -antennas.separation_m, ..antennas },
+        ground,
+        body,
+        neighbours,
+    )
 }
 
 /// The square root whose wave dies away. `Complex::sqrt` goes through polar form, and is several

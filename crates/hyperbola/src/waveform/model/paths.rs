@@ -34,7 +34,8 @@ impl Sampling {
         let spare_m = LIGHT_M_PER_NS * spare_ns;
         let below_m = ground.height_m + body.depth_m * velocity / LIGHT_M_PER_NS;
         let clearance_m = (spare_m * (spare_m + 2.0 * below_m)).sqrt();
-        let farthest_m = antennas.offsets_m(body.x_m).iter().fold(0.0, |far, offset| offset.abs().max(far));
+        let farthest_m =
+            antennas.offsets_m(body.x_m).iter().fold(0.0, |far, offset| offset.abs().max(far));
         let step = TAU / (farthest_m + clearance_m);
         let wavenumbers = || band.omegas.iter().map(|&omega| ground.soil.wavenumber(omega));
         Self {
@@ -61,10 +62,21 @@ impl Sampling {
     }
 
     /// A line source's field round the body's axis, from each transmitter and then each receiver.
-    pub(super) fn incident(&self, band: &Band, antennas: Antennas, ground: Ground, body: Body) -> Expansion {
-        self.waves_at(&antennas.offsets_m(body.x_m)).expand(&self.lanes(band, ground), Parity::Even, |_, ray| {
-            2.0 * turn(ray.air_z * ground.height_m + ray.soil_z * body.depth_m) / (ray.air_z + ray.soil_z)
-        })
+    pub(super) fn incident(
+        &self,
+        band: &Band,
+        antennas: Antennas,
+        ground: Ground,
+        body: Body,
+    ) -> Expansion {
+        self.waves_at(&antennas.offsets_m(body.x_m)).expand(
+            &self.lanes(band, ground),
+            Parity::Even,
+            |_, ray| {
+                2.0 * turn(ray.air_z * ground.height_m + ray.soil_z * body.depth_m)
+                    / (ray.air_z + ray.soil_z)
+            },
+        )
     }
 }
 
@@ -78,7 +90,13 @@ pub(super) fn orders_needed(size: f64) -> usize {
 }
 
 impl Paths {
-    pub fn new(band: &Band, sampling: &Sampling, antennas: Antennas, ground: Ground, body: Body) -> Self {
+    pub fn new(
+        band: &Band,
+        sampling: &Sampling,
+        antennas: Antennas,
+        ground: Ground,
+        body: Body,
+    ) -> Self {
         let incident = sampling.incident(band, antennas, ground, body);
         let spreading = Spreading::new(antennas, ground, [body; 2], 0.0);
         let traces = antennas.midpoints_m.len();
@@ -86,7 +104,8 @@ impl Paths {
             let mut paths = Vec::with_capacity(orders * traces);
             let common = spreading.of_frequency(omega);
             for order in 0..orders {
-                let common = common * alternate(order as isize) * if order == 0 { 0.5 } else { 1.0 };
+                let common =
+                    common * alternate(order as isize) * if order == 0 { 0.5 } else { 1.0 };
                 let pairs = incident.pairs(lane, order);
                 paths.extend(pairs.clone().zip(pairs.skip(traces)).zip(&spreading.of_trace).map(
                     |((down, up), spread)| (down[0] * up[1] + down[1] * up[0]) * common * spread,
@@ -100,8 +119,13 @@ impl Paths {
     /// The echo of a body that returns each order by `responses`.
     pub fn echo(&self, responses: &[Vec<Complex>]) -> Spectra {
         let mut echo = Spectra::zeros((self.0.len(), self.0[0].ncols()));
-        for ((mut sum, paths), responses) in echo.axis_iter_mut(Axis(0)).zip(&self.0).zip(responses) {
-            paths.rows().into_iter().zip(responses).for_each(|(path, &response)| sum.scaled_add(response, &path));
+        for ((mut sum, paths), responses) in echo.axis_iter_mut(Axis(0)).zip(&self.0).zip(responses)
+        {
+            paths
+                .rows()
+                .into_iter()
+                .zip(responses)
+                .for_each(|(path, &response)| sum.scaled_add(response, &path));
         }
         echo
     }
@@ -116,7 +140,12 @@ pub(super) struct Spreading {
 
 impl Spreading {
     /// For a wave that goes down to one body, on through `between_m` of soil, and up from another.
-    pub fn new(antennas: Antennas, ground: Ground, [first, last]: [Body; 2], between_m: f64) -> Self {
+    pub fn new(
+        antennas: Antennas,
+        ground: Ground,
+        [first, last]: [Body; 2],
+        between_m: f64,
+    ) -> Self {
         let traces = antennas.midpoints_m.len();
         let index = ground.soil.permittivity.sqrt();
         // The distance at which air would spread the wave as much, exact in either medium alone.
@@ -126,13 +155,18 @@ impl Spreading {
         };
         let (down, up) = (antennas.offsets_m(first.x_m), antennas.offsets_m(last.x_m));
         let spread = |trace: usize| {
-            let length_m = leg_m(first, down[trace]) + between_m / index + leg_m(last, up[traces + trace]);
+            let length_m =
+                leg_m(first, down[trace]) + between_m / index + leg_m(last, up[traces + trace]);
             if antennas.are_points { length_m.sqrt().recip() } else { 1.0 }
         };
         Self { are_points: antennas.are_points, of_trace: (0..traces).map(spread).collect() }
     }
 
     pub fn of_frequency(&self, omega: Complex) -> Complex {
-        if self.are_points { (omega / Complex::new(0.0, 2.0 * PI * LIGHT_M_PER_NS)).sqrt() } else { Complex::ONE }
+        if self.are_points {
+            (omega / Complex::new(0.0, 2.0 * PI * LIGHT_M_PER_NS)).sqrt()
+        } else {
+            Complex::ONE
+        }
     }
 }

@@ -47,10 +47,19 @@ impl Inside {
 }
 
 /// For each frequency, the body's response to that many `orders`.
-pub(crate) fn responses(band: &Band, orders: &[usize], soil: Medium, body: Body) -> Vec<Vec<Complex>> {
+pub(crate) fn responses(
+    band: &Band,
+    orders: &[usize],
+    soil: Medium,
+    body: Body,
+) -> Vec<Vec<Complex>> {
     let at = |(&omega, &orders): (&Complex, &usize)| {
-        let inside = body.filling.map(|filling| Inside::new(filling.wavenumber(omega) * body.radius_m, orders));
-        Outside::new(soil.wavenumber(omega) * body.radius_m, orders).responses(inside.as_ref()).collect()
+        let inside = body
+            .filling
+            .map(|filling| Inside::new(filling.wavenumber(omega) * body.radius_m, orders));
+        Outside::new(soil.wavenumber(omega) * body.radius_m, orders)
+            .responses(inside.as_ref())
+            .collect()
     };
     band.omegas.iter().zip(orders).map(at).collect()
 }

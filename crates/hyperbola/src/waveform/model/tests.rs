@@ -5,7 +5,8 @@ use echolith_core::{LIGHT_M_PER_NS, TimeAxis};
 use super::scattering::{bessel_j, hankel};
 use super::*;
 
-const AIR: Medium = Medium { permittivity: 1.0, conductivity_s_per_m: 0.0, cell_m: 0.0 };
+const AIR: Medium =
+    Medium { permittivity: 1.0, conductivity_s_per_m: 0.0, relaxation_ns: 0.0, cell_m: 0.0 };
 const OPEN: Ground = Ground { soil: AIR, height_m: 0.05 };
 const WIRE: Body = Body { x_m: 0.1, depth_m: 0.25, radius_m: 1e-4, filling: None };
 
@@ -16,7 +17,13 @@ fn band() -> Band {
 }
 
 fn antennas(are_points: bool) -> Antennas<'static> {
-    Antennas { midpoints_m: &[0.0, 0.3], separation_m: 0.06, are_points, scale: 1.0 }
+    Antennas {
+        midpoints_m: &[0.0, 0.3],
+        separation_m: 0.06,
+        are_points,
+        are_exact: true,
+        scale: 1.0,
+    }
 }
 
 #[track_caller]
@@ -40,7 +47,10 @@ fn the_direct_wave_is_that_of_a_line_or_a_dipole() {
 
 #[test]
 fn a_line_on_the_surface_has_its_closed_form() {
-    let (band, soil) = (band(), Medium { permittivity: 6.0, conductivity_s_per_m: 0.01, cell_m: 0.0 });
+    let (band, soil) = (
+        band(),
+        Medium { permittivity: 6.0, conductivity_s_per_m: 0.01, relaxation_ns: 0.0, cell_m: 0.0 },
+    );
     let ground = Ground { soil, height_m: 0.0 };
     let direct = Contour::new(&band, antennas(false), ground).direct_wave(&band, ground);
     for (got, &omega) in direct.into_iter().zip(&band.omegas) {
@@ -58,7 +68,9 @@ fn two_wires_scatter_as_hankel_functions() {
     for ((index, trace), &got) in echo.indexed_iter() {
         let k = AIR.wavenumber(band.omegas[index]);
         let wave = |across_m: f64, down_m: f64| hankel(k * across_m.hypot(down_m), 1)[0];
-        let from = |side: f64, body: Body| wave(antennas.midpoints_m[trace] + side - body.x_m, body.depth_m + 0.05);
+        let from = |side: f64, body: Body| {
+            wave(antennas.midpoints_m[trace] + side - body.x_m, body.depth_m + 0.05)
+        };
         let response = -bessel_j(k * 1e-4, 1)[0] / wave(1e-4, 0.0);
         let lit = from(-0.03, WIRE) + from(-0.03, other) * response * wave(0.15, 0.1);
         assert_close(got, lit * response * from(0.03, WIRE), 0.01);
@@ -68,11 +80,28 @@ fn two_wires_scatter_as_hankel_functions() {
 #[test]
 fn far_from_a_dipole_the_quick_echo_is_the_complete_one() {
     let band = band().only([2].into_iter());
-    for filling in [None, Some(Medium { permittivity: 9.0, conductivity_s_per_m: 0.05, cell_m: 0.0 })] {
-        let (antennas, body) = (antennas(true), Body { depth_m: 1.5, radius_m: 0.03, filling, ..WIRE });
+    for filling in [
+        None,
+        Some(Medium {
+            permittivity: 9.0,
+            conductivity_s_per_m: 0.05,
+            relaxation_ns: 0.0,
+            cell_m: 0.0,
+        }),
+    ] {
+        let (antennas, body) =
+            (antennas(true), Body { depth_m: 1.5, radius_m: 0.03, filling, ..WIRE });
         let sampling = Sampling::new(&band, antennas, OPEN, body);
-        let quick = Paths::new(&band, &sampling, antennas, OPEN, body).echo(&responses(&band, &sampling.orders, AIR, body));
+        let quick = Paths::new(&band, &sampling, antennas, OPEN, body).echo(&responses(
+            &band,
+            &sampling.orders,
+            AIR,
+            body,
+        ));
         let complete = complete_echo(&band, antennas, OPEN, body, &[]);
-        quick.iter().zip(&complete).for_each(|(&quick, &complete)| assert_close(quick, complete, 0.04));
+        quick
+            .iter()
+            .zip(&complete)
+            .for_each(|(&quick, &complete)| assert_close(quick, complete, 0.04));
     }
 }

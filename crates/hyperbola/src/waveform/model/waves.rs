@@ -79,16 +79,20 @@ impl Waves {
         lanes.iter().for_each(|lane| starts.push(starts[starts.len() - 1] + 2 * lane.orders));
         let mut with_cos = Array2::zeros((starts[lanes.len()], self.cos.ncols()));
         let mut with_sin = with_cos.clone();
-        let phases = if parity == Parity::Even { [&self.cos, &self.sin] } else { [&self.sin, &self.cos] };
+        let phases =
+            if parity == Parity::Even { [&self.cos, &self.sin] } else { [&self.sin, &self.cos] };
         for (group, first) in lanes.chunks(LANES_AT_ONCE).zip((0..).step_by(LANES_AT_ONCE)) {
             let rows = starts[first]..starts[first + group.len()];
             let widest = group.iter().map(|lane| lane.waves).max().unwrap_or(0);
             let mut terms = [(); 2].map(|()| Array2::zeros((rows.len(), widest)));
             for (lane, start) in group.iter().zip(&starts[first..]) {
-                let own = s![start - rows.start..start - rows.start + 2 * lane.orders, ..lane.waves];
+                let own =
+                    s![start - rows.start..start - rows.start + 2 * lane.orders, ..lane.waves];
                 self.fill(lane, &amplitude, terms.each_mut().map(|terms| terms.slice_mut(own)));
             }
-            for ((terms, phases), sums) in terms.iter().zip(phases).zip([&mut with_cos, &mut with_sin]) {
+            for ((terms, phases), sums) in
+                terms.iter().zip(phases).zip([&mut with_cos, &mut with_sin])
+            {
                 let mut sums = sums.slice_mut(s![rows.clone(), ..]);
                 general_mat_mul(1.0, terms, &phases.slice(s![..widest, ..]), 0.0, &mut sums);
             }
@@ -121,7 +125,8 @@ impl Waves {
                     terms[[2 * order, wave]] = value.re as f32;
                     terms[[2 * order + 1, wave]] = value.im as f32;
                 }
-                (before, now) = (now, [twice_cos * now[0] - before[0], twice_cos * now[1] - before[1]]);
+                (before, now) =
+                    (now, [twice_cos * now[0] - before[0], twice_cos * now[1] - before[1]]);
             }
         }
     }
@@ -132,9 +137,15 @@ impl Expansion {
     pub fn pairs(&self, lane: usize, order: usize) -> impl Iterator<Item = [Complex; 2]> + Clone {
         let row = self.starts[lane] + 2 * order;
         let is_even = self.parity == Parity::Even;
-        complex_row(&self.with_cos, row).zip(complex_row(&self.with_sin, row)).map(move |(cos, sin)| {
-            if is_even { [cos - sin, cos + sin] } else { [Complex::I * (cos + sin), Complex::I * (cos - sin)] }
-        })
+        complex_row(&self.with_cos, row).zip(complex_row(&self.with_sin, row)).map(
+            move |(cos, sin)| {
+                if is_even {
+                    [cos - sin, cos + sin]
+                } else {
+                    [Complex::I * (cos + sin), Complex::I * (cos - sin)]
+                }
+            },
+        )
     }
 
     /// One order, of either sign, at each offset.
@@ -144,6 +155,7 @@ impl Expansion {
 }
 
 fn complex_row(parts: &Array2<f32>, row: usize) -> impl Iterator<Item = Complex> + Clone {
-    let [re, im] = [row, row + 1].map(|row| parts.row(row).to_slice().expect("rows are contiguous"));
+    let [re, im] =
+        [row, row + 1].map(|row| parts.row(row).to_slice().expect("rows are contiguous"));
     re.iter().zip(im).map(|(&re, &im)| Complex::new(re.into(), im.into()))
 }

@@ -1,0 +1,80 @@
+use std::path::PathBuf;
+
+use echolith::{Layout, LocateOptions, Velocity};
+
+use crate::input::{Overrides, one_channel};
+use crate::terminal;
+
+/// Link the targets on circles round a trunk, or on parallel lines, into roots or pipes
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith roots L1.DT1 L2.DT1 L3.DT1 --circles 0.3 --spacing 0.15 -o out/\n  echolith roots grid/*.DZT --spacing 0.5 --zigzag --json"
+)]
+pub struct Roots {
+    /// The radar files in order across the site, circles from the inside out
+    #[arg(required = true, num_args = 2..)]
+    files: Vec<PathBuf>,
+    /// Distance from each line to the next
+    #[arg(long, value_name = "M")]
+    spacing: f64,
+    /// The lines are circles that start on one ray, and the first has this radius
+    #[arg(long, value_name = "M")]
+    circles: Option<f64>,
+    /// The circles were walked clockwise, seen from above
+    #[arg(long, requires = "circles")]
+    clockwise: bool,
+    /// Every second line was walked backwards
+    #[arg(long, conflicts_with = "circles")]
+    zigzag: bool,
+    /// Relative permittivity of the ground [default: fitted to the hyperbolas]
+    #[arg(long, value_name = "E")]
+    permittivity: Option<f64>,
+    /// The channel to search, counted from 0
+    #[arg(long, value_name = "N")]
+    channel: Option<usize>,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    /// A folder for the CSV, VTK and plan
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Roots {
+    pub fn run(self) -> anyhow::Result<()> {
+        let layout = match self.circles {
+            Some(first_radius_m) => Layout::Circles {
+                first_radius_m,
+                spacing_m: self.spacing,
+                is_clockwise: self.clockwise,
+            },
+            None => Layout::Parallel { spacing_m: self.spacing, is_zigzag: self.zigzag },
+        };
+        let lines: Vec<_> = self
+            .files
+            .iter()
+            .map(|file| self.overrides.clone().open_quietly(file))
+            .collect::<Result<_, _>>()?;
+        let options = LocateOptions {
+            channel: one_channel(&lines[0], self.channel),
+            velocity: self.permittivity.map(Velocity::from_permittivity).transpose()?,
+            progress: terminal::progress(),
+            ..LocateOptions::default()
+        };
+        let report = echolith::map_roots(&lines, layout, &options)?;
+        terminal::warn(&report.warnings);
+        let written = self.output.map(|folder| report.save(folder)).transpose()?;
+        if self.json {
+            terminal::print_json(&report)?
+        } else {
+            terminal::print(&report)?
+        }
+        written
+            .iter()
+            .flatten()
+            .for_each(|path| terminal::note(format_args!("wrote {}", path.display())));
+        Ok(())
+    }
+}

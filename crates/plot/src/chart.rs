@@ -1,0 +1,241 @@
+//! Curves and pictures of values on two axes, alone or side by side.
+
+use std::ops::Range;
+
+use echolith_core::statistics::quantile;
+use ndarray::Array2;
+use plotters::prelude::*;
+
+use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
+use crate::shading::rescale;
+
+const NO_DATA: [u8; 3] = [225; 3];
+const BAR_WIDTH: u32 = 96;
+
+/// Curves, points and a picture of values, on two labelled axes.
+///
+/// ```
+/// use echolith_plot::{Chart, Series};
+///
+/// let curve = Series::line("", vec![[0.0, 1.0], [2.0, 3.0]]);
+/// assert!(Chart::around(["Position (m)", "Thickness (m)"], vec![curve]).png((600, 400))?.starts_with(b"\x89PNG"));
+/// # Ok::<(), echolith_plot::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Chart {
+    /// Written above it.
+    pub title: String,
+    /// The names of the two axes.
+    pub axes: [String; 2],
+    /// What each spans, rising.
+    pub spans: [Range<f64>; 2],
+    /// The second axis points down.
+    pub is_downward: bool,
+    /// A unit is equally long on both axes; the spans are widened to make it so.
+    pub is_to_scale: bool,
+    /// Values of 0 or more that fill the spans, indexed along the two axes. NaN is left grey.
+    pub values: Option<Array2<f32>>,
+    /// Drawn over them.
+    pub series: Vec<Series>,
+}
+
+/// Points of a [`Chart`]. One that is not finite breaks a line.
+#[derive(Debug, Clone)]
+pub struct Series {
+    /// For the legend. A series with none takes the colour of the one before.
+    pub label: String,
+    /// On the two axes.
+    pub points: Vec<[f64; 2]>,
+    /// They are joined, and not drawn as dots.
+    pub is_line: bool,
+}
+
+impl Series {
+    /// Joined points.
+    pub fn line(label: impl Into<String>, points: Vec<[f64; 2]>) -> Self {
+        Self { label: label.into(), points, is_line: true }
+    }
+
+    /// Dots.
+    pub fn dots(label: impl Into<String>, points: Vec<[f64; 2]>) -> Self {
+        Self { is_line: false, ..Self::line(label, points) }
+    }
+}
+
+impl Chart {
+    /// A chart that holds all of `series`, with a margin.
+    pub fn around(axes: [&str; 2], series: Vec<Series>) -> Self {
+        let spans = [0, 1].map(|axis| {
+            let values =
+                || series.iter().flat_map(|series| &series.points).map(move |point| point[axis]);
+            let [low, high] = [f64::min, f64::max].map(|extreme| {
+                values().filter(|value| value.is_finite()).reduce(extreme).unwrap_or(0.0)
+            });
+            let margin = if high > low { 0.04 * (high - low) } else { 0.5 };
+            low - margin..high + margin
+        });
+        Self { axes: axes.map(Into::into), spans, series, ..Self::default() }
+    }
+
+    /// Draws it `size` pixels large, and returns the bytes of a PNG file.
+    pub fn png(&self, size: (u32, u32)) -> Result<Vec<u8>, Error> {
+        Self::sheet(std::slice::from_ref(self), 1, size)
+    }
+
+    /// Draws several in rows of `columns`, each `size` pixels large.
+    pub fn sheet(charts: &[Self], columns: usize, size: (u32, u32)) -> Result<Vec<u8>, Error> {
+        let is_drawable = |span: &Range<f64>| {
+            (1e-9..1e12).contains(&(span.end - span.start))
+                && span.end - span.start > 1e-12 * span.end.abs()
+        };
+        if !charts.iter().all(|chart| {
+            chart.spans.iter().all(is_drawable)
+                && chart.values.as_ref().is_none_or(|values| !values.is_empty())
+        }) {
+            return Err(Error::Draw("the chart has no extent".into()));
+        }
+        let (rows, columns) = (charts.len().div_ceil(columns.max(1)), columns.max(1));
+        canvas::png(
+            (size.0.saturating_mul(columns as u32), size.1.saturating_mul(rows as u32)),
+            |area| {
+                charts
+                    .iter()
+                    .zip(area.split_evenly((rows, columns)))
+                    .try_for_each(|(chart, area)| chart.draw(&area))
+            },
+        )
+    }
+
+    fn draw(&self, area: &Area) -> Drawn {
+        let (area, bar) = area.split_horizontally(
+            area.dim_in_pixel().0.saturating_sub(if self.values.is_some() {
+                BAR_WIDTH
+            } else {
+                24
+            }),
+        );
+        let sign = if self.is_downward { -1.0 } else { 1.0 };
+        let [across, up] = &self.spans;
+        let up = if self.is_downward { -up.end..-up.start } else { up.clone() };
+        let mut builder = ChartBuilder::on(&area);
+        let label_width = if up.end.abs() > 1e4 { 104 } else { 68 };
+        builder
+            .caption(&self.title, (FONT, 18))
+            .margin(10)
+            .x_label_area_size(46)
+            .y_label_area_size(label_width);
+        let (width, height) =
+            builder.build_cartesian_2d(0.0..1.0, 0.0..1.0)?.plotting_area().dim_in_pixel();
+        let scales = [
+            (across.end - across.start) / f64::from(width),
+            (up.end - up.start) / f64::from(height),
+        ];
+        let scales = if self.is_to_scale { [scales[0].max(scales[1]); 2] } else { scales };
+        let widened = |span: &Range<f64>, length: f64| {
+            (span.start + span.end - length) / 2.0..(span.start + span.end + length) / 2.0
+        };
+        let mut chart = builder.build_cartesian_2d(
+            widened(across, scales[0] * f64::from(width)),
+            widened(&up, scales[1] * f64::from(height)),
+        )?;
+        chart
+            .configure_mesh()
+            .max_light_lines(0)
+            .bold_line_style(if self.values.is_some() { TRANSPARENT } else { BLACK.mix(0.1) })
+            .label_style((FONT, 16))
+            .x_desc(&self.axes[0])
+            .y_desc(&self.axes[1])
+            .x_labels(width as usize / 110 + 3)
+            .y_labels(height as usize / 60 + 3)
+            .x_label_formatter(&|&value| tick(value))
+            .y_label_formatter(&|&value| tick(sign * value))
+            .draw()?;
+
+        if let Some(values) = &self.values {
+            let size = [(across.end - across.start) / scales[0], (up.end - up.start) / scales[1]]
+                .map(|pixels| (pixels.round() as u32).max(1));
+            let mut finite: Vec<f32> =
+                values.iter().copied().filter(|value| value.is_finite()).collect();
+            let clip = quantile(&mut finite, 0.998).filter(|&clip| clip > 0.0).unwrap_or(1.0);
+            chart.draw_series(BitMapElement::with_owned_buffer(
+                (across.start, up.end),
+                size.into(),
+                self.pixels(values, size, clip),
+            ))?;
+            colour_bar(&bar, height, clip)?;
+        }
+        let mut labelled = 0;
+        for series in &self.series {
+            labelled += usize::from(!series.label.is_empty());
+            let palette: &[colorous::Color] =
+                if self.values.is_some() { &colorous::SET3 } else { &colorous::CATEGORY10 };
+            let colorous::Color { r, g, b } = palette[labelled.saturating_sub(1) % palette.len()];
+            let (colour, place) = (RGBColor(r, g, b), |&[x, y]: &[f64; 2]| (x, sign * y));
+            let runs = series.points.split(|point| !point.iter().all(|value| value.is_finite()));
+            let drawn = if series.is_line {
+                chart.draw_series(runs.map(|run| {
+                    PathElement::new(Vec::from_iter(run.iter().map(place)), colour.stroke_width(2))
+                }))?
+            } else {
+                let dot = |point| {
+                    [
+                        Circle::new(place(point), 6, BLACK.filled()),
+                        Circle::new(place(point), 4, colour.filled()),
+                    ]
+                };
+                chart.draw_series(runs.flatten().flat_map(dot))?
+            };
+            if !series.label.is_empty() && labelled <= palette.len() {
+                drawn.label(&series.label).legend(move |(x, y)| {
+                    Rectangle::new([(x, y - 4), (x + 16, y + 4)], colour.filled())
+                });
+            }
+        }
+        if labelled > 0 {
+            chart
+                .configure_series_labels()
+                .label_font((FONT, 16))
+                .background_style(WHITE.mix(0.8))
+                .position(SeriesLabelPosition::LowerRight)
+                .draw()?;
+        }
+        Ok(area.present()?)
+    }
+
+    fn pixels(&self, values: &Array2<f32>, [width, height]: [u32; 2], clip: f32) -> Vec<u8> {
+        let edges = |cells: usize, pixels: u32| {
+            Vec::from_iter(
+                (0..=pixels).map(|pixel| f64::from(pixel) * cells as f64 / f64::from(pixels) - 0.5),
+            )
+        };
+        let mut rows = edges(values.ncols(), height);
+        if !self.is_downward {
+            rows.reverse();
+        }
+        let colour = |value: &f32| match value.is_finite() {
+            true => colorous::INFERNO.eval_continuous(f64::from(value / clip)).into_array(),
+            false => NO_DATA,
+        };
+        rescale(rescale(values.view(), &edges(values.nrows(), width)).t(), &rows)
+            .iter()
+            .flat_map(colour)
+            .collect()
+    }
+}
+
+fn colour_bar(area: &Area, height: u32, clip: f32) -> Drawn {
+    let (top, height) = (area.dim_in_pixel().1 as i32 - 56 - height as i32, height as i32);
+    for row in 0..height {
+        let (r, g, b) = colorous::INFERNO
+            .eval_continuous(1.0 - f64::from(row) / f64::from(height))
+            .into_tuple();
+        area.draw(&Rectangle::new(
+            [(4, top + row), (18, top + row + 1)],
+            RGBColor(r, g, b).filled(),
+        ))?;
+    }
+    let highest =
+        if (0.1..100.0).contains(&clip) { format!("{clip:.2}") } else { format!("{clip:.1e}") };
+    area.draw(&Text::new(highest, (24, top), (FONT, 15)))?;
+    Ok(area.draw(&Text::new("0", (24, top + height - 12), (FONT, 15)))?)
+}
