@@ -1,5 +1,5 @@
 //! A day's survey work on simulated sites: velocity, migration under a hill, layers along a
-//! railway, and a grid of lines from its files to slices and a map. It draws the gallery.
+//! railway, and a grid of lines from its files to slices and pipes. It draws the gallery.
 //!
 //!     cargo run --release --example field_survey -- out
 
@@ -11,7 +11,7 @@ use std::path::Path;
 use echolith::field::{GeoJson, LayerReport, Processing, Slicer, VelocityReport, for_each_file};
 use echolith::plot::Figure;
 use echolith::signal::{LayerTracker, Recipe};
-use echolith::{LocateOptions, Progress, Radargram, Survey, Velocity, output};
+use echolith::{Layout, LocateOptions, Progress, Radargram, Survey, Velocity, output};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -38,9 +38,8 @@ fn velocity(folder: &Path) -> Outcome {
     let layers = [(1.2, 5.0), (1.0, 9.0), (1.1, 16.0)];
     let survey = as_file(scenes::gather(&layers, 8.0), &folder.join("cmp.DT1"))?;
     let report = VelocityReport::of(&survey, &LocateOptions::default(), None)?;
-    let truth = layers.map(|layer| {
-        echolith::Velocity::from_permittivity(layer.1).map_or(0.0, Velocity::m_per_ns)
-    });
+    let truth =
+        layers.map(|layer| Velocity::from_permittivity(layer.1).map_or(0.0, Velocity::m_per_ns));
     println!("A gather over layers of {truth:.4?} m/ns:\n{report}\n");
     write(&folder.join("semblance.png"), &report.png()?)
 }
@@ -100,10 +99,10 @@ fn yard(folder: &Path) -> Outcome {
     }
 
     let velocity = Some(Velocity::from_permittivity(scenes::SAND)?);
+    let options = LocateOptions { velocity, travel_time_only: true, ..LocateOptions::default() };
     let locate = |file: &Path| -> Outcome<Survey> {
         let survey = echolith::open(file)?;
-        let report =
-            echolith::locate(&survey, &LocateOptions { velocity, ..LocateOptions::default() })?;
+        let report = echolith::locate(&survey, &options)?;
         let [csv, ..] = report.save(folder.join("yard_targets"))?;
         GeoJson::of_targets(&report, &survey)
             .map(|points| points.save(csv.with_extension("geojson")))
@@ -114,6 +113,11 @@ fn yard(folder: &Path) -> Outcome {
     let outcomes = for_each_file(&echolith::io::recordings_in(&site)?, &quiet, locate);
     let surveys: Vec<Survey> =
         outcomes.into_iter().map(|outcome| outcome.result).collect::<Outcome<_>>()?;
+
+    let layout = Layout::Parallel { spacing_m: 0.25, is_zigzag: false };
+    let pipes = echolith::map_roots(&surveys, layout, &options)?;
+    println!("Linked from line to line:\n{pipes}");
+    pipes.save(folder.join("yard_pipes"))?;
 
     let volume = Slicer { velocity, migrates: true, ..Slicer::default() }.volume(&surveys)?;
     let slices = volume.slices(Some(0.13))?;

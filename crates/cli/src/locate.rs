@@ -5,7 +5,7 @@ use echolith::{LocateOptions, Velocity};
 use crate::input::{Overrides, one_channel};
 use crate::terminal;
 
-/// Find buried objects, and give their position and depth
+/// Find buried objects, and give their position, depth and size
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json"
@@ -31,6 +31,9 @@ pub struct Locate {
     /// The least score to report, from 0 to 1; lower finds more, and more that is false [default: 0.5]
     #[arg(long, value_name = "S")]
     min_score: Option<f64>,
+    /// Leave out the waveform fit: quicker, but small objects get no diameter
+    #[arg(long)]
+    travel_time_only: bool,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -42,32 +45,20 @@ impl Locate {
             .map(Velocity::new)
             .or(self.permittivity.map(Velocity::from_permittivity))
             .transpose()?;
+        let options = LocateOptions {
+            channel: self.channel.unwrap_or(0),
+            velocity,
+            min_score: self.min_score,
+            travel_time_only: self.travel_time_only,
+            progress: terminal::progress(),
+        };
         if self.file.is_dir() {
-            let options = LocateOptions {
-                channel: self.channel.unwrap_or(0),
-                velocity,
-                min_score: self.min_score,
-                progress: terminal::progress(),
-            };
-            return crate::batch::locate(
-                &self.file,
-                self.overrides,
-                &options,
-                self.output.as_deref(),
-                self.json,
-            );
+            let (output, overrides) = (self.output.as_deref(), self.overrides);
+            return crate::batch::locate(&self.file, overrides, &options, output, self.json);
         }
         let survey = self.overrides.open_quietly(&self.file)?;
-        let channel = one_channel(&survey, self.channel);
-        let report = echolith::locate(
-            &survey,
-            &LocateOptions {
-                channel,
-                velocity,
-                min_score: self.min_score,
-                progress: terminal::progress(),
-            },
-        )?;
+        one_channel(&survey, self.channel);
+        let report = echolith::locate(&survey, &options)?;
         terminal::warn(&report.findings.warnings);
         let written = self.output.map(|folder| report.save(folder)).transpose()?;
         written

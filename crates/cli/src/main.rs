@@ -8,6 +8,7 @@ mod locate;
 mod measure;
 mod plot;
 mod process;
+mod roots;
 mod simulate;
 mod site;
 mod steps;
@@ -32,6 +33,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Locate(locate::Locate),
+    Roots(roots::Roots),
     Info(info::Info),
     Convert(convert::Convert),
     Process(process::Process),
@@ -47,6 +49,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Locate(command) => command.run(),
+        Command::Roots(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Process(command) => command.run(),

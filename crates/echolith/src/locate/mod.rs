@@ -2,12 +2,13 @@
 
 mod files;
 mod picture;
+mod simulated;
 mod table;
 
 use std::path::PathBuf;
 
-use echolith_core::{Progress, Radargram, Survey, Velocity, output};
-use echolith_hyperbola::{Finder, Findings};
+use echolith_core::{Progress, Radargram, Survey, Velocity, Warning, output};
+use echolith_hyperbola::{Comparison, Finder, Findings, WaveformFit};
 use serde::Serialize;
 
 /// Settings of [`locate`]. The defaults suit any line.
@@ -15,10 +16,13 @@ use serde::Serialize;
 pub struct LocateOptions {
     /// The channel to search, from 0.
     pub channel: usize,
-    /// The wave speed in the ground; fitted to the hyperbolas if `None`.
+    /// The wave speed in the ground; fitted to the hyperbolas if `None`. The waveform fit only
+    /// starts from it.
     pub velocity: Option<Velocity>,
     /// The least score to report, from 0 to 1; `None` for [`Finder::DEFAULT_MIN_SCORE`].
     pub min_score: Option<f64>,
+    /// Leaves out the waveform fit, which takes most of the time.
+    pub travel_time_only: bool,
     /// Follows the search.
     pub progress: Progress,
 }
@@ -55,6 +59,9 @@ pub struct Report<'a> {
     /// The targets, and what their depths rest on. Its warnings include the survey's.
     #[serde(flatten)]
     pub findings: Findings,
+    /// The line beside the model of its targets, if the waveform fit measured any.
+    #[serde(skip)]
+    pub comparison: Option<Comparison>,
     #[serde(skip)]
     radargram: &'a Radargram,
     #[serde(skip)]
@@ -75,12 +82,27 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         progress: options.progress.clone(),
     };
     let mut findings = finder.find(radargram).map_err(named)?;
+    let fit = WaveformFit {
+        velocity: options.velocity,
+        source: simulated::source(survey),
+        cell_m: simulated::cell_m(survey),
+        progress: options.progress.clone(),
+    };
+    let comparison = if options.travel_time_only {
+        None
+    } else if simulated::is_other_field(survey, radargram) {
+        findings.warnings.push(Warning("targets are measured by travel time: the waveform fit needs the electric field across the line".into()));
+        None
+    } else {
+        fit.measure(radargram, &mut findings).map_err(named)?
+    };
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {
         version: 1,
         file,
         channel: options.channel,
         findings,
+        comparison,
         radargram,
         sources: &survey.sources,
     })
