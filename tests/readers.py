@@ -48,4 +48,6 @@ values = vtk_to_numpy(image.GetCellData().GetArray("envelope")).reshape(axes["sh
 assert_array_equal(values[:, :, ::-1], np.fromfile("volume.f32", "<f4").reshape(axes["shape"]))
 assert_allclose(image.GetSpacing(), axes["cell"])
 left, _, front, _, _, top = image.GetBounds()
-assert_allclose(np.array([left, front, -top]) + np.array(axes["cell"]) / 2, axes["origin"], atol=1e-9)
+assert_allclose(
+    np.array([left, front, -top]) + np.array(axes["cell"]) / 2, axes["origin"], atol=1e-9
+)

@@ -65,6 +65,24 @@ fn usual_shape(rows: &[Row]) -> Option<(usize, Vec<bool>)> {
     counts.into_iter().map(|(shape, count)| (count, shape)).max()
 }
 
+/// Whether a row that lacks the usual `numeric` shape is data all the same, and no title: it holds
+/// nothing but numbers, or lacks just one and either follows the columns' names or has decimals.
+fn is_damaged(row: &Row, numeric: &[bool], before: &[Row]) -> bool {
+    let numbers = || row.cells.iter().filter(|cell| looks_numeric(cell));
+    let is_bare =
+        row.cells.len() > 1 && row.cells.iter().all(|cell| cell.is_empty() || looks_numeric(cell));
+    let missing =
+        numeric.iter().zip(&row.cells).filter(|(numeric, cell)| **numeric && !looks_numeric(cell));
+    let follows_names = before
+        .last()
+        .is_some_and(|names| names.cells.len() == row.cells.len() && shape(names).is_empty());
+    let has_decimals = numbers().any(|cell| cell.matches(['.', ',']).count() == 1);
+    is_bare
+        || row.cells.len() == numeric.len()
+            && missing.count() == 1
+            && (follows_names || has_decimals)
+}
+
 impl Table {
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text
@@ -84,14 +102,13 @@ impl Table {
             })
             .ok_or("there are no two rows of two or more numbers")?;
         let mut headings = split(&lines, separator);
-        // A row of nothing but numbers is data even if it is damaged, and no title.
-        let is_data = |row: &Row| {
+        let is_data = |index: usize| {
+            let row = &headings[index];
             !is_comment(row)
-                && (shape(row) == numeric
-                    || row.cells.len() > 1
-                        && row.cells.iter().all(|cell| cell.is_empty() || looks_numeric(cell)))
+                && (shape(row) == numeric || is_damaged(row, &numeric, &headings[..index]))
         };
-        let mut rows = headings.split_off(headings.iter().position(is_data).unwrap_or(0));
+        let mut rows =
+            headings.split_off((0..headings.len()).find(|&index| is_data(index)).unwrap_or(0));
         rows.retain(|row| {
             !is_comment(row) && headings.iter().all(|heading| heading.cells != row.cells)
         });

@@ -67,6 +67,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("", "no two rows"),
         ("0\t18,749\n4\t18,678", "line 1: in \"18,749\" the comma could be"),
         ("0,18.5\n2,n/a\n3,1\n4,18.6", "line 2: \"n/a\" in column 2"),
+        ("x,z\nNaN,18\n0.1,18\n4,19", "line 2: \"NaN\" in column 1"),
         ("0,\n2,18.5\n4,18.6", "line 1: column 2 has no number"),
         ("0;18.5\n2;18,55\n4;18.6", "line 2"),
         ("0,1\n3,1\n2,1\n4,1", "line 3: the rows turn back"),

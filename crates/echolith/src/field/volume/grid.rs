@@ -97,7 +97,11 @@ fn by_coordinates(
         return Err("the line has no coordinates; give --line-spacing");
     };
     let heading = (last.map_m[1] - first.map_m[1]).atan2(last.map_m[0] - first.map_m[0]);
-    let (start_m, bearing, epsg) = *frame.get_or_insert((first.map_m, heading, first.epsg));
+    // The first line keeps its own positions.
+    let bearing = if to_m < from_m { heading + std::f64::consts::PI } else { heading };
+    let start_m =
+        [first.map_m[0] - from_m * bearing.cos(), first.map_m[1] - from_m * bearing.sin()];
+    let (start_m, bearing, epsg) = *frame.get_or_insert((start_m, bearing, first.epsg));
     if epsg != first.epsg || (heading - bearing).sin().abs() > MAX_TURN_DEG.to_radians().sin() {
         return Err("by its coordinates it is not parallel to the first line");
     }
