@@ -80,7 +80,7 @@ fn railway(folder: &Path) -> Outcome {
         track.thicknesses_m[0]
     );
     report.save(folder)?;
-    Ok(())
+    write(&folder.join("track.png"), &report.png()?)
 }
 
 fn yard(folder: &Path) -> Outcome {
@@ -118,6 +118,7 @@ fn yard(folder: &Path) -> Outcome {
     let pipes = echolith::map_roots(&surveys, layout, &options)?;
     println!("Linked from line to line:\n{pipes}");
     pipes.save(folder.join("yard_pipes"))?;
+    write(&folder.join("pipes.png"), &pipes.plan().png((900, 600))?)?;
 
     let volume = Slicer { velocity, migrates: true, ..Slicer::default() }.volume(&surveys)?;
     let slices = volume.slices(Some(0.13))?;

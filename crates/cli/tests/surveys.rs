@@ -63,7 +63,8 @@ fn a_bad_file_fails_the_batch_but_stops_no_other() {
     );
     assert_eq!(names_in(&folder.join("clean")), ["line10.h5", "line2.h5.h5", "line2.rd3.h5"]);
 
-    let (status, out, _) = run(folder, "locate site --permittivity 3 --json -o found");
+    let (status, out, _) =
+        run(folder, "locate site --permittivity 3 --travel-time-only --json -o found");
     let list: Vec<Value> = serde_json::from_str(&out).unwrap();
     let counts: Vec<_> =
         list.iter().map(|report| report["targets"].as_array().map(Vec::len)).collect();
@@ -98,7 +99,10 @@ fn a_streamed_line_gives_the_bytes_of_one_in_memory() {
 fn targets_and_traces_land_on_the_map() {
     let folder = site();
     let folder = folder.path();
-    succeed(folder, "locate site/line2.h5 --coordinates ends.csv --epsg 32631 -o out");
+    succeed(
+        folder,
+        "locate site/line2.h5 --travel-time-only --coordinates ends.csv --epsg 32631 -o out",
+    );
     let map: Value =
         serde_json::from_slice(&fs::read(folder.join("out/line2.h5.targets.geojson")).unwrap())
             .unwrap();

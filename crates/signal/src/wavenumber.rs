@@ -3,7 +3,7 @@
 //! The line is cut into overlapping blocks that fit the cache. The filters are real, so one
 //! complex transform carries two blocks.
 
-use ndarray::{Array2, ArrayViewMut1, ArrayViewMut2, Axis, s};
+use ndarray::{Array2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 use rustfft::num_complex::Complex32;
 
@@ -78,8 +78,8 @@ impl Blocks {
                 || self.along.scratch(),
                 |scratch, (strip, rows)| {
                     turn(rows, by_time_stride, width, |at| {
-                        let [re, im] = pairs[at].map(|trace| strip_of(&trace[strip * STRIP..]));
-                        std::array::from_fn(|row| Complex32::new(re[row], im[row]))
+                        let [re, im] = pairs[at].map(|trace| &trace[strip * STRIP..]);
+                        re.iter().zip(im).map(|(&re, &im)| Complex32::new(re, im))
                     });
                     for row in rows.chunks_exact_mut(by_time_stride) {
                         self.along.forward.process_with_scratch(&mut row[..width], scratch);
@@ -90,7 +90,7 @@ impl Blocks {
                 &scratch,
                 |scratch, (strip, rows)| {
                     turn(rows, by_bin_stride, len, |sample| {
-                        strip_of(&by_time[sample * by_time_stride + strip * STRIP..])
+                        by_time[sample * by_time_stride + strip * STRIP..].iter().copied()
                     });
                     for (offset, row) in rows.chunks_exact_mut(by_bin_stride).enumerate() {
                         filter(scratch, strip * STRIP + offset, &mut row[..len]);
@@ -112,29 +112,25 @@ impl Blocks {
         by_time: &mut [Complex32],
         mut out: ArrayViewMut2<f32>,
     ) {
-        let (width, (traces, len)) = (self.width(), out.dim());
+        let (width, len) = (self.width(), out.ncols());
         let (stride, scale) = (width + SKEW, 1.0 / width as f32);
         let strips = out.axis_chunks_iter_mut(Axis(1), STRIP).into_par_iter();
         strips.zip(by_time.par_chunks_mut(STRIP * stride)).enumerate().for_each_init(
             || self.along.scratch(),
             |scratch, (strip, (mut out, rows))| {
                 turn(rows, stride, width, |bin| {
-                    strip_of(&by_bin[bin * (len + SKEW) + strip * STRIP..])
+                    by_bin[bin * (len + SKEW) + strip * STRIP..].iter().copied()
                 });
                 for row in rows.chunks_exact_mut(stride) {
                     self.along.inverse.process_with_scratch(&mut row[..width], scratch);
                 }
-                let last = rows.len() / stride - 1;
-                let rows: [&[Complex32]; STRIP] = std::array::from_fn(|row| {
-                    &rows[row.min(last) * stride + self.reach..][..self.kept]
-                });
-                let (mut first, mut second) =
-                    out.view_mut().split_at(Axis(0), self.kept.min(traces));
-                for at in 0..first.nrows() {
-                    let column = rows.map(|row| row[at]);
-                    store(first.row_mut(at), column.map(|value| scale * value.re));
-                    if at < second.nrows() {
-                        store(second.row_mut(at), column.map(|value| scale * value.im));
+                for (trace, mut samples) in out.rows_mut().into_iter().enumerate() {
+                    let is_second = trace >= self.kept;
+                    let at = self.reach + trace - if is_second { self.kept } else { 0 };
+                    let samples = samples.as_slice_mut().expect("traces are contiguous");
+                    for (row, sample) in samples.iter_mut().enumerate() {
+                        let value = rows[row * stride + at];
+                        *sample = scale * if is_second { value.im } else { value.re };
                     }
                 }
             },
@@ -142,38 +138,18 @@ impl Blocks {
     }
 }
 
-/// The first [`STRIP`] values, with zeros for any that are missing.
+/// Fills the first `columns` columns of rows that lie `stride` apart.
 #[inline(always)]
-fn strip_of<T: Copy + Default>(values: &[T]) -> [T; STRIP] {
-    match values.first_chunk() {
-        Some(strip) => *strip,
-        None => std::array::from_fn(|index| values.get(index).copied().unwrap_or_default()),
-    }
-}
-
-#[inline(always)]
-fn store(samples: ArrayViewMut1<f32>, values: [f32; STRIP]) {
-    let samples = samples.into_slice().expect("traces are contiguous");
-    match samples.first_chunk_mut() {
-        Some(strip) => *strip = values,
-        None => samples.copy_from_slice(&values[..samples.len()]),
-    }
-}
-
-/// Fills the first `columns` columns of rows that lie `stride` apart, and spills into their skew.
-#[inline(always)]
-fn turn(
+fn turn<I: Iterator<Item = Complex32>>(
     rows: &mut [Complex32],
     stride: usize,
     columns: usize,
-    column: impl Fn(usize) -> [Complex32; STRIP],
+    column: impl Fn(usize) -> I,
 ) {
-    for first in (0..columns).step_by(SKEW) {
-        let tile: [_; SKEW] =
-            std::array::from_fn(|offset| column((first + offset).min(columns - 1)));
-        for (row, out) in (0..STRIP).zip(rows.chunks_exact_mut(stride)) {
-            out[first..first + SKEW]
-                .copy_from_slice(&std::array::from_fn::<_, SKEW, _>(|offset| tile[offset][row]));
+    let count = rows.len() / stride;
+    for at in 0..columns {
+        for (row, value) in (0..count).zip(column(at)) {
+            rows[row * stride + at] = value;
         }
     }
 }
