@@ -5,6 +5,8 @@ mod common;
 use common::{data, json};
 use echolith::hyperbola::Target;
 use echolith::ndarray::{Array2, s};
+use echolith::signal::median_trace;
+use echolith::statistics::median;
 use echolith::{LocateOptions, Radargram, Survey, Velocity, locate, open};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use rand_distr::StandardNormal;
@@ -105,6 +107,7 @@ fn layered_ground_has_no_targets() {
 fn simulated_roots_are_all_found_within_two_centimetres() {
     let options = LocateOptions {
         velocity: Velocity::from_permittivity(3.0).ok(),
+        travel_time_only: true,
         ..LocateOptions::default()
     };
     let mut errors_m = Vec::new();
@@ -129,4 +132,103 @@ fn simulated_roots_are_all_found_within_two_centimetres() {
     );
     println!("{} roots: mean error {mean_m:.4} m, worst {worst_m:.4} m", errors_m.len());
     assert!(errors_m.len() == 24 && worst_m <= 0.02);
+}
+
+/// Each root of 2 cm and more in gprMax's scans: its scan, the error of its centre, and its gridded
+/// and measured diameters. `noise` is a share of the echoes' peak.
+fn sized_roots(velocity: Option<Velocity>, noise: f32) -> Vec<(String, f64, [f64; 2])> {
+    let mut random = StdRng::seed_from_u64(4);
+    let mut sized = Vec::new();
+    for (name, scan) in json("gprmax/truth.json")["scans"].as_object().unwrap() {
+        let roots = scan["roots"].as_array().cloned().unwrap_or_default();
+        if roots.first().is_none_or(|root| root["diameter_m"].as_f64() < Some(0.02)) {
+            continue;
+        }
+        let mut survey = open(data("gprmax").join(scan["output"].as_str().unwrap())).unwrap();
+        let mut samples = survey.channels_mut()[0].samples_mut();
+        let peak = (&samples - &median_trace(samples.view()))
+            .fold(0f32, |peak, value| peak.max(value.abs()));
+        samples
+            .mapv_inplace(|value| value + noise * peak * random.sample::<f32, _>(StandardNormal));
+        let found = locate(&survey, &LocateOptions { velocity, ..LocateOptions::default() })
+            .unwrap()
+            .findings
+            .targets;
+        assert_eq!(found.len(), roots.len(), "{name}");
+        for (target, root) in found.iter().zip(roots) {
+            let [x_m, depth_m, diameter_m] = ["x_m", "centre_depth_m", "equal_area_diameter_m"]
+                .map(|key| root[key].as_f64().unwrap());
+            let error_m =
+                (target.x_m.unwrap() - x_m).hypot(target.centre_depth_m.unwrap_or(0.0) - depth_m);
+            sized.push((name.clone(), error_m, [diameter_m, target.diameter_m.unwrap_or(0.0)]));
+        }
+    }
+    assert_eq!(sized.len(), 36);
+    sized
+}
+
+fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    values.clone().sum::<f64>() / values.count() as f64
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn simulated_roots_are_sized_within_a_few_per_cent() {
+    let sized = sized_roots(Velocity::from_permittivity(3.0).ok(), 0.0);
+    for (mhz, most) in [(500, 0.05), (750, 0.05), (1000, 0.02)] {
+        let scans = |start: &str| {
+            let part = format!("{start}_{mhz}mhz");
+            sized.iter().filter(move |(name, ..)| name.contains(&part))
+        };
+        let error = |start| mean(scans(start).map(|(.., [truth, got])| (got / truth - 1.0).abs()));
+        let centre_m = mean(scans("").map(|(_, error_m, _)| *error_m));
+        let pairs = scans("diameter").map(|(.., pair)| pair);
+        let centre = [0, 1].map(|axis| mean(pairs.clone().map(|pair| pair[axis])));
+        let moment = |a: usize, b: usize| {
+            mean(pairs.clone().map(|pair| (pair[a] - centre[a]) * (pair[b] - centre[b])))
+        };
+        let r_squared = moment(0, 1).powi(2) / (moment(0, 0) * moment(1, 1));
+        println!(
+            "{mhz} MHz: centre {centre_m:.5} m, diameter {:.4} by size and {:.4} by depth, R² {r_squared:.5}",
+            error("diameter"),
+            error("depth")
+        );
+        assert!(
+            centre_m <= 0.003
+                && error("diameter") <= most
+                && error("") <= most
+                && r_squared >= 0.998
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn noisy_simulated_roots_are_sized_without_the_permittivity() {
+    let sized = sized_roots(None, 0.05);
+    let error = median(sized.iter().map(|(.., [truth, got])| (got / truth - 1.0).abs())).unwrap();
+    println!(
+        "with noise: median diameter error {error:.4}, {} not sized",
+        sized.iter().filter(|(.., [_, got])| *got == 0.0).count()
+    );
+    assert!(error <= 0.05);
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn the_slabs_like_bars_get_like_diameters_or_none() {
+    for name in ["dzt/rebar-slab/FILE____488.DZT", "dzt/rebar-slab/Lab_specimen_data.DZT"] {
+        let mut survey = open(data("field").join(name)).unwrap();
+        // That of the maker's 1.5 GHz antenna, which the file does not record.
+        survey.channels_mut()[0].antenna.separation_m = Some(0.058);
+        let found = targets(&survey);
+        let sizes: Vec<_> =
+            found.iter().filter_map(|target| target.diameter_m.zip(target.diameter_sd_m)).collect();
+        let explained: Vec<_> = found.iter().filter_map(|target| target.explained).collect();
+        println!("{name}: sizes {sizes:.3?}, explained {explained:.2?}");
+        assert_eq!(found.len(), 14);
+        assert!(
+            sizes.iter().all(|a| sizes.iter().all(|b| (a.0 - b.0).abs() <= 2.0 * a.1.hypot(b.1)))
+        );
+    }
 }

@@ -3,7 +3,7 @@
 //!
 //!     cargo run --release --example tree_roots
 //!
-//! It takes about a minute, and writes its scans and figures to `out/tree_roots`.
+//! It takes a minute or two, and writes its scans and figures to `out/tree_roots`.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -242,7 +242,7 @@ fn chart(mhz: f64, axes: [&str; 2], rows: &[(f64, [Option<f64>; 3])], more: Vec<
         ..Chart::around(axes, (0..3).map(dots).chain(more).collect())
     };
     // Room for the legend.
-    chart.spans[0].end += 0.45 * (chart.spans[0].end - chart.spans[0].start);
+    chart.spans[0].end += 0.6 * (chart.spans[0].end - chart.spans[0].start);
     chart
 }
 

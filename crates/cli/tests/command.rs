@@ -56,6 +56,16 @@ fn info_has_the_promised_fields() {
 }
 
 #[test]
+fn roots_links_two_lines_and_writes_the_map() {
+    let folder = Folder::new();
+    let map = folder.json("roots roots.h5 roots.h5 --spacing 0.3 --json -o out");
+    assert_eq!(map["roots"], serde_json::json!([[0, 5], [1, 6], [2, 7], [3, 8], [4, 9]]));
+    let vtk = fs::read_to_string(folder.path("out/roots.vtk")).unwrap();
+    assert!(vtk.contains("POINTS 10 double") && vtk.contains("LINES 5 15"), "{vtk}");
+    assert_eq!(folder.run("roots roots.h5 --spacing 0.3").status.code(), Some(2));
+}
+
+#[test]
 fn locate_prints_and_writes_the_same_five_roots() {
     let folder = Folder::new();
     let report = folder.json("locate roots.h5 --permittivity 3 --json -o out/new");

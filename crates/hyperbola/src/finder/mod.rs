@@ -30,6 +30,8 @@ use crate::target::Target;
 
 /// Fewer traces than this cannot show both limbs of a curve.
 const MIN_TRACES: usize = 7;
+/// Begins the warnings that a waveform fit of every target makes moot.
+pub(crate) const BY_TRAVEL_TIME: &str = "by travel time, ";
 
 /// Finds and measures the objects under a line, from raw or processed traces.
 ///
@@ -185,7 +187,7 @@ impl Finder {
             && !(0.8..1.3).contains(&(fitted / given.m_per_ns()))
         {
             findings.warn(format!(
-                "depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
+                "{BY_TRAVEL_TIME}depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
                 given.m_per_ns()
             ));
         }
@@ -201,7 +203,7 @@ impl Finder {
             && findings.antenna_height_m.is_none()
             && sizes.iter().any(is_too_fast)
         {
-            findings.warn("some hyperbolas are too flat for soil; if the antenna was off the ground, give --antenna-height or --permittivity");
+            findings.warn(format!("{BY_TRAVEL_TIME}some hyperbolas are too flat for soil; if the antenna was off the ground, give --antenna-height or --permittivity"));
         }
         findings.enhanced = image.to_radargram(radargram, zero_ns);
         Ok(findings)

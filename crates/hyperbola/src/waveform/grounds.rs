@@ -70,7 +70,7 @@ pub(super) fn search(problem: &Problem, seed: &Seed) -> Vec<(f64, Guess)> {
             .collect(),
     };
     let (mean, sd) = problem.beliefs.ln_soil;
-    let steps = (2.5 * sd / LN_SOIL_STEP).ceil() as i32;
+    let steps = (6.0 * sd / LN_SOIL_STEP).ceil() as i32;
     let soils = (-steps..=steps).map(|step| mean + LN_SOIL_STEP * f64::from(step));
     let soils = soils
         .filter(|&ln| ln == mean || (PERMITTIVITIES[0]..PERMITTIVITIES[1]).contains(&ln.exp()));

@@ -179,6 +179,12 @@ impl Guess {
             && is_close(LnFilling, 0.06)
     }
 
+    /// Whether a limit of the model, and not the data, may have set its size.
+    pub fn is_near_limit(mut self, record: &Record) -> bool {
+        self[LnRadius] += 0.05;
+        !self.is_possible(record)
+    }
+
     /// Whether it is buried, and of a size that the model's sums can take.
     pub fn is_possible(&self, record: &Record) -> bool {
         let body = self.body(record);

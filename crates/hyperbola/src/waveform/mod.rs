@@ -35,6 +35,8 @@ const HARMLESS_STEPS: [&str; 4] = ["time_zero", "dewow", "bandpass", "resample"]
 /// A given permittivity is seldom better than this share, and a given height than this many wavelengths.
 const GIVEN_PERMITTIVITY_SD: f64 = 0.1;
 const GIVEN_HEIGHT_SD: f64 = 0.02;
+/// In wavelengths in air.
+const WIDEST_SEPARATION: f64 = 3.0;
 /// The mean and spread of the logarithm of soils' permittivity.
 const ANY_SOIL: (f64, f64) = (1.8, 0.8);
 
@@ -145,7 +147,9 @@ impl WaveformFit {
             .source
             .map_or_else(|| rounds.choose([Source::Antenna, Source::Line].map(beliefs)), beliefs);
         rounds.run(beliefs, &self.progress)?;
-        report::write(radargram, rounds, findings)
+        let comparison = report::write(radargram, rounds, findings)?;
+        report::warn_of_velocity(findings, self.velocity);
+        Ok(comparison)
     }
 }
 
@@ -162,8 +166,10 @@ fn separation_m(radargram: &Radargram, dominant_mhz: f64) -> Result<f64, String>
     if DirectWave::pick(radargram, dominant_mhz).is_none() {
         return Err("there is no direct wave to take the pulse from".into());
     }
-    radargram
-        .antenna
-        .separation_m
-        .ok_or_else(|| "the antenna separation is unknown; give --antenna-separation".into())
+    let wavelength_m = 1000.0 * LIGHT_M_PER_NS / dominant_mhz;
+    match radargram.antenna.separation_m {
+        None => Err("the antenna separation is unknown; give --antenna-separation".into()),
+        Some(metres) if (0.0..=WIDEST_SEPARATION * wavelength_m).contains(&metres) => Ok(metres),
+        Some(_) => Err(format!("the antennas are over {WIDEST_SEPARATION} wavelengths apart")),
+    }
 }

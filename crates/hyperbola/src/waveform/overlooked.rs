@@ -1,7 +1,7 @@
 //! What the models show about the search's mistakes.
 //!
 //! The search takes an echo just below another for its underside or ringing, so a stone can hide a
-//! root. And it may take an echo that has bounced between two objects for a third.
+//! root, and it merges two that nearly touch. And it may take an echo that has bounced between two objects for a third.
 
 use echolith_signal::{envelope, median_trace};
 use ndarray::{Array2, ArrayView2, s};
@@ -20,8 +20,8 @@ const UNDERSIDE: f32 = 3.5;
 /// An echo of which the models leave less than this share is theirs.
 const LEFT_OVER: f32 = 0.3;
 
-/// The echoes left in `residual` that lie below a target and outshine it, allowing for their depth.
-/// Ringing never does.
+/// The echoes left in `residual` below a target or close beside it. If it has no good model they
+/// must outshine it, allowing for their depth, which ringing never does.
 pub(super) fn beneath(
     record: &Record,
     residual: &Array2<f32>,
@@ -59,10 +59,13 @@ fn brightest_beneath(record: &Record, residual: &Array2<f32>, above: &Subject) -
     let (cylinder, geometry) = (above.seed.cylinder, above.seed.geometry);
     let wavelength_m = cylinder.velocity_m_per_ns * record.period_ns;
     let stacker = Stacker::new(record, residual.view(), above);
+    let is_removed = above.fit.as_ref().is_some_and(|fit| fit.verdict.explained > 0.8);
+    let (first, least) = if is_removed { (-2, LEFT_OVER) } else { (3, 1.0) };
     // A step of half a wavelength in depth is a period in time.
     let depths_m = || {
-        (3..=(3.0 * BELOW) as u32)
+        (first..=(3.0 * BELOW) as i32)
             .map(|third| cylinder.top_depth_m + f64::from(third) * wavelength_m / 6.0)
+            .filter(|&depth_m| depth_m > 0.0)
     };
     let seed = |column: usize, top_depth_m: f64| {
         let cylinder =
@@ -77,7 +80,7 @@ fn brightest_beneath(record: &Record, residual: &Array2<f32>, above: &Subject) -
         seeds.map(|seed| (stacker.at_apex(&seed), seed)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let own = Stacker::new(record, record.samples.view(), above).at_apex(&above.seed);
     if f64::from(strength) * brightest.apex_ns()
-        < f64::from(own) * above.seed.apex_ns().max(record.period_ns)
+        < f64::from(least * own) * above.seed.apex_ns().max(record.period_ns)
     {
         return None;
     }

@@ -30,6 +30,8 @@ pub(super) const DRAWN: Extent =
 const REACH_WAVELENGTHS: f64 = 8.0;
 const REACH_COLUMNS: usize = 400;
 
+/// The damping of a later echo would take it below the range of the numbers.
+const LATEST_PERIODS: f64 = 100.0;
 /// A residual with this many times the usual power counts half.
 const OUTLYING: f32 = 4.0;
 
@@ -79,20 +81,24 @@ impl Patch {
             seed.time_ns(x_m) - apex_ns < extent.drop * record.period_ns
                 && (x_m - seed.cylinder.x_m).abs() < REACH_WAVELENGTHS * record.wavelength_m()
         };
-        let centre = seed.column.min(columns - 1);
+        let centre = seed.column.min(columns.checked_sub(1)?);
         let first = (0..=centre).rev().take(REACH_COLUMNS).take_while(is_near).last()?;
         let last = (centre..columns).take(REACH_COLUMNS).take_while(is_near).last()?;
         let columns: Vec<usize> =
             (first..=last).step_by((last - first) / extent.most_columns + 1).collect();
         let time =
             TimeAxis::new(record.time.at(rows.start as f64), record.time.interval_ns()).ok()?;
-        (columns.len() >= 7 && rows.len() >= 12 && row(0.3) < samples).then(|| Self {
-            positions_m: columns.iter().map(|&column| record.positions_m[column]).collect(),
-            band: Band::new(time, rows.len()),
-            columns,
-            rows,
-            time,
-        })
+        (columns.len() >= 7
+            && rows.len() >= 12
+            && row(0.3) < samples
+            && apex_ns < LATEST_PERIODS * record.period_ns)
+            .then(|| Self {
+                positions_m: columns.iter().map(|&column| record.positions_m[column]).collect(),
+                band: Band::new(time, rows.len()),
+                columns,
+                rows,
+                time,
+            })
     }
 
     /// This patch of an array the shape of the record.

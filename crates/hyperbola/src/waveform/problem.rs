@@ -13,7 +13,7 @@ use super::record::Record;
 
 /// However small the residual, the model may be off by this share of the echo's energy in just the
 /// way that a change of one unknown would make up for.
-const MODEL_ERROR: f64 = 1e-5;
+const MODEL_ERROR: f64 = 3e-6;
 
 /// The model of one patch.
 pub(super) struct Modeller<'a> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use echolith_core::statistics::median;
-use echolith_core::{Radargram, TimeAxis, Warning};
+use echolith_core::{Radargram, TimeAxis, Velocity, Warning};
 use echolith_signal::median_trace;
 use ndarray::Array2;
 
@@ -16,7 +16,7 @@ use super::rounds::Rounds;
 use super::subject::{Fitted, Subject};
 use crate::cylinder::{Cylinder, Geometry};
 use crate::error::Result;
-use crate::finder::Findings;
+use crate::finder::{BY_TRAVEL_TIME, Findings};
 use crate::target::{Material, Method, Target};
 
 /// The share of an echo's energy that its model must explain.
@@ -24,7 +24,7 @@ const EXPLAINED: f64 = 0.75;
 /// The same for an echo that the search did not report.
 const EXPLAINED_UNFOUND: f64 = 0.8;
 /// A diameter under this many standard deviations is unknown.
-const RESOLVED: f64 = 2.5;
+const RESOLVED: f64 = 2.0;
 /// With a real antenna's pulse free to change, a model can fit for the wrong reasons, so both tests
 /// are stricter.
 const ANTENNA_EXPLAINED: f64 = 0.9;
@@ -50,10 +50,26 @@ pub(super) fn warn_unfitted(findings: &mut Findings, cause: &str) {
     let count =
         findings.targets.iter().filter(|target| target.method == Method::TravelTime).count();
     let targets = format!("{count} target{}", if count == 1 { " is" } else { "s are" });
-    if count > 0 {
+    if count == 0 {
+        findings.warnings.retain(|warning| !warning.0.starts_with(BY_TRAVEL_TIME));
+    } else {
         findings.warnings.push(Warning(format!(
             "{targets} measured by travel time and not by waveform: {cause}"
         )));
+    }
+}
+
+pub(super) fn warn_of_velocity(findings: &mut Findings, given: Option<Velocity>) {
+    let measured = findings.targets.iter().filter(|target| target.method == Method::Waveform);
+    if let Some((given, fitted)) =
+        given.zip(median(measured.filter_map(|target| target.velocity_m_per_ns)))
+        && !(0.87..1.15).contains(&(fitted / given.m_per_ns()))
+    {
+        let message = format!(
+            "the waveform fit found {fitted:.3} m/ns, not the given {:.3} m/ns, and uses its own",
+            given.m_per_ns()
+        );
+        findings.warnings.push(Warning(message));
     }
 }
 
@@ -175,13 +191,14 @@ impl Size {
             },
             diameter_sd_m,
             is_resolved: 2.0 * radius_m > RESOLVED * diameter_sd_m,
-            is_trusted: match fit.beliefs.source {
-                Source::Antenna => {
-                    fit.verdict.explained >= ANTENNA_EXPLAINED
-                        && 2.0 * radius_m > ANTENNA_RESOLVED * diameter_sd_m
-                }
-                _ => fit.verdict.explained >= EXPLAINED,
-            },
+            is_trusted: !fit.guesses[0].is_near_limit(record)
+                && match fit.beliefs.source {
+                    Source::Antenna => {
+                        fit.verdict.explained >= ANTENNA_EXPLAINED
+                            && 2.0 * radius_m > ANTENNA_RESOLVED * diameter_sd_m
+                    }
+                    _ => fit.verdict.explained >= EXPLAINED,
+                },
             permittivity: contrast.map(|contrast| {
                 (ground.soil.permittivity + contrast * (body.radius_m / radius_m).powi(2)).max(1.0)
             }),

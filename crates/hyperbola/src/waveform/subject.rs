@@ -16,12 +16,12 @@ use super::verdict::{self, Verdict};
 /// What the residual is taken to be worth before there is one.
 const FIRST_FREEDOM: f64 = 40.0;
 /// A model that explains this share is taken out of the line; the second, if the search
-/// overlooked its echo.
+/// overlooked its echo and it has had a round to settle.
 const WORTH_DRAWING: [f64; 2] = [0.5, 0.7];
 /// A fit that explains less may have the wrong shape.
 pub(super) const CLEAR: f64 = 0.97;
 /// A misfit that no further round is spent on.
-const CLEAN: f64 = 0.01;
+const CLEAN: f64 = 0.004;
 
 pub(super) struct Subject {
     /// Its place among the findings; `None` if the search overlooked it.
@@ -141,7 +141,9 @@ impl Subject {
         let minima = tournament(&problem, minima.iter().map(Descent::guess).collect());
         let quick = problem.modeller.traces(minima.first()?.parts());
         let verdict = Verdict::new(&problem, &minima, &model)?;
-        (verdict.explained >= WORTH_DRAWING[usize::from(self.index.is_none())]).then(|| Fitted {
+        (verdict.explained
+            >= WORTH_DRAWING[usize::from(self.index.is_none() && self.fit.is_some())])
+        .then(|| Fitted {
             guesses: minima.iter().map(Descent::guess).collect(),
             verdict,
             beliefs,

@@ -11,7 +11,7 @@ use super::problem::{Problem, energy};
 
 /// Clutter that looks like the target is fitted with it, and leaves no residual. This factor on the
 /// formal errors stands for it.
-const UNSEEN: f64 = 1.5;
+const UNSEEN: f64 = 1.3;
 /// The error of a perfect fit, as a share of the length and in wavelengths in the soil.
 const MODEL_SHARE: f64 = 0.01;
 const MODEL_WAVELENGTHS: f64 = 0.003;
