@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
-use super::operator::{Operator, sharpened};
+use super::operator::{GROUP, Group, Operator, sharpened};
 use crate::error::{Result, require};
 use crate::lanes::{LANES, Row};
 
@@ -41,29 +41,36 @@ impl Stencil {
         let reach = operator.reach_m / positive("the trace spacing", spacing_m)?;
         let reach = (reach as usize).min(traces);
         require(
-            reach * (operator.above + operator.points.len()) <= MAX_TAPS,
+            reach * operator.kept.len() <= MAX_TAPS,
             "the aperture holds too many traces; check the trace spacing, or give aperture_m",
         )?;
         let stride =
             ((BLOCK.min(traces.next_multiple_of(TILE)) + 2 * reach).div_ceil(LANES) | 1) * LANES;
-        let tap = |point, lag: usize| {
-            let offset_m = (lag as f64 * spacing_m) as f32;
-            let [sample, weight] = operator.tap(point, offset_m, 0.0, spacing_m as f32);
-            // A trace is its own neighbour on both sides.
-            let weight = if lag == 0 { weight / 2.0 } else { weight };
-            let late = weight * (sample - sample as u32 as f32);
-            (weight != 0.0).then(|| Tap {
-                starts: [reach - lag, reach + lag].map(|at| (sample as usize * stride + at) as u32),
-                weights: [weight - late, late],
-            })
-        };
-        let mut runs = Vec::new();
+        let (mut runs, level) = (Vec::new(), Level::new());
         for first in (0..=reach).step_by(LAGS) {
-            for (index, &point) in operator.points.iter().enumerate() {
-                let lags = first..(first + LAGS).min(reach + 1);
-                let taps: Vec<Tap> = lags.filter_map(|lag| tap(point, lag)).collect();
-                runs.extend((!taps.is_empty()).then_some((operator.above + index, taps)));
+            let mut taps = vec![Vec::new(); operator.len().next_multiple_of(GROUP)];
+            for lag in first..(first + LAGS).min(reach + 1) {
+                let keep = |first: usize, samples: &Group, weights: &Group| {
+                    for ((taps, &sample), &weight) in
+                        taps[first..].iter_mut().zip(samples).zip(weights)
+                    {
+                        // A trace is its own neighbour on both sides.
+                        let weight = if lag == 0 { weight / 2.0 } else { weight };
+                        let late = weight * (sample - sample as u32 as f32);
+                        let starts = [reach - lag, reach + lag]
+                            .map(|at| (sample as usize * stride + at) as u32);
+                        taps.extend(
+                            (weight != 0.0)
+                                .then_some(Tap { starts, weights: [weight - late, late] }),
+                        );
+                    }
+                };
+                let trace = [(lag as f64 * spacing_m) as f32, 0.0, spacing_m as f32];
+                dispatch!(level, simd => operator.taps(simd, trace, keep));
             }
+            runs.extend(
+                (operator.above..operator.kept.len()).zip(taps).filter(|run| !run.1.is_empty()),
+            );
         }
         Ok(Self { reach, kept: operator.kept.clone(), stride, runs })
     }

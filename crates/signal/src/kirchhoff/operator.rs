@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_4, TAU};
 
 use echolith_core::positive;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use ndarray::{Array2, ArrayViewMut2, Zip};
 use rustfft::num_complex::Complex32;
 
@@ -14,15 +14,38 @@ use crate::fft::filter_traces;
 /// The share of the dip limit, and of the aperture, over which weights fade to 0.
 const FADE: f64 = 0.2;
 
-/// One point's hyperbola. With `u` the square of offset times `slowness`, the squared time is
+pub(super) const GROUP: usize = 8;
+pub(super) type Group = [f32; GROUP];
+
+/// One point's hyperbola, or those of a [`Group`]. With `u` the square of offset times `slowness`, the squared time is
 /// `down² + u - u² / (bend[0] + bend[1] u)`: rays bend in layers, and so arrive early.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+struct Point<T = f32> {
     /// The time straight down and back.
-    down: f32,
+    down: T,
     /// Samples per metre of offset, at the RMS velocity.
-    slowness: f32,
-    bend: [f32; 2],
+    slowness: T,
+    bend: [T; 2],
+}
+
+impl Point<Group> {
+    /// The last of too few points repeats.
+    fn of(points: &[Point]) -> Self {
+        let each = |part: fn(&Point) -> f32| {
+            std::array::from_fn(|lane| part(&points[lane.min(points.len() - 1)]))
+        };
+        let bend = [each(|point| point.bend[0]), each(|point| point.bend[1])];
+        Self { down: each(|point| point.down), slowness: each(|point| point.slowness), bend }
+    }
+
+    #[inline(always)]
+    fn leg<S: Simd>(&self, simd: S, down: f32x8<S>, offset_m: f32) -> f32x8<S> {
+        let across = f32x8::load_array_ref(simd, &self.slowness) * offset_m;
+        let u = across * across;
+        let bend = f32x8::load_array_ref(simd, &self.bend[1]) * u
+            + f32x8::load_array_ref(simd, &self.bend[0]);
+        (down * down + u - u * u / bend).sqrt()
+    }
 }
 
 /// The hyperbolas of one trace's samples. Times are in samples after time zero.
@@ -31,8 +54,8 @@ pub(crate) struct Operator {
     pub(super) above: usize,
     /// The share of each sample that is left as it is.
     pub(super) kept: Vec<f32>,
-    /// One for each later sample.
-    pub(super) points: Vec<Point>,
+    /// Of the later samples.
+    points: Vec<Point<Group>>,
     start: f32,
     last: f32,
     half_separation_m: f32,
@@ -93,7 +116,7 @@ impl Kirchhoff {
         Ok(Operator {
             above,
             kept: (0..len).map(kept).collect(),
-            points,
+            points: points.chunks(GROUP).map(Point::of).collect(),
             start: start as f32,
             last: (len - 1) as f32,
             half_separation_m: (self.separation_m / 2.0) as f32,
@@ -107,33 +130,47 @@ impl Kirchhoff {
 }
 
 impl Operator {
-    /// The fractional sample and the weight with which a trace adds to a point. The trace lies
-    /// `offset_m` along and `rise_m` up from the point's own, and stands for `width_m` of the line.
+    /// The number of points.
+    pub(super) fn len(&self) -> usize {
+        self.kept.len() - self.above
+    }
+
+    /// Calls `take(first point, samples, weights)` for each group of points to which a trace adds, from
+    /// those fractional samples. The trace lies `offset_m` along and `rise_m` up from the points'
+    /// own, and stands for `width_m` of the line.
     #[inline(always)]
-    pub(super) fn tap(
+    pub(super) fn taps<S: Simd>(
         &self,
-        Point { down, slowness, bend }: Point,
-        offset_m: f32,
-        rise_m: f32,
-        width_m: f32,
-    ) -> [f32; 2] {
-        let down = down + rise_m * self.climb;
-        let leg = |offset_m: f32| {
-            let u = (offset_m * slowness).powi(2);
-            (down * down + u - u * u / (bend[0] + bend[1] * u)).sqrt()
-        };
-        let time =
-            0.5 * (leg(offset_m - self.half_separation_m) + leg(offset_m + self.half_separation_m));
-        let cosine = down / (leg(offset_m) + 1e-6);
-        let fade = ((cosine - self.least_cosine) * self.cosine_fade)
-            .min((1.0 - offset_m / self.half_aperture_m) / FADE as f32)
-            .clamp(0.0, 1.0);
-        // These weights leave a plane reflector its amplitude.
-        let width = width_m * slowness;
-        let weight = fade * fade * (3.0 - 2.0 * fade) * cosine * width
-            / (TAU * time.max(width).max(1.0)).sqrt();
-        let sample = time - self.start;
-        if sample >= 0.0 && sample < self.last { [sample, weight] } else { [0.0; 2] }
+        simd: S,
+        [offset_m, rise_m, width_m]: [f32; 3],
+        mut take: impl FnMut(usize, &Group, &Group),
+    ) {
+        let (zero, mut samples, mut weights) =
+            (f32x8::splat(simd, 0.0), [0.0; GROUP], [0.0; GROUP]);
+        let most_fade = ((1.0 - offset_m / self.half_aperture_m) / FADE as f32).min(1.0);
+        for (index, points) in self.points.iter().enumerate() {
+            let down = f32x8::load_array_ref(simd, &points.down) + rise_m * self.climb;
+            let middle = points.leg(simd, down, offset_m);
+            let cosine = down / (middle + 1e-6);
+            let fade = ((cosine - self.least_cosine) * self.cosine_fade).min(most_fade).max(0.0);
+            if !(fade.simd_gt(0.0) & middle.simd_lt(self.start + self.last + 1.0)).any_true() {
+                continue;
+            }
+            let mut time = middle;
+            if self.half_separation_m != 0.0 {
+                let there = points.leg(simd, down, offset_m - self.half_separation_m);
+                time = (there + points.leg(simd, down, offset_m + self.half_separation_m)) * 0.5;
+            }
+            // These weights leave a plane reflector its amplitude.
+            let width = f32x8::load_array_ref(simd, &points.slowness) * width_m;
+            let spread = (time.max(width).max(1.0) * TAU).sqrt();
+            let weight = fade * fade * (fade * -2.0 + 3.0) * cosine * width / spread;
+            let sample = time - self.start;
+            let is_inside = sample.simd_ge(0.0) & sample.simd_lt(self.last);
+            is_inside.select(sample, zero).store_array(&mut samples);
+            is_inside.select(weight, zero).store_array(&mut weights);
+            take(index * GROUP, &samples, &weights);
+        }
     }
 
     pub fn apply_on(
@@ -145,8 +182,7 @@ impl Operator {
         let (sharpened, level) = (sharpened(&samples), Level::new());
         let last = positions_m.len().saturating_sub(1);
         Zip::indexed(samples.rows_mut()).par_for_each(|trace, mut out| {
-            let mut sums = vec![0.0; self.points.len()];
-            let mut taps = vec![[0.0; 2]; self.points.len()];
+            let mut sums = vec![0.0; GROUP * self.points.len()];
             let first = positions_m.partition_point(|x| *x < positions_m[trace] - self.reach_m);
             let end = positions_m.partition_point(|x| *x <= positions_m[trace] + self.reach_m);
             for other in first..end {
@@ -155,17 +191,18 @@ impl Operator {
                 let (before, after) = (other.saturating_sub(1), last.min(other + 1));
                 let width_m =
                     (positions_m[after] - positions_m[before]) / (after - before).max(1) as f64;
-                dispatch!(level, _ => for (tap, &point) in taps.iter_mut().zip(&self.points) {
-                    *tap = self.tap(point, offset_m, rise_m, width_m as f32);
-                });
                 let source = sharpened.row(other).to_slice().expect("traces are contiguous");
-                for (sum, &[sample, weight]) in sums.iter_mut().zip(&taps) {
-                    if weight != 0.0 {
-                        let at = sample as u32;
-                        let (early, late) = (source[at as usize], source[at as usize + 1]);
-                        *sum += weight * (early + (sample - at as f32) * (late - early));
+                let add = |first: usize, samples: &Group, weights: &Group| {
+                    for ((sum, sample), weight) in
+                        sums[first..].iter_mut().zip(samples).zip(weights)
+                    {
+                        let at = *sample as u32;
+                        if let Some(&[early, late]) = source.get(at as usize..at as usize + 2) {
+                            *sum += weight * (early + (sample - at as f32) * (late - early));
+                        }
                     }
-                }
+                };
+                dispatch!(level, simd => self.taps(simd, [offset_m, rise_m, width_m as f32], add));
             }
             for ((out, kept), sum) in out.iter_mut().zip(&self.kept).skip(self.above).zip(sums) {
                 *out = kept * *out + (1.0 - kept) * sum;
