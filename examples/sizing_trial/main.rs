@@ -2,7 +2,7 @@
 //!
 //!     cargo run --release --example sizing_trial [SCENES_OF_EACH_KIND]
 //!
-//! The default of 22 takes about ten minutes on two cores. Finished scans are kept in
+//! The default of 20 takes about six minutes on two cores. Finished scans are kept in
 //! `out/sizing_trial`, and a second run reads them.
 
 #[path = "../common/mod.rs"]
@@ -15,7 +15,7 @@ use crate::common::{Buried, Result, mean, median};
 use crate::scenes::{Kind, Trial};
 
 /// The method was developed on lower seeds.
-const FIRST_SEED: u64 = 1000;
+const FIRST_SEED: u64 = 2000;
 
 #[derive(Default)]
 struct Tally {
@@ -26,7 +26,7 @@ struct Tally {
 }
 
 fn main() -> Result<()> {
-    let count: u64 = std::env::args().nth(1).map_or(Ok(22), |count| count.parse())?;
+    let count: u64 = std::env::args().nth(1).map_or(Ok(20), |count| count.parse())?;
     println!(
         "| Scenes | Permittivity | Cylinders | Found | Sized | Centre (cm), median | Diameter, median | mean | Within 2 sd |"
     );

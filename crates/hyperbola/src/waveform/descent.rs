@@ -14,7 +14,9 @@ const SETTLED: f64 = 0.02;
 pub(super) struct Descent {
     parts: Parts,
     pub residual: Array2<f32>,
-    pub cost: f64,
+    cost: f64,
+    /// The cost with its handicap, for comparing minima.
+    pub rank: f64,
     damping: f64,
     is_settled: bool,
 }
@@ -33,10 +35,12 @@ impl Descent {
             guess.is_possible(problem.modeller.record).then(|| problem.modeller.parts(guess))?;
         let residual = problem.residual(problem.modeller.traces(&parts));
         let misfit = Some(energy(&residual)).filter(|misfit| misfit.is_finite())?;
+        let cost = problem.cost(&guess, misfit);
         Some(Self {
             parts,
             residual,
-            cost: problem.cost(&guess, misfit),
+            cost,
+            rank: cost + problem.handicap(&guess),
             damping: 1e-5,
             is_settled: false,
         })

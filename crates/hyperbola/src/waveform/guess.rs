@@ -60,7 +60,7 @@ pub(super) const LARGEST_RADIUS: f64 = 2.0;
 /// An antenna is more often on the ground than just above it. The cost of a height grows as its
 /// logarithm from this many wavelengths on.
 const TOUCHING: f64 = 0.01;
-const LIFTING: f64 = 1.5;
+const LIFTING: f64 = 2.5;
 
 /// How much the soil's permittivity, as a share, and the height change from one target to the next.
 const SOIL_CHANGE: f64 = 0.06;
@@ -150,8 +150,11 @@ impl Guess {
                 * record.wavelength_m()
                 * (-self[LnSoil] / 2.0).exp(),
             radius_m: self[LnRadius].exp(),
-            filling: (self.kind != Kind::Metal)
-                .then(|| medium(record, self[LnFilling], self[FillingLoss])),
+            filling: (self.kind != Kind::Metal).then(|| {
+                // Within a few cells there is no room for a wave to travel, and so to be slowed.
+                let cell_m = (self[LnRadius].exp() / 3.0 - record.cell_m).clamp(0.0, record.cell_m);
+                Medium { cell_m, ..medium(record, self[LnFilling], self[FillingLoss]) }
+            }),
         }
     }
 

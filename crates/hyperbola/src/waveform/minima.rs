@@ -60,11 +60,11 @@ pub(super) fn tournament(problem: &Problem, starts: Vec<Guess>) -> Vec<Descent> 
         starts.into_iter().filter_map(|guess| Descent::new(problem, guess)).collect();
     for (steps, kept) in [(0, 9), (2, 6), (2, 4), (3, 4), (8, 4)] {
         field.iter_mut().for_each(|descent| descent.descend(problem, steps));
-        field.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        field.sort_by(|a, b| a.rank.total_cmp(&b.rank));
         let mut survivors: Vec<Descent> = Vec::new();
         for descent in field {
             let is_twin = survivors.iter().any(|better| better.guess().is_twin(&descent.guess()));
-            let lag = survivors.first().map_or(0.0, |best| descent.cost - best.cost);
+            let lag = survivors.first().map_or(0.0, |best| descent.rank - best.rank);
             // Early on, a guess that leaves several times the misfit may still win.
             let is_hopeless = lag > HOPELESS + problem.freedom * if kept > 4 { 1.5 } else { 0.5 };
             if survivors.len() < kept && !is_twin && !is_hopeless {
@@ -73,7 +73,7 @@ pub(super) fn tournament(problem: &Problem, starts: Vec<Guess>) -> Vec<Descent> 
         }
         field = survivors;
     }
-    let best = field.first().map_or(0.0, |best| best.cost);
-    field.retain(|descent| descent.cost - best < HOPELESS + 0.25 * problem.freedom);
+    let best = field.first().map_or(0.0, |best| best.rank);
+    field.retain(|descent| descent.rank - best < HOPELESS + 0.25 * problem.freedom);
     field
 }

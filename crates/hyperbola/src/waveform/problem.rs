@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::Source;
-use super::guess::{Beliefs, Guess, Unknown, Unknown::*};
+use super::guess::{Beliefs, Guess, Kind, Unknown, Unknown::*};
 use super::model::{
     Antennas, Body, Complex, Contour, Paths, Sampling, complete_echo, echo_passed_on, responses,
     turn,
@@ -14,6 +14,8 @@ use super::record::Record;
 /// However small the residual, the model may be off by this share of the echo's energy in just the
 /// way that a change of one unknown would make up for.
 const MODEL_ERROR: f64 = 3e-6;
+/// Metal must leave this many times the misfit of an opaque dielectric to lose to it.
+const OPAQUE_MISFIT: f64 = 2.0;
 
 /// The model of one patch.
 pub(super) struct Modeller<'a> {
@@ -173,6 +175,30 @@ impl Problem<'_> {
     /// of the noise is unknown, and so is taken from that energy.
     pub fn cost(&self, guess: &Guess, misfit: f64) -> f64 {
         self.freedom / 2.0 * self.with_model_error(misfit).ln() + self.beliefs.cost(guess)
+    }
+
+    /// From 0 where the guess's underside echoes clearly within the patch, to 1 where it does not.
+    pub fn opacity(&self, guess: &Guess) -> f64 {
+        let (record, patch) = (self.modeller.record, self.modeller.patch);
+        if guess.kind == Kind::Metal {
+            return 1.0;
+        }
+        let across = |ln_permittivity: f64| {
+            2.0 * (guess[LnRadius] + ln_permittivity / 2.0).exp() / record.wavelength_m()
+        };
+        let nepers = std::f64::consts::TAU * across(guess[LnFilling]) * guess[FillingLoss];
+        let underside = guess[AxisTime] - across(guess[LnSoil]) + 2.0 * across(guess[LnFilling]);
+        (nepers - 1.5).max(underside + 0.5 - patch.band.end_ns / record.period_ns).clamp(0.0, 1.0)
+    }
+
+    /// What a guess must win by. A wide dielectric that hides its underside can pass for narrow
+    /// metal, and has more unknowns with which to absorb the model's error.
+    pub fn handicap(&self, guess: &Guess) -> f64 {
+        if guess.kind == Kind::Metal {
+            0.0
+        } else {
+            self.freedom / 2.0 * OPAQUE_MISFIT.ln() * self.opacity(guess)
+        }
     }
 
     /// One over the variance of the noise, given the energy of the residual.

@@ -104,7 +104,8 @@ pub(super) fn search(
             } else {
                 (overlap / power).clamp(0.25, 1.3)
             };
-            let cost = problem.cost(&guess, total - gain * (2.0 * overlap - gain * power))
+            let cost = problem.handicap(&guess)
+                + problem.cost(&guess, total - gain * (2.0 * overlap - gain * power))
                 + (gain.ln() / 0.5).powi(2) / 2.0 * f64::from(in_quadrature.is_none());
             let nepers_per_loss = std::f64::consts::TAU * guess.body(record).depth_m / wavelength_m;
             let loss =

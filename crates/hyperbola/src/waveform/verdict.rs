@@ -3,8 +3,9 @@
 use nalgebra::DVector;
 use ndarray::{Array2, s};
 
+use super::Source;
 use super::descent::Descent;
-use super::guess::{Guess, Kind, Unknown};
+use super::guess::{Guess, Unknown};
 
 use super::patch::local_power;
 use super::problem::{Problem, energy};
@@ -18,8 +19,10 @@ const MODEL_WAVELENGTHS: f64 = 0.003;
 /// What a residual adds to that share at most. It hints that the soil at the wall is not that on
 /// the way there, and lengths go with the wave speed.
 const UNEVEN_SHARE: f64 = 0.03;
-/// Metal has no underside to time, so its size rests on the limbs' curvature.
-const METAL_SHARE: f64 = 0.05;
+/// With no underside to time, a size rests on the limbs' curvature and strength. The second share
+/// is for a real antenna, whose own pattern changes both.
+const OPAQUE_SHARES: [f64; 2] = [0.08, 0.4];
+const OPAQUE_WAVELENGTHS: f64 = 0.035;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Verdict {
@@ -47,7 +50,7 @@ impl Verdict {
         // Each minimum counts by its probability, with its own spread and its distance from the best.
         let (mut squares, mut total, mut alike) = ([0.0; 3], 0.0, 0.0);
         for minimum in minima {
-            let weight = ((best.cost - minimum.cost) / (UNSEEN * UNSEEN)).exp();
+            let weight = ((best.rank - minimum.rank) / (UNSEEN * UNSEEN)).exp();
             if weight < 1e-4 {
                 continue;
             }
@@ -76,23 +79,24 @@ impl Verdict {
             total += weight;
             alike += if guess.kind == best.guess().kind { weight } else { 0.0 };
         }
-        let floor_m =
-            MODEL_WAVELENGTHS * best.guess().ground(record).soil.velocity() * record.period_ns;
+        let wavelength_m = best.guess().ground(record).soil.velocity() * record.period_ns;
         let nearness = local_power(model).mapv(|power| power.max(0.0).sqrt().sqrt());
         let unexplained =
             energy(&(&best.residual * &nearness)) / energy(&(&problem.data * &nearness));
         let share = MODEL_SHARE.hypot((unexplained.sqrt() / 2.0).min(UNEVEN_SHARE));
-        let shares = [
-            if best.guess().kind == Kind::Metal { share.hypot(METAL_SHARE) } else { share },
-            share,
-        ];
+        let opaque_share = OPAQUE_SHARES[usize::from(problem.beliefs.source == Source::Antenna)];
+        let opaque_m = problem.opacity(&best.guess())
+            * (opaque_share * reported[0]).hypot(OPAQUE_WAVELENGTHS * wavelength_m);
         let sd_m = |index: usize| {
-            (squares[index] / total).sqrt().hypot(floor_m).hypot(shares[index] * reported[index])
+            (squares[index] / total)
+                .sqrt()
+                .hypot(MODEL_WAVELENGTHS * wavelength_m)
+                .hypot(share * reported[index])
         };
         Some(Self {
             explained: 1.0 - unexplained,
             misfit: energy(&best.residual) / energy(&problem.data),
-            diameter_sd_m: sd_m(0),
+            diameter_sd_m: sd_m(0).hypot(opaque_m),
             top_depth_sd_m: sd_m(1),
             ln_soil_sd: (squares[2] / total).sqrt(),
             kind_share: alike / total,

@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 use super::paths::{Sampling, orders_needed, waves_needed};
 use super::scattering::{Inside, Outside};
 use super::waves::{Lane, Parity, Ray};
-use super::{Antennas, Band, Body, Complex, Ground, Spectra, alternate, decaying_root, turn};
+use super::{Antennas, Band, Body, Complex, Ground, Spectra, alternate, decaying_root};
 
 /// Slanted waves that come back this many nepers weaker are left out.
 const DECAY: f64 = 6.0;
@@ -22,7 +22,7 @@ pub(super) fn echo(
     let waves = sampling.waves_at(&antennas.offsets_m(body.x_m));
     // A dipole sends little along itself, so its copies may stand nearer than those on the line.
     let step = TAU / (0.6 * sampling.clearance_m);
-    let arrival = |ray: &Ray| 2.0 * turn(ray.air_z * ground.height_m + ray.soil_z * body.depth_m);
+    let arrival = |lane: &Lane, ray: &Ray| 2.0 * ray.descent(lane, ground, body.depth_m);
     let slanted =
         |lane: &Lane, ray: &Ray| lane.along / (lane.soil * ray.air_z + lane.air * ray.soil_z);
 
@@ -49,11 +49,11 @@ pub(super) fn echo(
         let lanes: Vec<Lane> = (0..=(reach / step) as usize).map(lane).collect();
         let per_wavenumber = decaying_root(level.soil).inv();
         let electric = waves.expand(&lanes, Parity::Even, |lane, ray| {
-            arrival(ray) * ((ray.air_z + ray.soil_z).inv() - lane.along * slanted(lane, ray))
+            arrival(lane, ray) * ((ray.air_z + ray.soil_z).inv() - lane.along * slanted(lane, ray))
         });
         // Times the soil's impedance.
         let magnetic = waves.expand(&lanes, Parity::Odd, |lane, ray| {
-            arrival(ray)
+            arrival(lane, ray)
                 * slanted(lane, ray)
                 * ray.across
                 * (ray.air_z - ray.soil_z)
@@ -62,8 +62,7 @@ pub(super) fn echo(
         let filling = body.filling.map(|filling| filling.wavenumber_squared(omega));
         for (index, lane) in lanes.iter().enumerate() {
             let common = lane.soil / (lane.soil - lane.along * lane.along) * step / PI;
-            for (order, response) in responses(lane, filling, body.radius_m).into_iter().enumerate()
-            {
+            for (order, response) in responses(lane, filling, body).into_iter().enumerate() {
                 let common =
                     common * alternate(order as isize) * if order == 0 { 0.5 } else { 1.0 };
                 let [ee, eh, he, hh] = response.map(|part| part * common);
@@ -85,16 +84,16 @@ pub(super) fn echo(
 
 /// For each order, the scattered electric field per incident electric and magnetic field, then the
 /// same of the scattered magnetic field. `filling` is a squared wavenumber, or `None` for metal.
-fn responses(lane: &Lane, filling: Option<Complex>, radius_m: f64) -> Vec<[Complex; 4]> {
+fn responses(lane: &Lane, filling: Option<Complex>, body: Body) -> Vec<[Complex; 4]> {
     let across = |square: Complex| square - lane.along * lane.along;
-    let outside = Outside::new(decaying_root(across(lane.soil)) * radius_m, lane.orders);
+    let outside = Outside::new(decaying_root(across(lane.soil)) * body.radius_m, lane.orders);
     let Some(filling) = filling else {
         let metal = |&[j, j_slope, h, h_slope]: &[Complex; 4]| {
             [-j / h, Complex::ZERO, Complex::ZERO, -j_slope / h_slope]
         };
         return outside.walls.iter().map(metal).collect();
     };
-    let inside = Inside::new(decaying_root(across(filling)) * radius_m, lane.orders);
+    let inside = Inside::of(body, decaying_root(across(filling)), lane.orders);
     let (contrast, optical) = (across(lane.soil) / across(filling), filling / lane.soil);
     let slant = -Complex::I * lane.along * (1.0 - contrast) / decaying_root(lane.soil);
     let dielectric =

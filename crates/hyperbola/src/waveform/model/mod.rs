@@ -24,6 +24,9 @@ pub(super) use self::scattering::{Inside, Outside, responses};
 /// One siemens per metre over the permittivity of vacuum, per nanosecond.
 pub(super) const CONDUCTION_PER_NS: f64 = 112.941;
 
+/// The sum of the fourth powers of a ray's direction cosines, which is 1 along an axis of a grid.
+const TYPICAL_QUARTIC: f64 = 0.8;
+
 /// `[frequency, trace]`.
 pub(super) type Spectra = Array2<Complex>;
 
@@ -72,8 +75,10 @@ impl Medium {
         let conduction = Complex::new(0.0, CONDUCTION_PER_NS * self.conductivity_s_per_m);
         let permittivity = self.permittivity * (1.0 + Complex::I * omega * self.relaxation_ns);
         let square = omega * (omega * permittivity + conduction) / LIGHT_M_PER_NS.powi(2);
-        // A Yee grid slows short waves: to second order, for steep rays and the longest stable step.
-        square * (1.0 + square * self.cell_m.powi(2) * (0.85 - 0.4 / self.permittivity) / 12.0)
+        // A Yee grid slows short waves: to second order, with the longest stable step.
+        square
+            * (1.0
+                + square * self.cell_m.powi(2) * (TYPICAL_QUARTIC - 0.4 / self.permittivity) / 12.0)
     }
 
     pub fn wavenumber(self, omega: Complex) -> Complex {

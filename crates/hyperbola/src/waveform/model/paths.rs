@@ -6,7 +6,7 @@ use echolith_core::LIGHT_M_PER_NS;
 use ndarray::{Array2, Axis};
 
 use super::waves::{Expansion, Lane, Parity, Waves};
-use super::{Antennas, Band, Body, Complex, Ground, Spectra, alternate, turn};
+use super::{Antennas, Band, Body, Complex, Ground, Spectra, alternate};
 
 /// Plane waves that arrive this many nepers weaker are left out.
 const DECAY: f64 = 8.0;
@@ -72,10 +72,7 @@ impl Sampling {
         self.waves_at(&antennas.offsets_m(body.x_m)).expand(
             &self.lanes(band, ground),
             Parity::Even,
-            |_, ray| {
-                2.0 * turn(ray.air_z * ground.height_m + ray.soil_z * body.depth_m)
-                    / (ray.air_z + ray.soil_z)
-            },
+            |lane, ray| 2.0 * ray.descent(lane, ground, body.depth_m) / (ray.air_z + ray.soil_z),
         )
     }
 }

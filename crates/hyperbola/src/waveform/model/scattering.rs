@@ -44,6 +44,19 @@ impl Inside {
         let ratio = |n: usize| Some(slope(&j, n, size) / j[n]).filter(|ratio| ratio.is_finite());
         Self((0..orders).map(|n| ratio(n).unwrap_or((n as f64).into())).collect())
     }
+
+    /// `wavenumber` is that across the body. On a grid, a slope is a difference over two cells.
+    pub(super) fn of(body: Body, wavenumber: Complex, orders: usize) -> Self {
+        let cell_m = body.filling.map_or(0.0, |filling| filling.cell_m);
+        let share = (1.0 + (wavenumber * cell_m).powi(2) / 6.0).inv();
+        let ratios = Self::new(wavenumber * body.radius_m, orders).0.into_iter();
+        Self(
+            ratios
+                .zip(0..)
+                .map(|(ratio, n)| f64::from(n) + (ratio - f64::from(n)) * share)
+                .collect(),
+        )
+    }
 }
 
 /// For each frequency, the body's response to that many `orders`.
@@ -54,9 +67,8 @@ pub(crate) fn responses(
     body: Body,
 ) -> Vec<Vec<Complex>> {
     let at = |(&omega, &orders): (&Complex, &usize)| {
-        let inside = body
-            .filling
-            .map(|filling| Inside::new(filling.wavenumber(omega) * body.radius_m, orders));
+        let inside =
+            body.filling.map(|filling| Inside::of(body, filling.wavenumber(omega), orders));
         Outside::new(soil.wavenumber(omega) * body.radius_m, orders)
             .responses(inside.as_ref())
             .collect()

@@ -1,5 +1,7 @@
 //! With soil like air, each sum over plane waves has a closed form.
 
+use std::f64::consts::PI;
+
 use echolith_core::{LIGHT_M_PER_NS, TimeAxis};
 
 use super::scattering::{bessel_j, hankel};
@@ -39,7 +41,7 @@ fn the_direct_wave_is_that_of_a_line_or_a_dipole() {
         for (got, omega) in direct.into_iter().zip(&band.omegas) {
             let phase = omega / LIGHT_M_PER_NS * 0.06;
             let near = 1.0 + Complex::I / phase - (phase * phase).inv();
-            let dipole = turn(phase) * near / Complex::new(0.0, std::f64::consts::PI * 0.06);
+            let dipole = turn(phase) * near / Complex::new(0.0, PI * 0.06);
             assert_close(got, if are_points { dipole } else { hankel(phase, 1)[0] }, 2e-3);
         }
     }
@@ -104,4 +106,47 @@ fn far_from_a_dipole_the_quick_echo_is_the_complete_one() {
             .zip(&complete)
             .for_each(|(&quick, &complete)| assert_close(quick, complete, 0.04));
     }
+}
+
+/// A thin, faint cylinder is a line of small dipoles, each driven by the whole electric field. That
+/// holds only if its wall couples the two polarisations with the right sign.
+#[test]
+fn a_faint_wire_under_a_dipole_scatters_as_in_the_born_approximation() {
+    let band = band().only([1].into_iter());
+    let soil = Medium { permittivity: 4.0, ..AIR };
+    let ground = Ground { soil, height_m: 0.0 };
+    let body = Body {
+        depth_m: 0.1,
+        radius_m: 1e-3,
+        filling: Some(Medium { permittivity: 4.01, ..AIR }),
+        ..WIRE
+    };
+    let [air, soil, filling] =
+        [AIR, soil, body.filling.unwrap()].map(|medium| medium.wavenumber_squared(band.omegas[0]));
+    let step = 0.4;
+    let wavenumbers = || (-300..300).map(|index| (f64::from(index) + 0.5) * step);
+    let field = |offset_m: f64, along: f64| {
+        wavenumbers().fold([Complex::ZERO; 3], |sum, across| {
+            let [air_z, soil_z] =
+                [air, soil].map(|square| decaying_root(square - across * across - along * along));
+            let slanted = 2.0 * along / (soil * air_z + air * soil_z);
+            let parts =
+                [-across * slanted, 2.0 / (air_z + soil_z) - along * slanted, -air_z * slanted];
+            std::array::from_fn(|axis| {
+                sum[axis] + parts[axis] * turn(soil_z * 0.1 + across * offset_m) * step / PI
+            })
+        })
+    };
+    let overlap = |along: f64| {
+        field(0.13, along)
+            .iter()
+            .zip(field(0.07, -along))
+            .map(|(down, up)| down * up)
+            .sum::<Complex>()
+    };
+    let born = wavenumbers().map(overlap).sum::<Complex>() * step / (2.0 * PI) * Complex::I / 4.0
+        * (filling - soil)
+        * PI
+        * 1e-6;
+    assert_close(complete_echo(&band, antennas(true), ground, body, &[])[[0, 0]], born, 0.01);
 }

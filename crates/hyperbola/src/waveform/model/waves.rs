@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use ndarray::{Array2, ArrayViewMut2, linalg::general_mat_mul, s};
 
-use super::{Complex, decaying_root};
+use super::{Complex, Ground, TYPICAL_QUARTIC, decaying_root, turn};
 
 /// Lanes share one matrix product, as wide as the widest of them needs.
 const LANES_AT_ONCE: usize = 8;
@@ -51,6 +51,24 @@ pub(super) struct Expansion {
     with_cos: Array2<f32>,
     with_sin: Array2<f32>,
     parity: Parity,
+}
+
+impl Ray {
+    /// What it becomes from the antenna down to `depth_m`, apart from crossing the surface.
+    pub fn descent(&self, lane: &Lane, ground: Ground, depth_m: f64) -> Complex {
+        let cell_m = ground.soil.cell_m;
+        let mut soil_z = self.soil_z;
+        if cell_m > 0.0 {
+            // A grid slows a wave most along its axes, which flattens a hyperbola as a radius does.
+            let quartic = self.across.powi(4) + lane.along.powi(4) + soil_z.powi(4)
+                - TYPICAL_QUARTIC * lane.soil.powi(2);
+            soil_z = decaying_root(
+                soil_z * soil_z
+                    + quartic * cell_m * cell_m / (12.0 + 12.0 * (self.across * cell_m).powi(4)),
+            );
+        }
+        turn(self.air_z * ground.height_m + soil_z * depth_m)
+    }
 }
 
 impl Waves {
