@@ -8,6 +8,7 @@ mod plot;
 mod process;
 mod simulate;
 mod terminal;
+mod uwb;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ enum Command {
     Process(process::Process),
     Plot(plot::Plot),
     Simulate(simulate::Simulate),
+    Uwb(uwb::Uwb),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Command::Process(command) => command.run(),
         Command::Plot(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Uwb(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -20,11 +20,14 @@
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
+//! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 
 #[cfg(feature = "locate")]
 mod locate;
 #[cfg(feature = "simulate")]
 mod simulate;
+#[cfg(feature = "uwb")]
+pub mod uwb;
 
 pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,

@@ -10,10 +10,14 @@
 //! ```
 
 mod canvas;
+mod charts;
 mod figure;
 mod map;
+mod range_time;
 mod shading;
 
 pub use canvas::Error;
+pub use charts::{Along, Chart, Charts};
 pub use figure::{Curve, DepthAxis, Figure};
 pub use map::{Map, MapContent};
+pub use range_time::RangeTime;

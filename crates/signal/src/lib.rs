@@ -14,6 +14,7 @@
 //! | Change the sampling | [`resample`] | `resample` |
 //! | Use the analytic signal | [`analytic_signal`], [`envelope`], [`phase`], [`instantaneous_frequency`] | `envelope`, `phase`, `frequency` |
 //! | Keep what moves | [`MotionFilter`] | `second_difference`, `motion` |
+//! | Get I and Q | [`baseband`], [`Demodulator`] | |
 //!
 //! ```
 //! use echolith_core::{Radargram, ndarray::Array2};
@@ -32,6 +33,7 @@
 mod apply;
 mod background;
 mod bandpass;
+mod baseband;
 mod dewow;
 mod direct_wave;
 mod error;
@@ -50,6 +52,7 @@ mod window;
 
 pub use background::{median_trace, remove_background, remove_sliding_background};
 pub use bandpass::Bandpass;
+pub use baseband::{Demodulator, baseband};
 pub use dewow::dewow;
 pub use direct_wave::DirectWave;
 pub use error::Error;

@@ -64,7 +64,30 @@ impl MotionFilter {
         &mut self,
         scan: impl IntoIterator<Item = &'a mut f32, IntoIter: ExactSizeIterator>,
     ) -> Result<()> {
-        let scan = scan.into_iter();
+        self.step(scan.into_iter(), |output| output as f32)
+    }
+
+    /// As [`push`](Self::push), for counts that an `f32` would round.
+    ///
+    /// ```
+    /// let mut filter = echolith_signal::MotionFilter::fir(&[1.0, -1.0])?;
+    /// let mut scans = [[1e9], [1e9 + 1.0], [5.0]];
+    /// filter.push_f64(&mut scans[0])?;
+    /// filter.push_f64(&mut scans[1])?;
+    /// filter.reset();
+    /// filter.push_f64(&mut scans[2])?;
+    /// assert_eq!(scans, [[0.0], [1.0], [0.0]]);
+    /// # Ok::<(), echolith_signal::Error>(())
+    /// ```
+    pub fn push_f64(&mut self, scan: &mut [f64]) -> Result<()> {
+        self.step(scan.iter_mut(), |output| output)
+    }
+
+    fn step<'a, T: Copy + Into<f64> + 'a>(
+        &mut self,
+        scan: impl ExactSizeIterator<Item = &'a mut T>,
+        narrow: impl Fn(f64) -> T,
+    ) -> Result<()> {
         let order = self.taps.len();
         let is_first = self.state.is_empty();
         if is_first {
@@ -76,7 +99,7 @@ impl MotionFilter {
         )?;
         let [sum_b, sum_a] = [0, 1].map(|side| self.taps.iter().map(|tap| tap[side]).sum::<f64>());
         for (value, state) in scan.zip(self.state.chunks_exact_mut(order)) {
-            let input = f64::from(*value);
+            let input: f64 = (*value).into();
             if is_first {
                 for k in (1..order).rev() {
                     state[k - 1] =
@@ -87,7 +110,7 @@ impl MotionFilter {
             for k in 1..order {
                 state[k - 1] = state[k] + self.taps[k][0] * input - self.taps[k][1] * output;
             }
-            *value = output as f32;
+            *value = narrow(output);
         }
         Ok(())
     }

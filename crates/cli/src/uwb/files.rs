@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use echolith::output;
+use echolith::uwb::simulate::{GRID, Person, Place, Scene};
+use echolith::uwb::{WatchOptions, Zones, range_time_png};
+
+use super::{Delay, or_dash, read_log};
+use crate::terminal;
+
+/// Show what an MRM RET log holds
+#[derive(clap::Args)]
+pub struct Info {
+    /// The log
+    log: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    delay: Delay,
+}
+
+impl Info {
+    pub fn run(self) -> anyhow::Result<()> {
+        let info = read_log(&self.log)?.info(self.delay.delay_ns);
+        if self.json {
+            return terminal::print_json(&info);
+        }
+        let times = info.scan_start_ps.zip(info.scan_stop_ps);
+        let rows = [
+            ("Radar", or_dash(info.source_id)),
+            ("Raw scans", info.raw_scans.to_string()),
+            ("Samples per scan", or_dash(info.samples_per_scan)),
+            ("Window", or_dash(times.map(|(start, stop)| format!("{start} to {stop} ps")))),
+            ("Range", or_dash(info.range_m.map(|[near, far]| format!("{near:.2} to {far:.2} m")))),
+            ("Scan interval", or_dash(info.scan_interval_ms.map(|ms| format!("{ms} ms")))),
+            ("Gaps", info.gaps.to_string()),
+            ("Band-pass scans", info.bandpass_scans.to_string()),
+            ("Motion scans", info.motion_scans.to_string()),
+            ("Detection lists", info.detection_lists.to_string()),
+        ];
+        terminal::print(rows.map(|(name, value)| format!("{name:<20}{value}")).join("\n"))
+    }
+}
+
+/// Draw a log's raw, baseband and motion-filtered signals over range and time
+#[derive(clap::Args)]
+pub struct Plot {
+    /// The log
+    log: PathBuf,
+    /// The picture
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+    #[command(flatten)]
+    delay: Delay,
+}
+
+impl Plot {
+    pub fn run(self) -> anyhow::Result<()> {
+        let is_png = self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("png"));
+        ensure!(is_png, "{}: a picture's name must end in .png", self.output.display());
+        let options = WatchOptions { delay_ns: self.delay.delay_ns, ..WatchOptions::default() };
+        let png = range_time_png(&read_log(&self.log)?, options)?;
+        Ok(output::write(&self.output, &[self.log], |out| out.write_all(&png))?)
+    }
+}
+
+/// Write the log of a simulated person who comes, stands at three ranges and leaves
+#[derive(clap::Args)]
+pub struct Simulate {
+    /// The log
+    #[arg(short, long, value_name = "LOG")]
+    output: PathBuf,
+    /// Also write the true range, risk and cell of each scan, as `train` reads them
+    #[arg(long, value_name = "CSV")]
+    labels: Option<PathBuf>,
+    /// A corridor in place of open ground
+    #[arg(long)]
+    indoor: bool,
+    /// Fixes the clutter and the noise
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Simulate {
+    pub fn run(self) -> anyhow::Result<()> {
+        ensure!(
+            self.labels.as_ref() != Some(&self.output),
+            "the log and its labels need two names"
+        );
+        let person = [[0.9, 3.0], [-0.8, 2.2], [0.0, 1.4], [0.0, 7.0]]
+            .into_iter()
+            .fold(Person::standing([0.0, 6.0]), |person, to_m| person.wait(2.5).walk(to_m, 0.6));
+        let place = if self.indoor { Place::Indoor } else { Place::Outdoor };
+        let mut scene = Scene::new(place, self.seed, person.end_s());
+        scene.people.push(person);
+        scene.log().save(&self.output, &[])?;
+        let Some(labels) = self.labels else { return Ok(()) };
+        Ok(output::write(&labels, &[self.output], |out| {
+            writeln!(out, "scan,range_m,risk,cell")?;
+            let truths =
+                scene.times_s().filter_map(|at| scene.range_m(at).zip(scene.nearest_m(at)));
+            truths.enumerate().try_for_each(|(scan, (range_m, at_m))| {
+                let (risk, cell) = (Zones::default().risk(range_m), GRID.cell(at_m));
+                writeln!(out, "{scan},{range_m:.3},{risk},{cell}")
+            })
+        })?)
+    }
+}

@@ -1,0 +1,132 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use echolith::output;
+use echolith::uwb::classify::Family;
+use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Model, TrainOptions, train};
+use serde_json::json;
+
+use super::{or_dash, read_log};
+use crate::terminal;
+
+/// Compare the paper's eight classifiers on labelled logs, and save the best
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  echolith uwb train a.csv b.csv --test c.csv --labels labels.csv -o model.json"
+)]
+pub struct Train {
+    /// The logs to train and validate on
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// A table with the columns scan and risk or cell. Give one with a radar column for all logs,
+    /// or one for each log in order, test logs last
+    #[arg(long, required = true, value_name = "CSV")]
+    labels: Vec<PathBuf>,
+    /// A log to test on, which has no say in the choice; repeat for more
+    #[arg(long, value_name = "LOG")]
+    test: Vec<PathBuf>,
+    /// Where to save the classifier that validates best
+    #[arg(short, long, value_name = "MODEL.json")]
+    output: Option<PathBuf>,
+    /// The column to learn
+    #[arg(long, default_value = "risk", ignore_case = true, value_parser = named::<Labelling>(&["risk", "cell"]))]
+    labelling: Labelling,
+    /// What the classifiers see; the paper uses motion
+    #[arg(long, default_value = "edge", ignore_case = true, value_parser = named::<Features>(&["edge", "motion", "baseband", "raw"]))]
+    features: Features,
+    /// Try only this one, such as random_forest; repeat for more [default: all eight]
+    #[arg(long, value_name = "NAME")]
+    classifier: Vec<Family>,
+    /// Use only the labels with this in their phase column
+    #[arg(long, value_name = "NAME")]
+    phase: Option<String>,
+    /// The share of scans to train on; the others validate
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    train_share: f64,
+    /// Fixes the split and the classifiers' randomness
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+/// Parses the names that a type has in JSON.
+fn named<T>(names: &'static [&str]) -> impl TypedValueParser<Value = T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names.iter().copied())
+        .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+}
+
+impl Train {
+    pub fn run(self) -> anyhow::Result<()> {
+        let paths = [&self.logs[..], &self.test].concat();
+        let inputs = [&paths[..], &self.labels].concat();
+        self.output.iter().try_for_each(|path| output::check_writable(path, &inputs))?;
+        let tables = self.labels.len();
+        ensure!(tables == 1 || tables == paths.len(), "give --labels once, or once for each log");
+        let mut recordings = Vec::new();
+        for (table, paths) in self.labels.iter().zip(paths.chunks(paths.len() / tables)) {
+            let logs = paths.iter().map(|path| read_log(path)).collect::<anyhow::Result<_>>()?;
+            recordings
+                .extend(Labels::read(table, self.labelling, self.phase.as_deref())?.attach(logs)?);
+        }
+        let (known, unseen) = recordings.split_at(self.logs.len());
+        let set = |recordings| Dataset::new(recordings, self.features, self.labelling);
+        let test = (!unseen.is_empty()).then(|| set(unseen)).transpose()?;
+        let options = TrainOptions {
+            families: if self.classifier.is_empty() { Family::ALL.into() } else { self.classifier },
+            train_share: self.train_share,
+            seed: self.seed,
+            progress: terminal::progress(),
+        };
+        let training = train(&set(known)?, test.as_ref(), &options)?;
+        drop(options);
+        let best = training.best();
+        if let Some(path) = &self.output {
+            best.model.save(path, &inputs)?;
+            terminal::note(format_args!("wrote {}: {}", path.display(), best.family.name()));
+        }
+        if !self.json {
+            return terminal::print(&training);
+        }
+        let mut report = serde_json::to_value(&training)?;
+        report["best"] = best.family.name().into();
+        terminal::print_json(&report)
+    }
+}
+
+/// Label each scan of a log with a trained classifier. It can miss a person who stands still
+#[derive(clap::Args)]
+pub struct Predict {
+    /// The log
+    log: PathBuf,
+    /// From `train`
+    #[arg(long, value_name = "MODEL.json")]
+    model: PathBuf,
+    /// Print a line of JSON for each scan
+    #[arg(long)]
+    json: bool,
+}
+
+impl Predict {
+    pub fn run(self) -> anyhow::Result<()> {
+        let model = Model::read(&self.model)?;
+        let labels =
+            model.predict(&read_log(&self.log)?).context(self.log.display().to_string())?;
+        let name = model.labelling().name();
+        terminal::note(
+            "note: 0 does not mean clear, since a person may stand still; see `uwb watch`",
+        );
+        let line = |(scan, label): (usize, Option<usize>)| match self.json {
+            true => json!({ "scan": scan, name: label }).to_string(),
+            false => format!("{scan:>6}  {}", or_dash(label)),
+        };
+        let header = (!self.json).then(|| format!("  scan  {name}"));
+        let lines = header.into_iter().chain(labels.into_iter().enumerate().map(line));
+        terminal::print(lines.collect::<Vec<_>>().join("\n"))
+    }
+}

@@ -1,0 +1,127 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use echolith::uwb::link::Fault;
+use echolith::uwb::{Array, ArrayReading, Grid, Log, Reading, Watch, WatchOptions, Zones};
+use serde::Serialize;
+
+use super::live::Live;
+use super::{Delay, finite, or_dash, read_log, warn};
+use crate::terminal;
+
+/// Track the nearest person, walking or still, in logs or from live radars. Needs no training
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  echolith uwb watch walk.csv --zones 2.0,2.7,3.5 --json\n  \
+    echolith uwb watch left.csv right.csv --at -1.4,0 --at 1.4,0 --grid-centre 0,2.5\n  \
+    echolith uwb watch --radar ADDRESS --record today.csv\n\n\
+    Treat unknown as occupied. This is not a certified safety device.")]
+pub struct WatchCommand {
+    /// A log for each radar
+    #[arg(value_name = "LOG", required_unless_present = "radar", conflicts_with = "Live")]
+    logs: Vec<PathBuf>,
+    /// The outer border of each zone in metres, nearest first
+    #[arg(long, value_name = "M,M,...", default_value = "2.0,2.7,3.5")]
+    zones: Zones,
+    /// The position of each radar in metres, in order; needed with two or more
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    at: Vec<[f64; 2]>,
+    /// The middle of the 3 x 3 grid. It also tells on which side of two radars the person is
+    #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = point, allow_hyphen_values = true)]
+    grid_centre: [f64; 2],
+    /// The side of a grid cell in metres
+    #[arg(long, value_name = "M", default_value_t = 1.0)]
+    grid_cell: f64,
+    #[command(flatten)]
+    delay: Delay,
+    /// Print a line of JSON for each scan
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    live: Live,
+}
+
+fn point(text: &str) -> Result<[f64; 2], &'static str> {
+    let (x, y) = text.split_once(',').ok_or("give two numbers, such as -2,1.5")?;
+    Ok([finite(x)?, finite(y)?])
+}
+
+/// What is printed for a scan, or for a fault of a live radar.
+#[derive(Serialize)]
+pub struct Line {
+    pub scan: Option<usize>,
+    #[serde(flatten)]
+    pub seen: Seen,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Seen {
+    One(Reading),
+    Many(ArrayReading),
+}
+
+impl WatchCommand {
+    pub fn run(self) -> anyhow::Result<()> {
+        let radars = self.logs.len() + self.live.radar.len();
+        ensure!(
+            self.at.len() == radars || radars == 1 && self.at.is_empty(),
+            "give --at X,Y once for each of the {radars} radars"
+        );
+        let grid = Grid { centre_m: self.grid_centre, cell_m: self.grid_cell };
+        let array = (!self.at.is_empty()).then(|| Array::new(self.at, grid)).transpose()?;
+        let options = WatchOptions { zones: self.zones, delay_ns: self.delay.delay_ns };
+        let watch = Watch::new(options.clone())?;
+        let place = if array.is_some() { "      x m     y m  cell" } else { "" };
+        let header =
+            (!self.json).then(|| format!("  scan  state     range m  risk  closing m/s{place}"));
+        if self.logs.is_empty() {
+            return self.live.run(&options, array, header, self.json);
+        }
+
+        let logs: Vec<Log> =
+            self.logs.iter().map(|path| read_log(path)).collect::<Result<_, _>>()?;
+        let mut watched = Vec::new();
+        for (log, path) in logs.iter().zip(&self.logs) {
+            log.first_raw().context(path.display().to_string())?;
+            let mut watch = watch.clone();
+            watched.push((log, log.raw().map(|scan| watch.push(scan)).collect::<Vec<_>>()));
+            warn(path.display(), &watch.take_warnings());
+        }
+        let seen: Vec<Seen> = match array {
+            Some(array) => array.combine_logs(&watched)?.into_iter().map(Seen::Many).collect(),
+            None => watched[0].1.iter().copied().map(Seen::One).collect(),
+        };
+        let line = |(seen, scan)| Line { scan: Some(scan), seen, fault: None }.text(self.json);
+        let lines: Vec<String> =
+            header.into_iter().chain(seen.into_iter().zip(0..).map(line)).collect();
+        terminal::print(lines.join("\n"))
+    }
+}
+
+impl Line {
+    pub fn text(&self, as_json: bool) -> String {
+        if as_json {
+            return serde_json::to_string(self).expect("a line has only numbers and names");
+        }
+        let number = |value: Option<f64>| or_dash(value.map(|value| format!("{value:.2}")));
+        let (reading, place) = match &self.seen {
+            Seen::One(reading) => (reading, String::new()),
+            Seen::Many(all) => {
+                let [x, y] = [0, 1].map(|axis| number(all.position_m.map(|at_m| at_m[axis])));
+                (&all.overall, format!("{x:>9}{y:>8}{:>6}", or_dash(all.cell)))
+            }
+        };
+        let line = format!(
+            "{:>6}  {:<9}{:>8}{:>6}{:>13}{place}{}",
+            or_dash(self.scan),
+            format!("{:?}", reading.state),
+            number(reading.range_m),
+            or_dash(reading.risk),
+            number(reading.closing_speed_m_per_s),
+            self.fault.map_or(String::new(), |fault| format!("  {fault:?}")),
+        );
+        line.to_lowercase()
+    }
+}

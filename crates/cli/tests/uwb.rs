@@ -1,0 +1,104 @@
+//! `echolith uwb` as scripts use it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use echolith::uwb::Log;
+use echolith::uwb::link::Replay;
+use echolith::uwb::simulate::{Person, Place, Scene};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+fn uwb(folder: &TempDir, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
+    command.arg("uwb").args(arguments.split(' ')).current_dir(folder);
+    command
+}
+
+/// Each JSON value that it prints.
+#[track_caller]
+fn values(folder: &TempDir, arguments: &str) -> Vec<Value> {
+    let output = uwb(folder, arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
+}
+
+fn standing_at(radar_m: [f64; 2]) -> Log {
+    let people = vec![Person::standing([1.0, 2.4])];
+    Scene { radar_m, people, ..Scene::new(Place::Outdoor, 1, 4.0) }.log()
+}
+
+#[test]
+fn a_simulated_log_is_described_watched_drawn_and_learnt() {
+    let folder = &tempfile::tempdir().unwrap();
+    values(folder, "simulate -o walk.csv --labels labels.csv");
+    let info = &values(folder, "info walk.csv --json")[0];
+    assert_eq!((&info["samples_per_scan"], &info["scan_start_ps"]), (&json!(480), &json!(12_300)));
+
+    let lines = values(folder, "watch walk.csv --zones 2.0,2.7,3.5 --json");
+    assert_eq!(info["raw_scans"], lines.len());
+    let first = json!({"scan": 0, "state": "unknown", "range_m": null, "risk": null, "closing_speed_m_per_s": null});
+    assert_eq!(lines[0], first);
+    let mut states: Vec<_> = lines.iter().filter_map(|line| line["risk"].as_u64()).collect();
+    states.dedup();
+    assert_eq!(states, [0, 3, 2, 1, 2, 3, 0]);
+
+    values(folder, "plot walk.csv -o walk.png");
+    assert!(std::fs::read(folder.path().join("walk.png")).unwrap().starts_with(b"\x89PNG"));
+
+    let report =
+        &values(folder, "train walk.csv --labels labels.csv --classifier knn -o model.json --json")
+            [0];
+    assert_eq!(report["best"], "knn");
+    let labels = values(folder, "predict walk.csv --model model.json --json");
+    assert_eq!((labels.len(), &labels[0]), (lines.len(), &json!({"scan": 0, "risk": null})));
+    assert_eq!(labels[780]["risk"], lines[780]["risk"]);
+
+    for (arguments, code) in [
+        ("watch", 2),
+        ("watch walk.csv --zones 3,2", 2),
+        ("watch walk.csv --scans 5", 2),
+        ("watch walk.csv walk.csv", 1),
+        ("watch labels.csv", 1),
+        ("train walk.csv --labels labels.csv -o labels.csv", 1),
+        ("predict walk.csv --model labels.csv", 1),
+    ] {
+        let output = uwb(folder, arguments).output().unwrap();
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(code), 0), "{arguments}");
+    }
+}
+
+#[test]
+fn two_live_radars_give_a_cell_and_so_do_their_recordings() {
+    let folder = &tempfile::tempdir().unwrap();
+    let servers = [-1.4, 1.4].map(|x_m| Replay::start(&standing_at([x_m, 0.0]), 0, 1.0).unwrap());
+    let [left, right] = servers.each_ref().map(Replay::address);
+    let places = "--at -1.4,0 --at 1.4,0 --grid-centre 0,2.5 --json";
+    let live =
+        format!("watch --radar {left} --radar {right} --scans 90 --record a.csv --record b.csv");
+    for arguments in [&live, "watch a.csv b.csv"] {
+        let lines = values(folder, &format!("{arguments} {places}"));
+        assert!(lines.iter().all(|line| line["state"] != "clear"));
+        assert_eq!(lines.iter().find(|line| line["scan"] == 80).unwrap()["cell"], 6);
+    }
+    assert!(!servers.iter().any(Replay::is_scanning));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_radar_is_stopped_at_ctrl_c_and_when_the_reader_leaves() {
+    let folder = &tempfile::tempdir().unwrap();
+    let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
+    for is_signalled in [true, false] {
+        let arguments = format!("watch --radar {} --json", server.address());
+        let mut child = uwb(folder, &arguments).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        assert!(lines.next().unwrap().unwrap().contains("unknown") && server.is_scanning());
+        if is_signalled {
+            Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        } else {
+            drop(lines);
+        }
+        assert!(child.wait().unwrap().success() && !server.is_scanning());
+    }
+}

@@ -1,0 +1,68 @@
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+
+use echolith_core::Warning;
+
+use super::{Event, Radar};
+use crate::error::Result;
+use crate::watch::{Reading, Watch, WatchOptions};
+
+/// One event of a live watch, and how things stand after it.
+#[derive(Debug)]
+pub struct Update<'a> {
+    /// The radar that it came from, counted from 0.
+    pub radar: usize,
+    /// A scan or a fault.
+    pub event: Event,
+    /// The newest reading of each radar.
+    pub readings: &'a [Reading],
+    /// Those that have not been given before.
+    pub warnings: Vec<Warning>,
+}
+
+/// Watches radars that have been started, until `on_update` breaks, and then stops them.
+///
+/// Silence is an event too, so `on_update` is called at least every three scan intervals or 0.25 s.
+pub fn watch(
+    radars: Vec<Radar>,
+    options: &WatchOptions,
+    mut on_update: impl FnMut(Update) -> ControlFlow<()>,
+) -> Result<()> {
+    let mut watches = vec![Watch::new(options.clone())?; radars.len()];
+    let mut readings = vec![Reading::default(); radars.len()];
+    let is_over = &AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        // Short, so that a slow consumer loses scans, which is noticed, rather than falls behind.
+        let (sender, events) = mpsc::sync_channel(radars.len());
+        let listen = |(index, mut radar): (usize, Radar)| {
+            let sender = sender.clone();
+            scope.spawn(move || {
+                while !is_over.load(Ordering::Relaxed) {
+                    let event = radar
+                        .next_event()
+                        .inspect_err(|_| is_over.store(true, Ordering::Relaxed))?;
+                    if sender.send((index, event)).is_err() {
+                        break;
+                    }
+                }
+                radar.stop()
+            })
+        };
+        let listeners: Vec<_> = radars.into_iter().enumerate().map(listen).collect();
+        drop(sender);
+        for (radar, event) in events {
+            readings[radar] = match &event {
+                Event::Scan(scan) => watches[radar].push(scan),
+                Event::Fault(_) => watches[radar].interrupt(),
+            };
+            let warnings = watches[radar].take_warnings();
+            if on_update(Update { radar, event, readings: &readings, warnings }).is_break() {
+                break;
+            }
+        }
+        listeners
+            .into_iter()
+            .try_for_each(|listener| listener.join().expect("listening does not panic"))
+    })
+}

@@ -1,0 +1,115 @@
+//! Scans as I and Q in range bins of about 4 cm, and what the detectors share.
+
+use std::ops::Range;
+
+use echolith_signal::{Complex32, Demodulator};
+
+use crate::scan::{BLOCK, CARRIER_GHZ, Scan, Window};
+
+/// A person's range lies this far behind the point where their echo reaches half its height.
+pub(super) const BODY_OFFSET_M: f64 = 0.03;
+/// The radar's usual step. Coarser ones would alias the band.
+pub(super) const MAX_STEP_BINS: u16 = 32;
+const BIN_STEPS: u16 = 4 * MAX_STEP_BINS;
+/// The depth of a body's first echo.
+const FIRST_ECHO_M: f64 = 0.2;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Bins {
+    pub window: Window,
+    demodulator: Demodulator,
+    first_m: f64,
+    step_m: f64,
+    pub count: usize,
+    per_block: usize,
+}
+
+impl Bins {
+    /// `None` for a window that is empty, or sampled too coarsely.
+    pub fn new(window: Window, delay_ns: f64) -> Option<Self> {
+        if window.samples == 0 || !(1..=MAX_STEP_BINS).contains(&window.step_bins) {
+            return None;
+        }
+        let stride = usize::from(BIN_STEPS / window.step_bins);
+        let carrier = CARRIER_GHZ * window.interval_ns();
+        let first_m = window.range_m(0.0, delay_ns);
+        Some(Self {
+            window,
+            demodulator: Demodulator::new(window.samples, carrier, stride as f64, stride).ok()?,
+            first_m,
+            step_m: window.range_m(stride as f64, delay_ns) - first_m,
+            count: window.samples.div_ceil(stride),
+            per_block: BLOCK / 4,
+        })
+    }
+
+    pub fn demodulate(&self, scan: &Scan) -> Vec<Complex32> {
+        self.demodulator.apply(scan.values())
+    }
+
+    pub fn range_m(&self, bin: usize) -> f64 {
+        self.first_m + bin as f64 * self.step_m
+    }
+
+    /// The number of bins nearer than `range_m`.
+    pub fn before(&self, range_m: f64) -> usize {
+        (((range_m - self.first_m) / self.step_m).ceil() as usize).min(self.count)
+    }
+
+    pub fn between(&self, near_m: f64, far_m: f64) -> Range<usize> {
+        self.before(near_m)..self.before(far_m)
+    }
+
+    /// The range of the body whose echo starts at bin `first` of `power`.
+    pub fn body_range_m(&self, power: &[f32], first: usize) -> f64 {
+        let echo =
+            &power[first..power.len().min(first + 1 + (FIRST_ECHO_M / self.step_m) as usize)];
+        let half = peak(echo).sqrt() / 2.0;
+        let above = first + echo.iter().position(|power| power.sqrt() >= half).unwrap_or(0);
+        let [low, high] = [above.saturating_sub(1), above].map(|bin| power[bin].sqrt());
+        let back = if low < high { ((high - half) / (high - low)).min(1.0) } else { 0.0 };
+        self.first_m + (above as f64 - f64::from(back)) * self.step_m + BODY_OFFSET_M
+    }
+
+    /// The range of the nearest body among the bins that are `found`. An echo's faint skirt, and
+    /// anything as faint just before it, do not count.
+    pub fn nearest_m(&self, power: &[f32], found: impl Fn(usize) -> bool) -> Option<f64> {
+        let reach = (0.4 / self.step_m) as usize;
+        let stands_out =
+            |bin: usize| 25.0 * power[bin] >= peak(&power[bin..power.len().min(bin + reach)]);
+        let first = (0..power.len()).find(|&bin| found(bin) && stands_out(bin))?;
+        Some(self.body_range_m(power, first))
+    }
+
+    /// The power of `change` that the radar's own unsteadiness does not explain.
+    ///
+    /// Its timing and gain slip a little, for each block of samples apart. That scales all of
+    /// `clutter` in the block by one complex factor, which is fitted up to a size of `limit`.
+    pub fn unexplained(&self, change: &[Complex32], clutter: &[Complex32], limit: f32) -> Vec<f32> {
+        let strength: Vec<f32> = clutter.iter().map(Complex32::norm_sqr).collect();
+        let mut power = Vec::with_capacity(change.len());
+        for (change, clutter) in change.chunks(self.per_block).zip(clutter.chunks(self.per_block)) {
+            let along: Complex32 = change.iter().zip(clutter).map(|(a, b)| a * b.conj()).sum();
+            let total = energy(clutter).max(1.0);
+            let slip = along / total.max(along.norm() / limit);
+            let size = (energy(change) / total).sqrt().min(limit);
+            for (change, clutter) in change.iter().zip(clutter) {
+                let bin = power.len();
+                // Real echoes do not all slip alike, and the strongest never hold quite still.
+                let near = &strength[bin.saturating_sub(2)..strength.len().min(bin + 3)];
+                let misfit = (0.6 * size + 0.003).powi(2) * peak(near);
+                let left = change.norm_sqr().min((change - slip * clutter).norm_sqr());
+                power.push((left - misfit).max(0.0));
+            }
+        }
+        power
+    }
+}
+
+pub(super) fn energy(values: &[Complex32]) -> f32 {
+    values.iter().map(Complex32::norm_sqr).sum()
+}
+
+pub(crate) fn peak(values: &[f32]) -> f32 {
+    values.iter().copied().fold(0.0, f32::max)
+}
