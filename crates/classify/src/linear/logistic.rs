@@ -51,7 +51,9 @@ impl Loss<'_> {
     fn average_gradient_descent(&self) -> Vec<f64> {
         let (count, width) = (self.rows.len(), self.width());
         let longest = self.rows.iter().map(|row| dot(row, row)).fold(0.0, f64::max);
-        let step = 1.0 / (0.25 * longest + self.penalty);
+        // The two halves of a binary weight vector both move.
+        let curvature = if self.task.classes == 2 { 0.5 } else { 0.25 };
+        let step = 1.0 / (curvature * longest + self.penalty);
         let shrink = 1.0 - step * self.penalty;
         let mut random = StdRng::seed_from_u64(self.task.seed);
         let (mut weights, mut sum) = (vec![0.0; self.dimension()], vec![0.0; self.dimension()]);

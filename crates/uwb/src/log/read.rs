@@ -17,6 +17,9 @@ pub(super) fn parse(text: &str) -> Parsed<Log> {
         let is_last = lines.peek().is_none();
         let mut warn = |text| log.warnings.push(Warning(format!("line {number} {text}")));
         match row(line, &mut log.dialect) {
+            Ok(None) if is_last && !text.ends_with(['\n', '\r']) => {
+                warn("is no whole row, and is left out".into());
+            }
             Ok(row) => {
                 if is_last && matches!(row, Some(Row::Scan(_))) && text.ends_with(char::is_numeric)
                 {
@@ -81,9 +84,6 @@ fn row(line: &str, dialect: &mut Dialect) -> Parsed<Option<Row>> {
         _ if cells.len() > MAX_REMARK_FIELDS => return Err("the row is of no known kind".into()),
         _ if cells.len() == 1 && cells[0].contains("MrmFullScanInfo") => {
             return Err("fields must be parted by commas, semicolons or tabs".into());
-        }
-        _ if kind != "mrmcontrolconfirm" && cells[0].parse::<f64>().is_ok() && cells.len() < 3 => {
-            return Err("the row ends before its first field".into());
         }
         _ => return Ok(None),
     }))
