@@ -35,8 +35,12 @@ struct Study {
 fn main() -> Result<()> {
     let (flags, arguments): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|word| word == "--all");
-    let kinds = [Features::Motion, Features::Edge, Features::Baseband, Features::Raw];
-    let kinds = &kinds[..if flags.is_empty() { 2 } else { 4 }];
+    let mut kinds = vec![Features::Motion, Features::Edge];
+    if !flags.is_empty() {
+        kinds.extend([Features::Baseband, Features::Raw]);
+    }
+    // The simulated recordings are too short for the watch's start-up.
+    kinds.extend(arguments.first().map(|_| Features::Track));
     let studies = match arguments.first() {
         Some(folder) => vec![real(folder.as_ref(), arguments.get(1).map(String::as_str))?],
         None => simulated(),
@@ -46,7 +50,7 @@ fn main() -> Result<()> {
 
     let mut bars = Vec::new();
     for study in &studies {
-        for &features in kinds {
+        for &features in &kinds {
             let set = |recordings| Dataset::new(recordings, features, study.labelling);
             let training =
                 train(&set(&study.known)?, Some(&set(&study.unseen)?), &TrainOptions::default())?;

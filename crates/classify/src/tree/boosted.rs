@@ -3,8 +3,8 @@
 use rand::{SeedableRng, rngs::StdRng};
 use serde::{Deserialize, Serialize};
 
-use super::Tree;
 use super::grow::{Columns, Entry, Grower, Shape, Target};
+use super::{Node, Tree};
 use crate::classifier::{Classifier, Task, softmax, winners};
 
 const DEPTH: usize = 3;
@@ -30,11 +30,16 @@ impl Boosted {
         let priors: Vec<f64> =
             (0..task.classes).map(|class| (members(class) / count as f64).ln()).collect();
         let mut scores = vec![priors.clone(); count];
-        let rate = learning_rate * (task.classes - 1) as f64 / task.classes as f64;
+        // Two classes need one score. The first keeps its prior, and the second takes whole steps.
+        let is_binary = task.classes == 2;
+        let rate = learning_rate * if is_binary { 1.0 } else { 1.0 - 1.0 / task.classes as f64 };
         let stage = |_| {
             let mut probabilities = scores.clone();
             probabilities.iter_mut().for_each(|row| _ = softmax(row));
             let tree = |class: usize| {
+                if is_binary && class == 0 {
+                    return Tree(vec![Node::Leaf(0.0)]);
+                }
                 let rows = task.class_of.iter().zip(&probabilities);
                 let errors = rows.map(|(&own, row)| f64::from(own == class) - row[class]).collect();
                 let mut target = Residuals { errors, rate, mean: 0.0, balance: Vec::new() };

@@ -31,6 +31,10 @@ pub struct WatchCommand {
     /// The side of a grid cell in metres
     #[arg(long, value_name = "M", default_value_t = 1.0)]
     grid_cell: f64,
+    /// While somebody who has walked is in sight, ignore anybody nearer whose echo is much fainter,
+    /// such as an operator beside the radar. Then clear no longer means that nobody is near
+    #[arg(long)]
+    ignore_bystanders: bool,
     #[command(flatten)]
     delay: Delay,
     /// Print a line of JSON for each scan
@@ -71,7 +75,11 @@ impl WatchCommand {
         );
         let grid = Grid { centre_m: self.grid_centre, cell_m: self.grid_cell };
         let array = (!self.at.is_empty()).then(|| Array::new(self.at, grid)).transpose()?;
-        let options = WatchOptions { zones: self.zones, delay_ns: self.delay.delay_ns };
+        let options = WatchOptions {
+            zones: self.zones,
+            delay_ns: self.delay.delay_ns,
+            ignores_bystanders: self.ignore_bystanders,
+        };
         let watch = Watch::new(options.clone())?;
         let place = if array.is_some() { "      x m     y m  cell" } else { "" };
         let header =

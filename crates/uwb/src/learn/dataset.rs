@@ -18,8 +18,8 @@ pub struct Recording {
 /// The features and labels of recordings that share a window.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Dataset {
-    /// A row for each labelled scan, in order, but for the first two after a gap if the features
-    /// need earlier scans.
+    /// A row for each labelled scan, in order, but for those too soon after the start or a gap
+    /// for the features.
     pub samples: Samples,
     /// What the rows hold.
     pub features: Features,

@@ -24,6 +24,8 @@ pub(super) struct Background {
     /// The newest frame, and its change in each known and calm bin, in units of the threshold.
     now: Vec<Complex32>,
     change: Vec<f32>,
+    /// That change as a power.
+    power: Vec<f32>,
     /// The power in each bin over the last second or so.
     lately: Vec<f32>,
 }
@@ -38,6 +40,7 @@ impl Background {
         }
         let change: Vec<_> = self.now[..calm].iter().zip(&self.empty).map(|(a, b)| a - b).collect();
         self.change = bins.unexplained(&change, &self.empty[..change.len()], MAX_DRIFT);
+        self.power.clone_from(&self.change);
         for (change, flicker) in self.change.iter_mut().zip(&movement.flicker) {
             *change /= ABOVE_FLICKER * flicker.max(movement.noise);
         }
@@ -66,12 +69,16 @@ impl Background {
         }
     }
 
-    /// Whether the place of a body at `range_m` differs from the empty scene; `None` if not known.
-    pub fn differs(&self, bins: &Bins, range_m: f64) -> Option<bool> {
+    /// Whether the place of a body at `range_m` differs from the empty scene by more than
+    /// `least_power`; `None` if that is not known.
+    pub fn differs(&self, bins: &Bins, range_m: f64, least_power: f32) -> Option<bool> {
         let place = bins.between(range_m - 0.3, range_m + 0.3);
         let known = self.change.get(place.start..place.end.min(self.change.len()))?;
         // Much less than it takes to raise an alarm keeps it up.
-        let differs = peak(known) > 0.5;
+        let differs = known
+            .iter()
+            .zip(&self.power[place.start..])
+            .any(|(&change, &power)| change > 0.5 && power > least_power);
         (differs || place.end <= self.change.len()).then_some(differs)
     }
 

@@ -7,21 +7,32 @@ use echolith_signal::{Complex32, Demodulator};
 use crate::scan::{BLOCK, CARRIER_GHZ, Scan, Window};
 
 /// A person's range lies this far behind the point where their echo reaches half its height.
-pub(super) const BODY_OFFSET_M: f64 = 0.03;
+const BODY_OFFSET_M: f64 = 0.03;
 /// The radar's usual step. Coarser ones would alias the band.
 pub(super) const MAX_STEP_BINS: u16 = 32;
 const BIN_STEPS: u16 = 4 * MAX_STEP_BINS;
+const CUT_BINS: usize = 2;
 /// The depth of a body's first echo.
 const FIRST_ECHO_M: f64 = 0.2;
+/// Far below the band, where there is only the receiver's noise.
+const SILENT_GHZ: f64 = 0.9;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Demodulated {
+    /// One value for each bin.
+    pub iq: Vec<Complex32>,
+    /// A few values from outside the band.
+    pub outside: Vec<Complex32>,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Bins {
     pub window: Window,
-    demodulator: Demodulator,
+    inside: Demodulator,
+    outside: Demodulator,
     first_m: f64,
     step_m: f64,
     pub count: usize,
-    per_block: usize,
 }
 
 impl Bins {
@@ -31,20 +42,31 @@ impl Bins {
             return None;
         }
         let stride = usize::from(BIN_STEPS / window.step_bins);
-        let carrier = CARRIER_GHZ * window.interval_ns();
+        let demodulator = |ghz: f64, every: usize| {
+            Demodulator::new(
+                window.samples,
+                ghz * window.interval_ns(),
+                stride as f64,
+                every * stride,
+            )
+            .ok()
+        };
         let first_m = window.range_m(0.0, delay_ns);
         Some(Self {
             window,
-            demodulator: Demodulator::new(window.samples, carrier, stride as f64, stride).ok()?,
+            inside: demodulator(CARRIER_GHZ, 1)?,
+            outside: demodulator(SILENT_GHZ, 4)?,
             first_m,
             step_m: window.range_m(stride as f64, delay_ns) - first_m,
             count: window.samples.div_ceil(stride),
-            per_block: BLOCK / 4,
         })
     }
 
-    pub fn demodulate(&self, scan: &Scan) -> Vec<Complex32> {
-        self.demodulator.apply(scan.values())
+    pub fn demodulate(&self, scan: &Scan) -> Demodulated {
+        Demodulated {
+            iq: self.inside.apply(scan.values()),
+            outside: self.outside.apply(scan.values()),
+        }
     }
 
     pub fn range_m(&self, bin: usize) -> f64 {
@@ -88,7 +110,7 @@ impl Bins {
     pub fn unexplained(&self, change: &[Complex32], clutter: &[Complex32], limit: f32) -> Vec<f32> {
         let strength: Vec<f32> = clutter.iter().map(Complex32::norm_sqr).collect();
         let mut power = Vec::with_capacity(change.len());
-        for (change, clutter) in change.chunks(self.per_block).zip(clutter.chunks(self.per_block)) {
+        for (change, clutter) in change.chunks(BLOCK / 4).zip(clutter.chunks(BLOCK / 4)) {
             let along: Complex32 = change.iter().zip(clutter).map(|(a, b)| a * b.conj()).sum();
             let total = energy(clutter).max(1.0);
             let slip = along / total.max(along.norm() / limit);
@@ -99,7 +121,9 @@ impl Bins {
                 let near = &strength[bin.saturating_sub(2)..strength.len().min(bin + 3)];
                 let misfit = (0.6 * size + 0.003).powi(2) * peak(near);
                 let left = change.norm_sqr().min((change - slip * clutter).norm_sqr());
-                power.push((left - misfit).max(0.0));
+                // The low-pass is cut off at the scan's ends, where no such factor holds.
+                let is_whole = bin >= CUT_BINS && bin + CUT_BINS < self.count;
+                power.push(if is_whole { (left - misfit).max(0.0) } else { 0.0 });
             }
         }
         power

@@ -4,25 +4,31 @@
 //! by a cosine transform into a slow part, which is a person's, and the rest, which is flicker.
 
 use std::collections::VecDeque;
-use std::f32::consts::PI;
+use std::f32::consts::{PI, SQRT_2};
 
 use echolith_signal::Complex32;
 
 use super::bins::Bins;
+use super::lead::Lead;
 use super::movement::Movement;
 
 const FRAME_S: f64 = 0.11;
 /// The longest look: one slow breath.
 const MEMORY_S: f64 = 4.0;
 /// A look this long would have shown anybody who breathes.
-pub(super) const SURE_S: f64 = 1.8;
+const SURE_S: f64 = 1.8;
 const SURE_FRAMES: usize = 8;
 const MIN_FRAMES: usize = 4;
-const SLOW_HZ: f64 = 0.8;
+/// A look this long tells breathing from flicker.
+const LONG_S: f64 = 3.0;
+const SLOW_HZ: f64 = 0.6;
 const MAX_SLIP: f32 = 0.04;
-/// Powers in units of the noise: the least for a person, and the most for flicker.
+/// Powers in units of the noise: the least for somebody who breathes, and who fidgets.
 const FAINTEST: f32 = 2.0;
-const MAX_FLICKER: f32 = 400.0;
+const FIDGET: f32 = 100.0;
+const FAINTEST_AT_M: f32 = 3.5;
+/// Somebody who stands shows at least this share of the power that a walker would in their place.
+const STANDING_POWER: f32 = 0.002;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Frame {
@@ -31,6 +37,24 @@ pub(super) struct Frame {
     scatter: Vec<f32>,
     scans: f32,
     pub length_s: f64,
+}
+
+/// The ranges of the nearest person, and of what may be one.
+pub(super) struct Signs {
+    pub person_m: Option<f64>,
+    pub suspect_m: Option<f64>,
+}
+
+/// How the power of a bin's changes divides.
+#[derive(Clone)]
+struct Spectrum {
+    slow: f32,
+    slow_with_drift: f32,
+    fast: f32,
+    /// The share of white noise that is slow, and the most that it reaches, in units of the noise.
+    white_share: f32,
+    threshold: f32,
+    look_s: f64,
 }
 
 #[derive(Debug, Clone)]
@@ -102,53 +126,102 @@ impl Breathing {
         self.frames.iter().take(frames).map(|frame| frame.length_s).sum()
     }
 
-    /// The range of the nearest person who stands.
-    pub fn nearest_m(&self, bins: &Bins, movement: &Movement) -> Option<f64> {
-        let (mut means, mut totals) = (vec![Complex32::ZERO; bins.count], vec![0.0; bins.count]);
-        let (mut terms, mut from) = (Vec::<Vec<Complex32>>::new(), 0);
-        // For each bin that can be judged, the share of white noise that is slow, and its threshold.
-        let mut white: Vec<[f32; 2]> = Vec::new();
+    pub fn signs(&self, bins: &Bins, movement: &Movement, lead: &Lead) -> Signs {
+        let (spectra, noise, sure) = (self.spectra(bins), movement.noise, self.sure());
+        let slow: Vec<f32> = spectra.iter().map(|spectrum| spectrum.slow).collect();
+        let flicker = |bin: usize| movement.flicker[bin].max(noise);
+        let least = |bin: usize| noise * spectra[bin].threshold.max(FAINTEST);
+        let stands_out = |bin: usize| {
+            // Nearer people are stronger, so near the radar less has to be taken seriously.
+            let range_m = bins.range_m(bin);
+            let by_range = FAINTEST * noise * (FAINTEST_AT_M / range_m.max(1.0) as f32).powi(2);
+            slow[bin] > least(bin).max(by_range).max(lead.ignored_power(range_m))
+        };
+        let fast = |bin: usize| spectra[bin].fast - noise * (1.0 - spectra[bin].white_share);
+        let is_alive = |bin: usize| {
+            // Somebody who fidgets is not slow, but is too strong and too broad to be flicker.
+            let fidgets = slow[bin] > FIDGET * noise && slow[bin] > 0.15 * fast(bin);
+            // A short look cannot tell slow from fast, so it must far outdo the known flicker.
+            let is_telling = spectra[bin].look_s >= LONG_S || slow[bin] > 16.0 * flicker(bin);
+            stands_out(bin) && (is_telling && slow[bin] > fast(bin) || fidgets && bin < sure)
+        };
+        // What is very faint beside a known person is not reported, but is not called clear either.
+        let is_person = |bin: usize| {
+            let by_lead = STANDING_POWER * lead.power_at(bins.range_m(bin));
+            is_alive(bin) && slow[bin] > by_lead.min(FIDGET * noise)
+        };
+        let is_suspect = |bin: usize| {
+            let is_telling = bin < sure || slow[bin] > 4.0 * flicker(bin);
+            let is_short = spectra[bin].look_s < LONG_S;
+            is_alive(bin)
+                || stands_out(bin) && is_short && is_telling && slow[bin] > 0.4 * fast(bin)
+        };
+        let suspect_m = if self.span_s(self.frames.len()) < LONG_S {
+            // At first, a shallow breath could pass for drift, or hide beside flicker.
+            let all: Vec<f32> = spectra.iter().map(|spectrum| spectrum.slow_with_drift).collect();
+            bins.nearest_m(&all, |bin| all[bin] > least(bin))
+        } else {
+            bins.nearest_m(&slow, is_suspect)
+        };
+        Signs { person_m: bins.nearest_m(&slow, is_person), suspect_m }
+    }
+
+    /// For each bin that has been calm for long enough.
+    fn spectra(&self, bins: &Bins) -> Vec<Spectrum> {
+        let (mut means, mut terms) =
+            (vec![Complex32::ZERO; bins.count], Vec::<Vec<Complex32>>::new());
+        let mut spectra: Vec<Spectrum> = Vec::new();
         for run in self.calm_frames.chunk_by(|a, b| a == b).take_while(|run| run[0] >= MIN_FRAMES) {
-            let (count, here) = (run[0], from..from + run.len());
+            let (count, from, look_s) = (run[0], spectra.len(), self.span_s(run[0]));
             let (frames, share) = (self.frames.range(..count), 1.0 / count as f32);
-            let slow = ((2.0 * SLOW_HZ * self.span_s(count)).round() as usize).clamp(1, count - 1);
-            terms.resize(terms.len().max(slow), vec![Complex32::ZERO; bins.count]);
-            let means = &mut means[here.clone()];
+            let orders = ((2.0 * SLOW_HZ * look_s).ceil() as usize).min(count - 1);
+            terms.resize(terms.len().max(orders), vec![Complex32::ZERO; bins.count]);
+            let (scans, slow) =
+                (frames.clone().map(|frame| frame.scans).sum::<f32>(), orders as f32);
+            let (white_share, threshold) =
+                (slow / scans, (slow + 5.0 * slow.sqrt() + 16.0) / scans);
+            spectra.resize(
+                from + run.len(),
+                Spectrum {
+                    slow: 0.0,
+                    slow_with_drift: 0.0,
+                    fast: 0.0,
+                    white_share,
+                    threshold,
+                    look_s,
+                },
+            );
+
+            let means = &mut means[from..from + run.len()];
             for frame in frames.clone() {
                 means.iter_mut().zip(&frame.mean[from..]).for_each(|(sum, z)| *sum += z * share);
             }
-            for (age, frame) in frames.clone().enumerate() {
-                let swing: Vec<_> =
-                    frame.mean[from..].iter().zip(&*means).map(|(z, m)| z - m).collect();
-                for (bin, swing) in here.clone().zip(&swing) {
-                    totals[bin] += (swing.norm_sqr() + frame.scatter[bin]) * share;
+            let mut swing = Vec::with_capacity(run.len());
+            for (age, frame) in frames.enumerate() {
+                swing.clear();
+                swing.extend(frame.mean[from..].iter().zip(&*means).map(|(z, mean)| z - mean));
+                for ((spectrum, swing), scatter) in
+                    spectra[from..].iter_mut().zip(&swing).zip(&frame.scatter[from..])
+                {
+                    spectrum.fast += (swing.norm_sqr() + scatter) * share;
                 }
-                for (term, order) in terms[..slow].iter_mut().zip(1..) {
-                    let turn = PI * order as f32 * (age as f32 + 0.5) * share;
-                    let weight = 2.0_f32.sqrt() * share * turn.cos();
+                let (turn, mut phase) =
+                    (Complex32::cis(PI * (age as f32 + 0.5) * share), Complex32::ONE);
+                for term in &mut terms[..orders] {
+                    phase *= turn;
+                    let weight = SQRT_2 * share * phase.re;
                     term[from..].iter_mut().zip(&swing).for_each(|(sum, z)| *sum += z * weight);
                 }
             }
-            let (scans, slow) = (frames.map(|frame| frame.scans).sum::<f32>(), slow as f32);
-            white.resize(here.end, [slow / scans, (slow + 5.0 * slow.sqrt() + 16.0) / scans]);
-            from = here.end;
         }
-        let (mut slow, mut steady) = (vec![0.0; from], vec![0.0; from]);
         for term in &terms {
-            for (bin, power) in
-                bins.unexplained(term, &means, MAX_SLIP).iter().enumerate().take(from)
-            {
-                slow[bin] += power;
-                steady[bin] += term[bin].norm_sqr();
+            let unexplained = bins.unexplained(term, &means, MAX_SLIP);
+            for ((spectrum, term), unexplained) in spectra.iter_mut().zip(term).zip(unexplained) {
+                spectrum.slow += unexplained;
+                spectrum.slow_with_drift += term.norm_sqr();
+                spectrum.fast -= term.norm_sqr();
             }
         }
-        let (noise, sure) = (movement.noise, self.sure());
-        bins.nearest_m(&slow, |bin| {
-            let fast = totals[bin] - steady[bin] - noise * (1.0 - white[bin][0]);
-            let is_slow = slow[bin] > 0.6 * fast || slow[bin] + fast > MAX_FLICKER * noise;
-            // A short look cannot tell slow from fast, so it must beat the bin's known flicker.
-            let is_telling = bin < sure || slow[bin] > 4.0 * movement.flicker[bin].max(noise);
-            slow[bin] > noise * white[bin][1].max(FAINTEST) && is_slow && is_telling
-        })
+        spectra
     }
 }

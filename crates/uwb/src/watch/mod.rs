@@ -3,14 +3,16 @@
 mod background;
 pub(crate) mod bins;
 mod breathing;
+pub(crate) mod lead;
 pub(crate) mod movement;
+mod stand;
 mod tracker;
 mod walker;
 
 use echolith_core::Warning;
 use serde::Serialize;
 
-use self::bins::{BODY_OFFSET_M, Bins, MAX_STEP_BINS};
+use self::bins::{Bins, MAX_STEP_BINS};
 use self::tracker::Tracker;
 use crate::cadence::Cadence;
 use crate::error::{Result, require};
@@ -53,17 +55,20 @@ pub struct WatchOptions {
     pub zones: Zones,
     /// The delay in cables and antennas.
     pub delay_ns: f64,
+    /// While somebody who has walked is in sight, ignore anybody nearer whose echo is much fainter,
+    /// such as an operator beside the radar. **Then `Clear` no longer means that nobody is near.**
+    pub ignores_bystanders: bool,
 }
 
 impl Default for WatchOptions {
     fn default() -> Self {
-        Self { zones: Zones::default(), delay_ns: DEFAULT_DELAY_NS }
+        Self { zones: Zones::default(), delay_ns: DEFAULT_DELAY_NS, ignores_bystanders: false }
     }
 }
 
 /// Finds the nearest person, walking or standing, in the raw scans of one radar that stands still.
 ///
-/// It needs no training and no empty scene to start from. It says `Clear` only after 1.8 s of
+/// It needs no training and no empty scene to start from. It says `Clear` only after 1.8 to 3 s of
 /// unbroken scans, and notices missing ones by itself.
 #[derive(Debug, Clone)]
 pub struct Watch {
@@ -118,7 +123,8 @@ impl Watch {
         if last.is_none_or(|last| (last.source_id, last.window()) != (scan.source_id, window)) {
             self.warn_of(window);
             let bins = Bins::new(window, self.options.delay_ns)?;
-            self.tracker = Some(Tracker::new(bins, self.tracker.take()));
+            self.tracker =
+                Some(Tracker::new(bins, self.options.ignores_bystanders, self.tracker.take()));
         }
         let covers_zones = self.covers_zones(window);
         let tracker = self.tracker.as_mut().filter(|tracker| tracker.bins.window == window)?;
@@ -154,7 +160,7 @@ impl Watch {
         } else if step_s.is_some_and(|step_s| step_s > MAX_STEP_S) {
             "scans more than 1.1 s apart could miss a person; the state is unknown there"
         } else if step_s.is_none() {
-            "scans are missing or out of order; nothing is clear until 1.8 s after each gap"
+            "scans are missing or out of order; nothing is clear for 2 to 3 s after each gap"
         } else {
             return step_s;
         };
@@ -165,7 +171,7 @@ impl Watch {
     /// Whether the window reaches into the nearest zone, and shows a person in the farthest.
     fn covers_zones(&self, window: Window) -> bool {
         let ([near_m, far_m], zones) = (window.span_m(self.options.delay_ns), &self.options.zones);
-        near_m < zones.borders_m()[0] && far_m + BODY_OFFSET_M >= zones.outer_m()
+        near_m < zones.borders_m()[0] && far_m >= zones.outer_m()
     }
 
     fn warn_of(&mut self, window: Window) {

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use echolith_core::statistics::quantile;
 use echolith_signal::Complex32;
 
-use super::bins::{Bins, peak};
+use super::bins::{Bins, Demodulated, peak};
+use super::lead::Lead;
 
 /// Scans that come sooner than this can outvote a bad one without much delay.
 pub(super) const QUICK_S: f64 = 0.07;
@@ -15,8 +16,9 @@ const MAX_SLIP: f32 = 0.04;
 const ABOVE_NOISE: f32 = 25.0;
 const ABOVE_FLICKER: f32 = 12.0;
 /// Lamps and fans flicker at fixed ranges. Anything stronger than this is not taken for one.
-const MAX_FLICKER: f32 = 100.0;
-const STRONG: f32 = ABOVE_FLICKER * MAX_FLICKER;
+const MAX_FLICKER: f32 = 400.0;
+/// Movement this strong counts even where the flicker is not known yet.
+const STRONG: f32 = 1200.0;
 /// A bin's flicker is known after this long, and averaged over twice as long.
 const LEARNING_S: f32 = 1.0;
 
@@ -24,6 +26,7 @@ const LEARNING_S: f32 = 1.0;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mover {
     pub range_m: f64,
+    pub power: f32,
     /// Too strong to be flicker.
     pub is_strong: bool,
 }
@@ -31,7 +34,7 @@ pub(crate) struct Mover {
 #[derive(Debug, Clone)]
 pub(crate) struct Movement {
     /// With the age of each; newest first.
-    recent: VecDeque<(f64, Vec<Complex32>)>,
+    recent: VecDeque<(f64, Demodulated)>,
     scans: f32,
     running_s: f32,
     /// The receiver's noise power in a bin.
@@ -58,28 +61,35 @@ impl Movement {
     }
 
     /// Starts again from `scan`, keeping what is known of noise and flicker.
-    pub fn restart(&mut self, scan: Vec<Complex32>) {
+    pub fn restart(&mut self, scan: Demodulated) {
         self.recent = VecDeque::from([(0.0, scan)]);
     }
 
     /// Takes a scan that came `step_s` after the last. [`restart`](Self::restart) takes the first.
-    pub fn push(&mut self, bins: &Bins, scan: &[Complex32], step_s: f64) -> Option<Mover> {
+    pub fn push(
+        &mut self,
+        bins: &Bins,
+        scan: &Demodulated,
+        step_s: f64,
+        lead: &Lead,
+    ) -> Option<Mover> {
         self.recent.iter_mut().for_each(|earlier| earlier.0 += step_s);
         let fewest = if step_s < QUICK_S { 3 } else { 1 };
         self.recent.truncate(self.recent.partition_point(|scan| scan.0 <= LOOK_BACK_S).max(fewest));
         let count = self.recent.len();
-        let [a, b, c] = [0, count / 2, count - 1].map(|age| &self.recent[age].1);
+        let [a, b, c] = [0, count / 2, count - 1].map(|age| &self.recent[age].1.iq);
         // With a median, one bad scan looks like movement only once.
         let median = |a: f32, b: f32, c: f32| a.min(b).max(a.max(b).min(c));
         let before: Vec<_> = (a.iter().zip(b).zip(c))
             .map(|((a, b), c)| Complex32::new(median(a.re, b.re, c.re), median(a.im, b.im, c.im)))
             .collect();
-        let change: Vec<_> = scan.iter().zip(&before).map(|(now, before)| now - before).collect();
+        let change: Vec<_> =
+            scan.iq.iter().zip(&before).map(|(now, before)| now - before).collect();
         self.power = bins.unexplained(&change, &before, MAX_SLIP);
-        let mover = self.nearest(bins);
+        let mover = self.nearest(bins, lead);
         self.measure_noise(scan, step_s as f32, mover.is_some());
         self.running_s += step_s as f32;
-        self.recent.push_front((0.0, scan.to_vec()));
+        self.recent.push_front((0.0, scan.clone()));
         mover
     }
 
@@ -98,27 +108,40 @@ impl Movement {
         (ABOVE_NOISE * self.noise).max(ABOVE_FLICKER * self.flicker[bin])
     }
 
-    fn nearest(&self, bins: &Bins) -> Option<Mover> {
+    fn nearest(&self, bins: &Bins, lead: &Lead) -> Option<Mover> {
         let (strongest, strong) = (peak(&self.power), STRONG * self.noise);
         let range_m = bins.nearest_m(&self.power, |bin| {
             // A nearer person would not be much fainter than a farther one.
             let share = if self.learnt_s[bin] < LEARNING_S { 0.15 } else { 0.03 };
             let power = self.power[bin];
-            power > strong
+            let is_moving = power > strong.max(self.threshold(bin))
                 || self.running_s >= LEARNING_S
-                    && power > self.threshold(bin).max(share * strongest)
+                    && power > self.threshold(bin).max(share * strongest);
+            is_moving && power > lead.ignored_power(bins.range_m(bin))
         })?;
         let echo = peak(&self.power[bins.between(range_m - 0.2, range_m + 0.4)]);
-        Some(Mover { range_m, is_strong: echo > strong })
+        Some(Mover { range_m, power: echo, is_strong: echo > strong })
     }
 
     /// From the quietest quarter of the bins, since a person stirs all those behind them.
-    fn measure_noise(&mut self, scan: &[Complex32], step_s: f32, is_stirred: bool) {
+    fn measure_noise(&mut self, scan: &Demodulated, step_s: f32, is_stirred: bool) {
         let Some((_, last)) = self.recent.front() else { return };
-        let mut steps: Vec<f32> = scan.iter().zip(last).map(|(a, b)| (a - b).norm_sqr()).collect();
         // The power of the difference of two noises is exponential, with twice their mean.
-        let quartile = quantile(&mut steps, 0.25).unwrap_or(0.0);
-        let measured = (quartile / (2.0 * (4.0_f32 / 3.0).ln())).max(1.0);
+        let estimates = |now: &[Complex32], before: &[Complex32], shares: [f64; 2]| {
+            let mut steps: Vec<f32> =
+                now.iter().zip(before).map(|(a, b)| (a - b).norm_sqr()).collect();
+            shares.map(|share| {
+                quantile(&mut steps, share).unwrap_or(0.0) / (-2.0 * (1.0 - share).ln()) as f32
+            })
+        };
+        let [mut measured, loud] = estimates(&scan.iq, &last.iq, [0.25, 0.95]);
+        // Somebody close can stir every bin. Then the noise outside the band is the better guide,
+        // unless a filter has taken that away.
+        let [_, outside] = estimates(&scan.outside, &last.outside, [0.25, 0.6]);
+        if loud > 3.0 * measured && outside > measured / 3000.0 {
+            measured = measured.min(2.0 * outside);
+        }
+        let measured = measured.max(1.0);
         self.scans += 1.0;
         if self.scans == 1.0 {
             self.noise = measured;

@@ -1,42 +1,14 @@
 //! Who is where: the nearest walker, and the places where somebody stopped or was seen to breathe.
-//!
-//! Nobody is forgotten just because they are no longer seen. They must walk off, or their place
-//! must look as it did when it was empty.
 
 use std::collections::VecDeque;
 
-use echolith_signal::Complex32;
-
 use super::background::Background;
-use super::bins::Bins;
+use super::bins::{Bins, Demodulated};
 use super::breathing::Breathing;
+use super::lead::Lead;
 use super::movement::{Movement, Mover, QUICK_S};
+use super::stand::{CERTAIN_S, REACH_M, SAME_PERSON_M, Stand};
 use super::walker::{PACE, Walker};
-
-/// Arms and feet stir the bins this far in front of a body.
-const REACH_M: f64 = 0.3;
-/// Echoes this close together are one person's.
-const SAME_PERSON_M: f64 = 0.6;
-/// What has been seen for this long is certainly somebody.
-const CERTAIN_S: f64 = 1.5;
-/// Anything less is forgotten after this long, which outlasts the pause between breaths.
-const LINGER_S: f64 = 3.0;
-/// After this long without a sign, a place is in doubt rather than occupied.
-const DOUBT_S: f64 = 10.0;
-
-/// A place where somebody stands, or did when last seen.
-#[derive(Debug, Clone)]
-struct Stand {
-    range_m: f64,
-    seen_s: f64,
-    unseen_s: f64,
-    /// Breathing was seen here this long ago.
-    breathless_s: f64,
-    /// They may have left with a walker who was here.
-    may_have_left: bool,
-    /// All that echoed from the place while they were seen.
-    echo: f32,
-}
 
 /// The nearest person.
 #[derive(Debug, Clone, Copy)]
@@ -55,24 +27,16 @@ pub(super) struct Tracker {
     movers: VecDeque<Option<Mover>>,
     walker: Option<Walker>,
     stands: Vec<Stand>,
-}
-
-impl Stand {
-    fn new(range_m: f64, seen_s: f64, echo: f32) -> Self {
-        let breathless_s = f64::INFINITY;
-        Self { range_m, seen_s, unseen_s: 0.0, breathless_s, may_have_left: false, echo }
-    }
-
-    fn is_at(&self, range_m: f64) -> bool {
-        (self.range_m - range_m).abs() < SAME_PERSON_M
-    }
+    /// The nearest sign of breathing, however faint or brief.
+    suspect_m: Option<f64>,
+    lead: Lead,
 }
 
 impl Tracker {
     /// Starts afresh on another window, but for the people known to `earlier`.
-    pub fn new(bins: Bins, earlier: Option<Self>) -> Self {
+    pub fn new(bins: Bins, ignores_bystanders: bool, earlier: Option<Self>) -> Self {
         let mut stands = earlier.map_or(Vec::new(), |mut earlier| {
-            earlier.halt_walker(false);
+            earlier.halt_walker();
             earlier.stands
         });
         stands.iter_mut().for_each(|stand| stand.echo = 0.0);
@@ -83,20 +47,22 @@ impl Tracker {
             movers: VecDeque::new(),
             walker: None,
             stands,
+            suspect_m: None,
+            lead: Lead::new(ignores_bystanders),
             bins,
         }
     }
 
     /// Takes the first scan after a break, during which anybody may have come or gone.
-    pub fn restart(&mut self, scan: Vec<Complex32>) {
-        self.halt_walker(true);
+    pub fn restart(&mut self, scan: Demodulated) {
+        self.halt_walker();
         self.movers.clear();
         self.movement.restart(scan);
         self.breathing = Breathing::new(&self.bins);
     }
 
-    pub fn push(&mut self, scan: &[Complex32], step_s: f64) {
-        self.movers.push_front(self.movement.push(&self.bins, scan, step_s));
+    pub fn push(&mut self, scan: &Demodulated, step_s: f64) {
+        self.movers.push_front(self.movement.push(&self.bins, scan, step_s, &self.lead));
         self.movers.resize(if step_s < QUICK_S { 3 } else { 1 }, None);
         let mut movers: Vec<Mover> = self.movers.iter().flatten().copied().collect();
         movers.sort_by(|a, b| a.range_m.total_cmp(&b.range_m));
@@ -106,14 +72,18 @@ impl Tracker {
         let reach_m = REACH_M + PACE * step_s / 2.0;
         let calm = self.bins.before(trail_m.map_or(f64::MAX, |trail_m| trail_m - reach_m));
         self.movement.learn(calm, step_s);
-        if self.breathing.push(scan, step_s, calm) {
+        if self.breathing.push(&scan.iq, step_s, calm) {
             self.review(step_s);
         }
     }
 
     pub fn nearest(&self) -> Option<Nearest> {
-        let stands = self.stands.iter().filter(|stand| stand.unseen_s < DOUBT_S);
-        let walker = self.walker.iter().map(|walker| (walker.present_m(), walker.speed_m_per_s));
+        let stands = self.stands.iter().filter(|stand| stand.is_occupied());
+        let walker = self
+            .walker
+            .iter()
+            .filter(|walker| walker.counts())
+            .map(|walker| (walker.present_m(), walker.speed_m_per_s));
         let people = walker.chain(stands.map(|stand| (stand.range_m, 0.0)));
         let (range_m, speed_m_per_s) = people.min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(Nearest { range_m, speed_m_per_s })
@@ -121,8 +91,11 @@ impl Tracker {
 
     /// The range within which there is certainly nobody, apart from the nearest person.
     pub fn free_to_m(&self) -> f64 {
-        let unconfirmed = self.movers.front().copied().flatten().map(|mover| mover.range_m);
-        let doubts = self.stands.iter().map(|stand| stand.range_m).chain(unconfirmed);
+        let unconfirmed = self.movers.front().copied().flatten().filter(|mover| mover.is_strong);
+        let doubts = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
+        let doubts = doubts.chain(unconfirmed.map(|mover| mover.range_m));
+        let blink = self.walker.iter().filter(|walker| !walker.counts() && walker.is_in_sight());
+        let doubts = doubts.chain(blink.map(|walker| walker.range_m));
         // What lies just in front of a walker has had a shorter look, or none.
         let judged_m = self.bins.range_m(self.breathing.judged) + REACH_M + SAME_PERSON_M;
         if self.breathing.judged > 0 { doubts.fold(judged_m, f64::min) } else { 0.0 }
@@ -131,37 +104,43 @@ impl Tracker {
     fn follow(&mut self, mover: Option<Mover>, step_s: f64) {
         let mut was_real = self.walker.as_ref().is_some_and(|walker| walker.is_real);
         if self.walker.as_mut().is_some_and(|walker| !walker.follow(mover, step_s)) {
-            self.halt_walker(mover.is_some_and(|mover| mover.is_strong));
+            self.halt_walker();
             was_real = false;
         }
         self.walker = self.walker.take().or(mover.map(Walker::new));
+        let Some(walker) = self.walker.as_mut().filter(|walker| walker.is_real && !was_real) else {
+            return;
+        };
         // Whoever stood where a walker sets out is that walker.
-        if let Some(walker) = self.walker.as_mut().filter(|walker| walker.is_real && !was_real) {
-            let (first_m, reach_m) = (walker.first_m, SAME_PERSON_M + PACE * step_s);
-            for stand in
-                self.stands.extract_if(.., |stand| (stand.range_m - first_m).abs() < reach_m)
-            {
-                walker.seen_s = walker.seen_s.max(stand.seen_s);
-                walker.trail_m = walker.trail_m.min(stand.range_m);
-            }
-            self.background.doubt(self.bins.before(first_m - REACH_M));
+        let (first_m, reach_m) = (walker.first_m, SAME_PERSON_M + PACE * step_s);
+        for stand in self.stands.extract_if(.., |stand| (stand.range_m - first_m).abs() < reach_m) {
+            walker.seen_s = walker.seen_s.max(stand.seen_s);
+            walker.trail_m = walker.trail_m.min(stand.range_m);
+        }
+        self.background.doubt(self.bins.before(first_m - REACH_M));
+        // So may be one who has only just been lost.
+        for stand in self.stands.iter_mut().filter(|stand| stand.walking_power > 0.0) {
+            stand.may_have_left |= stand.unseen_s < 1.0 && first_m < stand.range_m + 2.0 * reach_m;
         }
     }
 
     /// Leaves a stand where the walker was last seen, unless that was just the echo of a nearer one.
-    fn halt_walker(&mut self, may_have_left: bool) {
-        if let Some(Walker { range_m, seen_s, .. }) = self.walker.take()
+    fn halt_walker(&mut self) {
+        if let Some(Walker { range_m, seen_s, power, .. }) =
+            self.walker.take().filter(Walker::counts)
             && !self.is_behind_somebody(range_m)
             && (seen_s > 0.0 || !self.stands.iter().any(|stand| stand.is_at(range_m)))
         {
-            let [echo, _] = self.background.echo(&self.bins, range_m);
-            self.stands.push(Stand { may_have_left, ..Stand::new(range_m, seen_s, echo) });
+            let stand = self.stands.push_mut(Stand::new(range_m, seen_s));
+            (stand.echo, stand.walking_power) =
+                (self.background.echo(&self.bins, range_m)[0], power);
         }
     }
 
     /// What shows there is most likely that person's echo off a wall.
     fn is_behind_somebody(&self, range_m: f64) -> bool {
-        self.stands.iter().any(|stand| stand.range_m < range_m && stand.seen_s >= CERTAIN_S)
+        let is_somebody = |stand: &&Stand| stand.is_certain() && !stand.may_have_left;
+        self.stands.iter().filter(is_somebody).any(|stand| stand.range_m < range_m)
     }
 
     /// Weighs the evidence of a new frame.
@@ -171,35 +150,45 @@ impl Tracker {
         self.background.compare(&self.bins, frame, &self.movement, calm);
         let walker = self.walker.as_ref().filter(|walker| walker.is_real);
         let walker_m = walker.map_or(f64::INFINITY, |walker| walker.range_m);
+        self.lead.update(walker, &self.stands, length_s);
         for stand in &mut self.stands {
             stand.may_have_left |= stand.is_at(walker_m);
         }
-        if let Some(range_m) = self.breathing.nearest_m(&self.bins, &self.movement) {
+        let signs = self.breathing.signs(&self.bins, &self.movement, &self.lead);
+        // A suspicion outlasts a walker who passes, until the place has had a proper look again.
+        let unsettled = self.suspect_m.filter(|&range_m| {
+            self.bins.before(range_m) >= self.breathing.sure()
+                && self.lead.ignored_power(range_m) == 0.0
+        });
+        let fresh = signs.suspect_m.filter(|&range_m| range_m < walker_m - SAME_PERSON_M);
+        self.suspect_m = fresh.into_iter().chain(unsettled).reduce(f64::min);
+        if let Some(range_m) = signs.person_m {
             self.background.doubt(self.bins.before(range_m - REACH_M));
-            if let Some(stand) = self.stand_at(range_m, walker_m) {
-                // The front of a body shows only now and then, so ranges grow more slowly than they shrink.
-                let rate = if range_m < stand.range_m { 0.5 } else { 0.1 };
-                stand.range_m += rate * (range_m - stand.range_m);
-                stand.seen_s += length_s;
-                (stand.unseen_s, stand.breathless_s, stand.may_have_left) = (0.0, 0.0, false);
-            }
+            self.stand_at(range_m, walker_m)
+                .into_iter()
+                .for_each(|stand| stand.breathe(range_m, length_s));
         }
+        // A change that does not breathe is a thing, unless it could have walked in during a gap.
+        let follows_gap = self.breathing.judged == 0;
         if let Some((range_m, is_body)) = self.background.nearest_change(&self.bins)
             && let Some(stand) = self.stand_at(range_m, walker_m)
             && is_body
         {
-            stand.seen_s = stand.seen_s.max(CERTAIN_S);
+            stand.seen_s = stand.seen_s.max(if follows_gap { CERTAIN_S } else { 0.0 });
             stand.range_m += 0.3 * (range_m - stand.range_m);
         }
-        let mut stands = std::mem::take(&mut self.stands);
-        stands.retain_mut(|stand| {
+        let first_m = self.bins.range_m(0);
+        let blind_m = if first_m > 0.0 { first_m + REACH_M + PACE * step_s } else { f64::MIN };
+        self.stands.retain_mut(|stand| {
             let is_hidden = stand.range_m > walker_m - SAME_PERSON_M;
-            is_hidden || self.still_holds(stand, length_s, step_s)
+            let is_ignored = !stand.is_breathing()
+                && self.lead.ignored_power(stand.range_m) > stand.walking_power;
+            !is_ignored
+                && (is_hidden || stand.holds(&self.bins, &mut self.background, length_s, blind_m))
         });
-        self.stands = stands;
 
-        let nearest_m = self.stands.iter().map(|stand| stand.range_m).fold(walker_m, f64::min);
-        let free = self.bins.before(nearest_m - REACH_M).min(calm);
+        let stands = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
+        let free = self.bins.before(stands.fold(walker_m, f64::min) - REACH_M).min(calm);
         self.background.learn(free, self.breathing.sure(), length_s);
     }
 
@@ -208,40 +197,8 @@ impl Tracker {
         if let Some(known) = self.stands.iter().position(|stand| stand.is_at(range_m)) {
             return Some(&mut self.stands[known]);
         }
-        let mut stand = Stand::new(range_m, 0.0, 0.0);
-        if self.is_behind_somebody(range_m) {
-            stand.seen_s = f64::NEG_INFINITY;
-        }
-        (range_m < walker_m - SAME_PERSON_M).then(|| self.stands.push_mut(stand))
-    }
-
-    fn still_holds(&mut self, stand: &mut Stand, length_s: f64, step_s: f64) -> bool {
-        let is_breathing = stand.breathless_s == 0.0;
-        stand.unseen_s += length_s;
-        stand.breathless_s += length_s;
-        let (bins, is_certain) = (&self.bins, stand.seen_s >= CERTAIN_S);
-        let is_too_near = stand.range_m < bins.range_m(0) + REACH_M + PACE * step_s;
-        let [echo_lately, echo_now] = self.background.echo(bins, stand.range_m);
-        if is_breathing {
-            stand.echo = echo_lately;
-        }
-        if is_breathing || is_certain && is_too_near && bins.range_m(0) > 0.0 {
-            return true;
-        }
-        match self.background.differs(bins, stand.range_m) {
-            Some(true) if is_certain => {
-                stand.unseen_s = 0.0;
-                true
-            }
-            Some(false) => stand.breathless_s < LINGER_S,
-            None if stand.unseen_s > 0.5 && echo_now < 0.1 * stand.echo => false,
-            None if is_certain && !stand.may_have_left => true,
-            _ if stand.unseen_s < LINGER_S => true,
-            _ => {
-                self.background
-                    .accept(bins.between(stand.range_m - REACH_M, stand.range_m + SAME_PERSON_M));
-                false
-            }
-        }
+        let seen_s = if self.is_behind_somebody(range_m) { f64::NEG_INFINITY } else { 0.0 };
+        (range_m < walker_m - SAME_PERSON_M)
+            .then(|| self.stands.push_mut(Stand::new(range_m, seen_s)))
     }
 }

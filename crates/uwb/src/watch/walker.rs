@@ -6,6 +6,7 @@ use super::movement::Mover;
 pub(super) const PACE: f64 = 2.0;
 /// A walker's echo fades for up to this long.
 const FADE_S: f64 = 0.35;
+const BLINK_S: f64 = 0.15;
 const SMOOTHING_S: f64 = 0.1;
 /// Measurements are this old, from the look back and the vote among scans.
 const LAG_S: f64 = 0.05;
@@ -20,17 +21,39 @@ pub(super) struct Walker {
     pub seen_s: f64,
     /// It has been too strong for flicker, or has left its first range.
     pub is_real: bool,
+    /// The power of its change from scan to scan, smoothed.
+    pub power: f32,
     pub first_m: f64,
     /// The nearest that it has been since that was last taken into account.
     pub trail_m: f64,
     unseen_s: f64,
+    followed_s: f64,
 }
 
 impl Walker {
     pub fn new(mover: Mover) -> Self {
-        let Mover { range_m, is_strong: is_real } = mover;
+        let Mover { range_m, power, is_strong: is_real } = mover;
         let (first_m, trail_m) = (range_m, range_m);
-        Self { range_m, speed_m_per_s: 0.0, seen_s: 0.0, is_real, first_m, trail_m, unseen_s: 0.0 }
+        Self {
+            range_m,
+            speed_m_per_s: 0.0,
+            seen_s: 0.0,
+            is_real,
+            power,
+            first_m,
+            trail_m,
+            unseen_s: 0.0,
+            followed_s: 0.0,
+        }
+    }
+
+    /// Whether it has been more than a faint blink.
+    pub fn counts(&self) -> bool {
+        self.is_real || self.followed_s >= BLINK_S
+    }
+
+    pub fn is_in_sight(&self) -> bool {
+        self.unseen_s == 0.0
     }
 
     /// Where it is by now.
@@ -61,11 +84,12 @@ impl Walker {
         let beta = 0.4 * alpha * alpha / (2.0 - alpha);
         self.range_m = expected_m + alpha * miss_m;
         self.speed_m_per_s += beta * miss_m / step_s;
+        self.power += alpha as f32 * (mover.power - self.power);
         self.is_real |= mover.is_strong || (self.range_m - self.first_m).abs() > 0.25;
         if self.is_real {
             self.seen_s += 3.0 * step_s;
         }
-        self.unseen_s = 0.0;
+        (self.unseen_s, self.followed_s) = (0.0, self.followed_s + step_s);
         true
     }
 }

@@ -28,7 +28,7 @@ fn varied(seed: u64, at_m: impl Fn(&mut StdRng) -> [f64; 2]) -> (Scene, Person, 
 }
 
 fn start_up_s(scene: &Scene) -> f64 {
-    (f64::from(scene.interval_ms) * 0.008).max(2.0)
+    (f64::from(scene.interval_ms) * 0.008).max(if scene.place == Place::Indoor { 3.2 } else { 2.0 })
 }
 
 fn in_zones(random: &mut StdRng) -> [f64; 2] {
@@ -52,7 +52,11 @@ fn safely(scene: &Scene) -> Vec<(f64, Option<f64>, Reading)> {
     let is_missed = |row: &&(f64, Option<f64>, Reading)| {
         row.2.state == State::Clear && row.1.is_some_and(|range_m| range_m < 3.25)
     };
-    assert_eq!(rows.iter().find(is_missed), None, "scene {}", scene.seed);
+    assert!(
+        !rows.iter().any(|row| is_missed(&row)),
+        "{:?} in {scene:?}",
+        rows.iter().find(is_missed)
+    );
     rows
 }
 
@@ -150,6 +154,18 @@ fn a_walker_does_not_hide_somebody_who_stands() {
         (scene.duration_s, scene.people) = (walker.end_s() + 5.0, vec![still, walker]);
         assert!(is_near(safely(&scene).last().unwrap()), "scene {seed}");
     }
+}
+
+#[test]
+fn a_faint_bystander_counts_unless_asked_otherwise() {
+    let bystander = Person { size: 0.15, ..Person::standing([0.0, 2.3]) };
+    let walker = Person::standing([0.0, 1.2]).wait(1.0).walk([0.0, 4.2], 0.5).wait(4.0);
+    let scene = Scene { people: vec![bystander, walker], ..Scene::new(Place::Outdoor, 4, 11.0) };
+    safely(&scene);
+    let mut watch =
+        Watch::new(WatchOptions { ignores_bystanders: true, ..Default::default() }).unwrap();
+    let readings: Vec<Reading> = scene.log().raw().map(|scan| watch.push(scan)).collect();
+    assert!((readings.last().unwrap().range_m.unwrap() - 4.2).abs() < 0.15);
 }
 
 #[test]
