@@ -73,7 +73,7 @@ impl Chart {
             None if groups.is_empty() => tick(x),
             name => name.filter(|_| x.fract() == 0.0).cloned().unwrap_or_default(),
         };
-        let y_tick = |&y: &f64| if y > high + room / 5.0 { String::new() } else { tick(y) };
+        let y_tick = |&y: &f64| if y > high + room / 2.0 { String::new() } else { tick(y) };
         let mut axes = chart.configure_mesh();
         axes.disable_x_mesh().max_light_lines(0).label_style((FONT, 14)).y_labels(7);
         axes.x_labels(groups.len().max(8)).x_desc(x_label).y_desc(&self.y_label);
@@ -104,6 +104,7 @@ impl Chart {
             legend
                 .position(SeriesLabelPosition::UpperLeft)
                 .margin(2)
+                .background_style(WHITE)
                 .label_font((FONT, 13))
                 .draw()?;
         }

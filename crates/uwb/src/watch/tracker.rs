@@ -117,6 +117,7 @@ impl Tracker {
             walker.seen_s = walker.seen_s.max(stand.seen_s);
             walker.trail_m = walker.trail_m.min(stand.range_m);
         }
+        self.suspect_m.take_if(|range_m| (*range_m - first_m).abs() < reach_m);
         self.background.doubt(self.bins.before(first_m - REACH_M));
         // So may be one who has only just been lost.
         for stand in self.stands.iter_mut().filter(|stand| stand.walking_power > 0.0) {
