@@ -24,7 +24,7 @@ pub struct ArrayReading {
     /// That of the radar with the nearest person. It is `Clear` only if all are.
     #[serde(flatten)]
     pub overall: Reading,
-    /// Where the person is, as `[x, y]`, when at least two radars agree.
+    /// Where the person who walks, or last walked, is, as `[x, y]`, when at least two radars agree.
     pub position_m: Option<[f64; 2]>,
     /// Their grid cell; 0 when they are outside the grid, or all is clear with nobody in sight.
     pub cell: Option<usize>,
@@ -53,13 +53,14 @@ impl Array {
         radars.resize(self.positions_m.len(), Reading::default());
         let range_m = |reading: &Reading| reading.range_m.unwrap_or(f64::INFINITY);
         let nearest = radars.iter().copied().min_by(|a, b| range_m(a).total_cmp(&range_m(b)));
-        let mut overall = nearest.unwrap_or_default();
+        let mut overall = Reading { followed_m: None, ..nearest.unwrap_or_default() };
         if overall.state == State::Clear && radars.iter().any(|radar| radar.state != State::Clear) {
             (overall.state, overall.risk) = (State::Unknown, None);
         }
         let pairs = self.positions_m.iter().zip(&radars);
-        let circles: Vec<Circle> =
-            pairs.filter_map(|(&at, radar)| Some((at, radar.range_m?))).collect();
+        let circles: Vec<Circle> = pairs
+            .filter_map(|(&at, radar)| Some((at, radar.followed_m.or(radar.range_m)?)))
+            .collect();
         let position_m = locate(&circles, self.grid.centre_m)
             .map(|point| point.map(|metres| (metres * 1000.0).round() / 1000.0 + 0.0));
         let is_empty = overall.state == State::Clear && circles.is_empty();

@@ -33,7 +33,7 @@ pub struct Train {
     #[arg(long, default_value = "risk", ignore_case = true, value_parser = named::<Labelling>(&["risk", "cell"]))]
     labelling: Labelling,
     /// What the classifiers see; the paper uses motion
-    #[arg(long, default_value = "edge", ignore_case = true, value_parser = named::<Features>(&["edge", "track", "motion", "baseband", "raw"]))]
+    #[arg(long, default_value = "track", ignore_case = true, value_parser = named::<Features>(&["track", "edge", "motion", "baseband", "raw"]))]
     features: Features,
     /// Try only this one, such as random_forest; repeat for more [default: all eight]
     #[arg(long, value_name = "NAME")]

@@ -80,7 +80,8 @@ impl WatchCommand {
             delay_ns: self.delay.delay_ns,
             ignores_bystanders: self.ignore_bystanders,
         };
-        let watch = Watch::new(options.clone())?;
+        let new_watch = if array.is_some() { Watch::in_array } else { Watch::new };
+        let watch = new_watch(options.clone())?;
         let place = if array.is_some() { "      x m     y m  cell" } else { "" };
         let header =
             (!self.json).then(|| format!("  scan  state     range m  risk  closing m/s{place}"));

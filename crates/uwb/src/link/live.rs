@@ -29,7 +29,8 @@ pub fn watch(
     options: &WatchOptions,
     mut on_update: impl FnMut(Update) -> ControlFlow<()>,
 ) -> Result<()> {
-    let mut watches = vec![Watch::new(options.clone())?; radars.len()];
+    let new_watch = if radars.len() > 1 { Watch::in_array } else { Watch::new };
+    let mut watches = vec![new_watch(options.clone())?; radars.len()];
     let mut readings = vec![Reading::default(); radars.len()];
     let is_over = &AtomicBool::new(false);
     std::thread::scope(|scope| {

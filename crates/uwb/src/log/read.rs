@@ -43,7 +43,9 @@ pub(super) fn parse(text: &str) -> Parsed<Log> {
 
 /// `None` for headers, remarks and confirmations.
 fn row(line: &str, dialect: &mut Dialect) -> Parsed<Option<Row>> {
-    let separator = [';', '\t'].into_iter().find(|&mark| line.contains(mark)).unwrap_or(',');
+    // Decimal commas are at most as many as the true separators, and the last of equals wins.
+    let count = |&mark: &u8| line.bytes().filter(|&byte| byte == mark).count();
+    let separator = char::from([b',', b'\t', b';'].into_iter().max_by_key(count).unwrap_or(b','));
     let is_padding = |mark: char| mark.is_whitespace() || ['"', '\'', ','].contains(&mark);
     let mut cells: Vec<&str> =
         line.split(separator).map(|cell| cell.trim_matches(is_padding)).collect();
@@ -81,7 +83,9 @@ fn row(line: &str, dialect: &mut Dialect) -> Parsed<Option<Row>> {
                 (0..fields.get(1, "NumDetections")?).map(detection).collect::<Parsed<_>>()?;
             Row::Detections { host_time_s, message_id: fields.get(0, "MessageId")?, detections }
         }
-        _ if cells.len() > MAX_REMARK_FIELDS => return Err("the row is of no known kind".into()),
+        _ if cells.len() > MAX_REMARK_FIELDS => {
+            return Err("the second field is not MrmFullScanInfo, or another kind of row".into());
+        }
         _ if cells.len() == 1 && cells[0].contains("MrmFullScanInfo") => {
             return Err("fields must be parted by commas, semicolons or tabs".into());
         }

@@ -82,6 +82,16 @@ impl Background {
         (differs || place.end <= self.change.len()).then_some(differs)
     }
 
+    /// The peak power of that difference; 0 if it is not known.
+    pub fn change_power(&self, bins: &Bins, range_m: f64) -> f32 {
+        self.power.get(bins.between(range_m - 0.3, range_m + 0.3)).map_or(0.0, peak)
+    }
+
+    /// Whether the place of a body at `range_m` was once seen to be free of breathing.
+    pub fn is_confirmed(&self, bins: &Bins, range_m: f64) -> bool {
+        bins.before(range_m + 0.3) <= self.confirmed
+    }
+
     /// The range of the nearest change from the confirmed scene, and whether it could be a body
     /// that has come. A change that mostly takes echo away is something that has gone.
     pub fn nearest_change(&self, bins: &Bins) -> Option<(f64, bool)> {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use echolith_core::statistics::quantile;
 use echolith_signal::{Complex32, Demodulator};
 
 use crate::scan::{BLOCK, CARRIER_GHZ, Scan, Window};
@@ -106,9 +107,15 @@ impl Bins {
     /// The power of `change` that the radar's own unsteadiness does not explain.
     ///
     /// Its timing and gain slip a little, for each block of samples apart. That scales all of
-    /// `clutter` in the block by one complex factor, which is fitted up to a size of `limit`.
+    /// `clutter` in the block by one complex factor, which is fitted. It is kept below `limit`, and
+    /// near the slip of the other strong echoes, so that it cannot explain a person away.
     pub fn unexplained(&self, change: &[Complex32], clutter: &[Complex32], limit: f32) -> Vec<f32> {
         let strength: Vec<f32> = clutter.iter().map(Complex32::norm_sqr).collect();
+        let strong = quantile(&mut strength.clone(), 0.7).unwrap_or(0.0).max(1.0);
+        let echoes = change.iter().zip(&strength).filter(|echo| *echo.1 >= strong);
+        let mut slips: Vec<f32> =
+            echoes.map(|(change, strength)| change.norm_sqr() / strength).collect();
+        let limit = (3.0 * quantile(&mut slips, 0.3).unwrap_or(0.0).sqrt()).clamp(1e-6, limit);
         let mut power = Vec::with_capacity(change.len());
         for (change, clutter) in change.chunks(BLOCK / 4).zip(clutter.chunks(BLOCK / 4)) {
             let along: Complex32 = change.iter().zip(clutter).map(|(a, b)| a * b.conj()).sum();

@@ -104,6 +104,11 @@ impl Breathing {
         true
     }
 
+    /// Forgets what has changed so far from `bin` on.
+    pub fn forget(&mut self, bin: usize) {
+        self.calm_bins = self.calm_bins.min(bin);
+    }
+
     pub fn newest(&self) -> Option<&Frame> {
         self.frames.front()
     }

@@ -46,6 +46,9 @@ pub struct Reading {
     pub risk: Option<usize>,
     /// Positive towards the radar.
     pub closing_speed_m_per_s: Option<f64>,
+    /// The distance to the person who walks, past any bystander. Only from [`Watch::in_array`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub followed_m: Option<f64>,
 }
 
 /// The settings of a [`Watch`].
@@ -75,6 +78,8 @@ pub struct Watch {
     options: WatchOptions,
     cadence: Cadence,
     tracker: Option<Tracker>,
+    /// A twin that ignores bystanders.
+    follower: Option<Box<Watch>>,
     last: Option<Scan>,
     warnings: Vec<Warning>,
     warnings_taken: usize,
@@ -89,20 +94,30 @@ impl Watch {
             options,
             cadence,
             tracker: None,
+            follower: None,
             last: None,
             warnings: vec![],
             warnings_taken: 0,
         })
     }
 
+    /// A watch for one radar of an [`Array`](crate::Array). It also gives `followed_m`, since a
+    /// position needs ranges to one person, and each radar may have another one nearest.
+    pub fn in_array(options: WatchOptions) -> Result<Self> {
+        let follower = Self::new(WatchOptions { ignores_bystanders: true, ..options.clone() })?;
+        Ok(Self { follower: Some(Box::new(follower)), ..Self::new(options)? })
+    }
+
     /// Takes the next raw scan.
     pub fn push(&mut self, scan: &Scan) -> Reading {
-        self.track(scan).unwrap_or_default()
+        let followed_m = self.follower.as_mut().and_then(|follower| follower.push(scan).range_m);
+        Reading { followed_m, ..self.track(scan).unwrap_or_default() }
     }
 
     /// Reports a fault, such as a malformed datagram or silence. The people known so far are kept.
     pub fn interrupt(&mut self) -> Reading {
         self.cadence.interrupt();
+        self.follower.iter_mut().for_each(|follower| _ = follower.interrupt());
         Reading::default()
     }
 
@@ -144,7 +159,7 @@ impl Watch {
             risk => (State::Occupied, Some(risk)),
         };
         let closing_speed_m_per_s = nearest.map(|person| thousandths(-person.speed_m_per_s));
-        Some(Reading { state, range_m, risk, closing_speed_m_per_s })
+        Some(Reading { state, range_m, risk, closing_speed_m_per_s, followed_m: None })
     }
 
     /// The time since the last scan, if this one can be compared with it.

@@ -14,6 +14,7 @@ pub(super) const SAME_PERSON_M: f64 = 0.6;
 pub(super) const CERTAIN_S: f64 = 1.5;
 /// Anything less is forgotten after this long, which outlasts the pause between breaths.
 const LINGER_S: f64 = 3.0;
+const RESTORED_S: f64 = 0.6;
 /// After this long without a sign, a place is in doubt rather than occupied.
 const DOUBT_S: f64 = 10.0;
 /// Somebody who stops keeps at least this share of the power that they showed while walking.
@@ -32,6 +33,9 @@ pub(super) struct Stand {
     pub walking_power: f32,
     /// How long ago breathing was seen here.
     breathless_s: f64,
+    /// How long the place has been as it was when empty; `None` until it has differed from that.
+    restored_s: Option<f64>,
+    most_change: f32,
 }
 
 impl Stand {
@@ -44,6 +48,8 @@ impl Stand {
             echo: 0.0,
             walking_power: 0.0,
             breathless_s: f64::INFINITY,
+            restored_s: None,
+            most_change: 0.0,
         }
     }
 
@@ -53,6 +59,11 @@ impl Stand {
 
     pub fn is_certain(&self) -> bool {
         self.seen_s >= CERTAIN_S
+    }
+
+    /// Whether whoever came has gone again, whatever the last few seconds still show.
+    pub fn is_restored(&self) -> bool {
+        self.restored_s > Some(RESTORED_S)
     }
 
     pub fn is_breathing(&self) -> bool {
@@ -68,7 +79,7 @@ impl Stand {
     /// Breathing was seen at `range_m` in a frame of `length_s`.
     pub fn breathe(&mut self, range_m: f64, length_s: f64) {
         // The front of a body shows only now and then, so the range is slow to grow.
-        let rate = if range_m < self.range_m { 0.5 } else { 0.1 };
+        let rate = if range_m < self.range_m { 0.25 } else { 0.15 };
         self.range_m += rate * (range_m - self.range_m);
         self.seen_s += length_s;
         (self.unseen_s, self.breathless_s, self.may_have_left) = (0.0, 0.0, false);
@@ -90,12 +101,25 @@ impl Stand {
         if has_just_breathed {
             self.echo = echo_lately;
         }
-        if has_just_breathed
-            || self.is_certain() && self.walking_power > 0.0 && self.range_m < blind_m
-        {
+        let differs = background.differs(bins, self.range_m, KEPT_POWER * self.walking_power);
+        let change = background.change_power(bins, self.range_m);
+        self.most_change = self.most_change.max(change);
+        self.restored_s = match differs.filter(|_| background.is_confirmed(bins, self.range_m)) {
+            Some(false) if change < 0.1 * self.most_change => {
+                self.restored_s.map(|restored_s| restored_s + length_s)
+            }
+            Some(false) => self.restored_s.and(Some(0.0)),
+            Some(true) => Some(0.0),
+            None => None,
+        };
+        let may_be_nearer = self.is_certain() && self.walking_power > 0.0 && self.range_m < blind_m;
+        if self.is_restored() && !may_be_nearer {
+            return false;
+        }
+        if has_just_breathed || may_be_nearer {
             return true;
         }
-        match background.differs(bins, self.range_m, KEPT_POWER * self.walking_power) {
+        match differs {
             Some(true) if self.is_certain() => {
                 (self.unseen_s, self.may_have_left) = (0.0, false);
                 true

@@ -71,7 +71,11 @@ impl Tracker {
         let trail_m = self.walker.as_mut().and_then(Walker::take_trail_m);
         let reach_m = REACH_M + PACE * step_s / 2.0;
         let calm = self.bins.before(trail_m.map_or(f64::MAX, |trail_m| trail_m - reach_m));
-        self.movement.learn(calm, step_s);
+        // Somebody's breathing must not be learnt as flicker.
+        let people = self.stands.iter().filter(|stand| stand.is_certain());
+        let free =
+            people.map(|stand| self.bins.before(stand.range_m - REACH_M)).fold(calm, usize::min);
+        self.movement.learn(free, step_s);
         if self.breathing.push(&scan.iq, step_s, calm) {
             self.review(step_s);
         }
@@ -94,7 +98,7 @@ impl Tracker {
         let unconfirmed = self.movers.front().copied().flatten().filter(|mover| mover.is_strong);
         let doubts = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
         let doubts = doubts.chain(unconfirmed.map(|mover| mover.range_m));
-        let blink = self.walker.iter().filter(|walker| !walker.counts() && walker.is_in_sight());
+        let blink = self.walker.iter().filter(|walker| !walker.counts());
         let doubts = doubts.chain(blink.map(|walker| walker.range_m));
         // What lies just in front of a walker has had a shorter look, or none.
         let judged_m = self.bins.range_m(self.breathing.judged) + REACH_M + SAME_PERSON_M;
@@ -184,11 +188,17 @@ impl Tracker {
             let is_hidden = stand.range_m > walker_m - SAME_PERSON_M;
             let is_ignored = !stand.is_breathing()
                 && self.lead.ignored_power(stand.range_m) > stand.walking_power;
-            !is_ignored
-                && (is_hidden || stand.holds(&self.bins, &mut self.background, length_s, blind_m))
+            let holds = !is_ignored
+                && (is_hidden || stand.holds(&self.bins, &mut self.background, length_s, blind_m));
+            if !holds && stand.is_restored() {
+                self.breathing.forget(self.bins.before(stand.range_m - REACH_M));
+                self.suspect_m.take_if(|range_m| stand.is_at(*range_m));
+            }
+            holds
         });
 
         let stands = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
+        let stands = stands.chain(self.walker.as_ref().map(|walker| walker.range_m));
         let free = self.bins.before(stands.fold(walker_m, f64::min) - REACH_M).min(calm);
         self.background.learn(free, self.breathing.sure(), length_s);
     }

@@ -52,10 +52,6 @@ impl Walker {
         self.is_real || self.followed_s >= BLINK_S
     }
 
-    pub fn is_in_sight(&self) -> bool {
-        self.unseen_s == 0.0
-    }
-
     /// Where it is by now.
     pub fn present_m(&self) -> f64 {
         self.range_m + self.speed_m_per_s * LAG_S

@@ -13,6 +13,7 @@ fn outdoors_the_best_classifier_carries_over_to_other_sites_and_survives_saving(
     let [known, unseen] = [1, 2].map(|seed| outdoors(Features::Edge, 2000, seed));
     let training = train(&known, Some(&unseen), &TrainOptions::default()).unwrap();
     assert!(training.best().test >= Some(0.95), "{training}");
+    println!("{training}");
     assert_eq!(training.train_rows, 200);
 
     let folder = tempfile::tempdir().unwrap();

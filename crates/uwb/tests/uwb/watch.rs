@@ -157,6 +157,22 @@ fn a_walker_does_not_hide_somebody_who_stands() {
 }
 
 #[test]
+fn a_small_person_among_much_stronger_clutter_is_kept() {
+    for seed in scenes().take(40) {
+        let small = Person { size: 0.15, breath_m: 0.0, ..Person::standing([0.0, 3.6]) };
+        let mut person = small.walk([0.0, 1.2 + 0.1 * (seed % 8) as f64], 0.8).wait(4.0);
+        person.path.iter_mut().for_each(|point| point.0 += 4.0);
+        let duration_s = person.end_s();
+        let scene = Scene { people: vec![person], ..Scene::new(Place::Indoor, seed, duration_s) };
+        let readings = watch(scene.log().raw());
+        assert!(
+            readings.iter().rev().take(120).all(|reading| reading.risk == Some(1)),
+            "scene {seed}"
+        );
+    }
+}
+
+#[test]
 fn a_faint_bystander_counts_unless_asked_otherwise() {
     let bystander = Person { size: 0.15, ..Person::standing([0.0, 2.3]) };
     let walker = Person::standing([0.0, 1.2]).wait(1.0).walk([0.0, 4.2], 0.5).wait(4.0);
