@@ -9,6 +9,7 @@ mod process;
 mod roots;
 mod simulate;
 mod terminal;
+mod uwb;
 
 use std::process::ExitCode;
 
@@ -35,6 +36,7 @@ enum Command {
     Process(process::Process),
     Plot(plot::Plot),
     Simulate(simulate::Simulate),
+    Uwb(uwb::Uwb),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Process(command) => command.run(),
         Command::Plot(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Uwb(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
