@@ -13,6 +13,7 @@ mod simulate;
 mod site;
 mod steps;
 mod terminal;
+mod uwb;
 
 use std::process::ExitCode;
 
@@ -44,6 +45,7 @@ enum Command {
     Positions(site::Positions),
     Slices(site::Slices),
     Simulate(simulate::Simulate),
+    Uwb(uwb::Uwb),
 }
 
 fn main() -> ExitCode {
@@ -60,6 +62,7 @@ fn main() -> ExitCode {
         Command::Positions(command) => command.run(),
         Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Uwb(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

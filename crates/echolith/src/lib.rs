@@ -21,6 +21,7 @@
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
+//! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 
 #[cfg(feature = "field")]
 pub mod field;
@@ -30,6 +31,8 @@ mod locate;
 mod roots;
 #[cfg(feature = "simulate")]
 mod simulate;
+#[cfg(feature = "uwb")]
+pub mod uwb;
 
 pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,

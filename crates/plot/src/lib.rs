@@ -11,11 +11,15 @@
 
 mod canvas;
 mod chart;
+mod charts;
 mod figure;
 mod map;
+mod range_time;
 mod shading;
 
 pub use canvas::Error;
 pub use chart::{Chart, Series};
+pub use charts::{Along, Chart, Charts};
 pub use figure::{Curve, DepthAxis, Figure};
 pub use map::{Map, MapContent};
+pub use range_time::RangeTime;

@@ -19,6 +19,7 @@
 //! | Migrate | [`Stolt`], [`Kirchhoff`] | `stolt`, `kirchhoff` |
 //! | Leave the time axis | | `depth`, `topography` |
 //! | Keep what moves | [`MotionFilter`] | `second_difference`, `motion` |
+//! | Get I and Q | [`baseband`], [`Demodulator`] | |
 //!
 //! [`Spectrum`] and [`FkSpectrum`] show what to filter, [`Semblance`] measures velocities on a gather,
 //! and [`LayerTracker`] the thickness of layers.
@@ -40,6 +41,7 @@
 mod apply;
 mod background;
 mod bandpass;
+mod baseband;
 mod deconvolution;
 mod dewow;
 mod direct_wave;
@@ -71,6 +73,7 @@ mod work;
 
 pub use background::{median_trace, remove_background, remove_sliding_background};
 pub use bandpass::Bandpass;
+pub use baseband::{Demodulator, baseband};
 pub use deconvolution::SpikingFilter;
 pub use dewow::dewow;
 pub use direct_wave::DirectWave;
