@@ -12,7 +12,7 @@ use std::error::Error;
 use std::path::Path;
 
 use echolith::output;
-use echolith::plot::{Along, Chart, Charts};
+use echolith::plot::{Along, Charts, Panel};
 use echolith::signal::MotionFilter;
 use echolith::uwb::learn::{
     Dataset, Features, Labelling, Labels, Recording, TrainOptions, Training, train,
@@ -99,7 +99,7 @@ fn real(folder: &Path, phase: Option<&str>) -> Result<Study> {
 }
 
 /// The paper's Figure 1.
-fn waveforms(log: &Log) -> Result<Vec<Chart>> {
+fn waveforms(log: &Log) -> Result<Vec<Panel>> {
     let window = log.window()?;
     let times_ns = [0, window.samples - 1]
         .map(|sample| f64::from(window.start_ps) / 1000.0 + sample as f64 * window.interval_ns());
@@ -108,7 +108,7 @@ fn waveforms(log: &Log) -> Result<Vec<Chart>> {
         ("Baseband", signals::baseband(log)?.mapv(|iq| iq.norm())),
         ("Motion-filtered", signals::motion(log, MotionFilter::second_difference())?),
     ];
-    let charts = signals.map(|(title, scans)| Chart {
+    let charts = signals.map(|(title, scans)| Panel {
         title: title.into(),
         along: Along::Axis("Time after the pulse (ns)".into(), times_ns),
         y_label: "Counts".into(),
@@ -118,12 +118,12 @@ fn waveforms(log: &Log) -> Result<Vec<Chart>> {
 }
 
 /// The paper's Figure 4.
-fn grid_scores(training: &Training) -> Vec<Chart> {
+fn grid_scores(training: &Training) -> Vec<Panel> {
     let chart = |candidate: &echolith::uwb::learn::Candidate| {
         let trials = candidate.search.trials();
         let worst = trials.iter().map(|trial| 100.0 * trial.worst_fold());
         let mean = trials.iter().map(|trial| 20.0 * trial.folds.iter().sum::<f64>());
-        Chart {
+        Panel {
             title: candidate.family.name().replace('_', " "),
             along: Along::Axis("Point of the grid".into(), [1.0, trials.len() as f64]),
             y_label: "Accuracy (%)".into(),
@@ -134,11 +134,11 @@ fn grid_scores(training: &Training) -> Vec<Chart> {
 }
 
 /// The paper's Figure 5.
-fn accuracies(title: String, training: &Training) -> Chart {
+fn accuracies(title: String, training: &Training) -> Panel {
     let scores = training.candidates().iter().map(|row| (row.validation, row.test.unwrap_or(0.0)));
     let (validation, test) =
         scores.map(|(validation, test)| (100.0 * validation, 100.0 * test)).unzip();
-    Chart {
+    Panel {
         title,
         along: Along::Groups(SHORT_NAMES.map(String::from).into()),
         y_label: "Accuracy (%)".into(),
@@ -146,7 +146,7 @@ fn accuracies(title: String, training: &Training) -> Chart {
     }
 }
 
-fn save(name: &str, charts: Vec<Chart>, columns: usize, size: (u32, u32)) -> Result<()> {
+fn save(name: &str, charts: Vec<Panel>, columns: usize, size: (u32, u32)) -> Result<()> {
     let (path, png) = (format!("out/pairing_{name}.png"), Charts { charts, columns, size }.png()?);
     output::write(path.as_ref(), &[], |out| out.write_all(&png))?;
     eprintln!("wrote {path}");

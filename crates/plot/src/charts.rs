@@ -6,7 +6,7 @@ use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Charts {
     /// Row by row.
-    pub charts: Vec<Chart>,
+    pub charts: Vec<Panel>,
     /// How many stand side by side.
     pub columns: usize,
     /// The width and height of each, in pixels.
@@ -15,7 +15,7 @@ pub struct Charts {
 
 /// Series of values over a common axis.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Chart {
+pub struct Panel {
     /// Written above it.
     pub title: String,
     /// What the values lie along.
@@ -26,7 +26,7 @@ pub struct Chart {
     pub series: Vec<(String, Vec<f64>)>,
 }
 
-/// The horizontal axis of a [`Chart`].
+/// The horizontal axis of a [`Panel`].
 #[derive(Debug, Clone, PartialEq)]
 pub enum Along {
     /// Named groups of bars.
@@ -50,7 +50,7 @@ impl Charts {
     }
 }
 
-impl Chart {
+impl Panel {
     fn draw(&self, area: &Area) -> Drawn {
         let values = || self.series.iter().flat_map(|series| &series.1).copied();
         let (low, high) = (values().fold(0.0, f64::min), values().fold(0.0, f64::max));

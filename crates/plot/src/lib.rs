@@ -19,7 +19,7 @@ mod shading;
 
 pub use canvas::Error;
 pub use chart::{Chart, Series};
-pub use charts::{Along, Chart, Charts};
+pub use charts::{Along, Charts, Panel};
 pub use figure::{Curve, DepthAxis, Figure};
 pub use map::{Map, MapContent};
 pub use range_time::RangeTime;

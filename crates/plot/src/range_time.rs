@@ -51,7 +51,8 @@ impl RangeTime<'_> {
             let edges: Vec<f64> = (0..=width)
                 .map(|column| scans * f64::from(column) / f64::from(width) - 0.5)
                 .collect();
-            let pixels = shade(samples.slice(ndarray::s![.., ..;-1]), &edges, height as usize);
+            let pixels =
+                shade(samples.slice(ndarray::s![.., ..;-1]), &edges, height as usize, None);
             let bitmap = BitMapElement::with_owned_buffer((-0.5, far_m), (width, height), pixels);
             chart.draw_series([bitmap.ok_or("the picture has no room")?])?;
             if at + 1 == self.panels.len() {
