@@ -12,7 +12,7 @@ use std::error::Error;
 use std::path::Path;
 
 use echolith::output;
-use echolith::plot::{Along, Charts, Panel};
+use echolith::plot::{Chart, Series};
 use echolith::signal::MotionFilter;
 use echolith::uwb::learn::{
     Dataset, Features, Labelling, Labels, Recording, TrainOptions, Training, train,
@@ -99,55 +99,62 @@ fn real(folder: &Path, phase: Option<&str>) -> Result<Study> {
 }
 
 /// The paper's Figure 1.
-fn waveforms(log: &Log) -> Result<Vec<Panel>> {
+fn waveforms(log: &Log) -> Result<Vec<Chart>> {
     let window = log.window()?;
-    let times_ns = [0, window.samples - 1]
-        .map(|sample| f64::from(window.start_ps) / 1000.0 + sample as f64 * window.interval_ns());
+    let times_ns = (0..).map(|sample| {
+        f64::from(window.start_ps) / 1000.0 + f64::from(sample) * window.interval_ns()
+    });
     let signals = [
         ("Raw", signals::raw(log)?),
         ("Baseband", signals::baseband(log)?.mapv(|iq| iq.norm())),
         ("Motion-filtered", signals::motion(log, MotionFilter::second_difference())?),
     ];
-    let charts = signals.map(|(title, scans)| Panel {
-        title: title.into(),
-        along: Along::Axis("Time after the pulse (ns)".into(), times_ns),
-        y_label: "Counts".into(),
-        series: vec![(String::new(), scans.row(scans.nrows() / 2).mapv(f64::from).to_vec())],
+    let charts = signals.map(|(title, scans)| {
+        let points = times_ns
+            .clone()
+            .zip(scans.row(scans.nrows() / 2))
+            .map(|(ns, &counts)| [ns, counts.into()]);
+        Chart {
+            title: title.into(),
+            ..Chart::around(
+                ["Time after the pulse (ns)", "Counts"],
+                vec![Series::line("", points.collect())],
+            )
+        }
     });
     Ok(charts.into())
 }
 
 /// The paper's Figure 4.
-fn grid_scores(training: &Training) -> Vec<Panel> {
+fn grid_scores(training: &Training) -> Vec<Chart> {
     let chart = |candidate: &echolith::uwb::learn::Candidate| {
         let trials = candidate.search.trials();
         let worst = trials.iter().map(|trial| 100.0 * trial.worst_fold());
         let mean = trials.iter().map(|trial| 20.0 * trial.folds.iter().sum::<f64>());
-        Panel {
-            title: candidate.family.name().replace('_', " "),
-            along: Along::Axis("Point of the grid".into(), [1.0, trials.len() as f64]),
-            y_label: "Accuracy (%)".into(),
-            series: vec![("Mean".into(), mean.collect()), ("Worst fold".into(), worst.collect())],
-        }
+        let line = |label, scores: Vec<f64>| {
+            Series::line(label, (1..).map(f64::from).zip(scores).map(Into::into).collect())
+        };
+        let lines = vec![line("Mean", mean.collect()), line("Worst fold", worst.collect())];
+        let mut chart = Chart::around(["Point of the grid", "Accuracy (%)"], lines);
+        (chart.title, chart.spans[1]) = (candidate.family.name().replace('_', " "), 0.0..102.0);
+        chart
     };
     training.candidates().iter().map(chart).collect()
 }
 
 /// The paper's Figure 5.
-fn accuracies(title: String, training: &Training) -> Panel {
+fn accuracies(title: String, training: &Training) -> Chart {
     let scores = training.candidates().iter().map(|row| (row.validation, row.test.unwrap_or(0.0)));
     let (validation, test) =
         scores.map(|(validation, test)| (100.0 * validation, 100.0 * test)).unzip();
-    Panel {
+    Chart {
         title,
-        along: Along::Groups(SHORT_NAMES.map(String::from).into()),
-        y_label: "Accuracy (%)".into(),
-        series: vec![("Validation".into(), validation), ("Test".into(), test)],
+        ..Chart::bars("Accuracy (%)", &SHORT_NAMES, &[("Validation", validation), ("Test", test)])
     }
 }
 
-fn save(name: &str, charts: Vec<Panel>, columns: usize, size: (u32, u32)) -> Result<()> {
-    let (path, png) = (format!("out/pairing_{name}.png"), Charts { charts, columns, size }.png()?);
+fn save(name: &str, charts: Vec<Chart>, columns: usize, size: (u32, u32)) -> Result<()> {
+    let (path, png) = (format!("out/pairing_{name}.png"), Chart::sheet(&charts, columns, size)?);
     output::write(path.as_ref(), &[], |out| out.write_all(&png))?;
     eprintln!("wrote {path}");
     Ok(())

@@ -27,7 +27,7 @@ pub enum Error {
     Gather,
     /// The search compares waveforms, which a processing step has replaced.
     #[error(
-        "the step {0} has replaced the waveforms that the search needs; give it the line as recorded"
+        "the step {0} has replaced the echoes that the search needs; give it the line as recorded"
     )]
     NoWaveform(String),
     /// A number or sample is unusable.

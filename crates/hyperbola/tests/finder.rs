@@ -196,5 +196,7 @@ fn processing_leaves_the_depth_alone_or_is_refused() {
         let depth_m = processed(steps).unwrap();
         assert!((depth_m - 0.3).abs() < 0.01, "{steps:?}: {depth_m}");
     }
-    assert!(matches!(processed(&["envelope"]), Err(Error::NoWaveform(_))));
+    for step in ["envelope", "stolt:velocity=0.1", "depth:velocity=0.1"] {
+        assert!(matches!(processed(&[step]), Err(Error::NoWaveform(_))), "{step}");
+    }
 }

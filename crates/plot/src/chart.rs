@@ -37,6 +37,8 @@ pub struct Chart {
     pub values: Option<Array2<f32>>,
     /// Drawn over them.
     pub series: Vec<Series>,
+    /// If there are any, they name the places 0, 1, 2… on the first axis, and the series are bars.
+    pub groups: Vec<String>,
 }
 
 /// Points of a [`Chart`]. One that is not finite breaks a line.
@@ -75,6 +77,21 @@ impl Chart {
             low - margin..high + margin
         });
         Self { axes: axes.map(Into::into), spans, series, ..Self::default() }
+    }
+
+    /// Named groups of bars, from each series' label and its value in every group.
+    pub fn bars(axis: &str, groups: &[&str], series: &[(&str, Vec<f64>)]) -> Self {
+        let points =
+            |values: &[f64]| (0..).map(f64::from).zip(values).map(|(x, &y)| [x, y]).collect();
+        let mut chart = Self::around(
+            ["", axis],
+            series.iter().map(|(label, values)| Series::dots(*label, points(values))).collect(),
+        );
+        chart.spans = [
+            -0.5..groups.len() as f64 - 0.5,
+            chart.spans[1].start.min(0.0)..chart.spans[1].end.max(0.0),
+        ];
+        Self { groups: groups.iter().map(|&name| name.into()).collect(), ..chart }
     }
 
     /// Draws it `size` pixels large, and returns the bytes of a PNG file.
@@ -145,9 +162,12 @@ impl Chart {
             .label_style((FONT, 16))
             .x_desc(&self.axes[0])
             .y_desc(&self.axes[1])
-            .x_labels(width as usize / 110 + 3)
+            .x_labels((width as usize / 110 + 3).max(self.groups.len()))
             .y_labels(height as usize / 60 + 3)
-            .x_label_formatter(&|&value| tick(value))
+            .x_label_formatter(&|&value| match self.groups.get(value as usize) {
+                None if self.groups.is_empty() => tick(value),
+                name => name.filter(|_| value.fract() == 0.0).cloned().unwrap_or_default(),
+            })
             .y_label_formatter(&|&value| tick(sign * value))
             .draw()?;
 
@@ -165,14 +185,24 @@ impl Chart {
             colour_bar(&bar, height, clip)?;
         }
         let mut labelled = 0;
-        for series in &self.series {
+        for (index, series) in self.series.iter().enumerate() {
             labelled += usize::from(!series.label.is_empty());
             let palette: &[colorous::Color] =
                 if self.values.is_some() { &colorous::SET3 } else { &colorous::CATEGORY10 };
             let colorous::Color { r, g, b } = palette[labelled.saturating_sub(1) % palette.len()];
             let (colour, place) = (RGBColor(r, g, b), |&[x, y]: &[f64; 2]| (x, sign * y));
             let runs = series.points.split(|point| !point.iter().all(|value| value.is_finite()));
-            let drawn = if series.is_line {
+            let drawn = if !self.groups.is_empty() {
+                let width = 0.8 / self.series.len() as f64;
+                let bar = |&[x, y]: &[f64; 2]| {
+                    let left = x - 0.4 + width * index as f64;
+                    Rectangle::new(
+                        [place(&[left, 0.0]), place(&[left + width, y])],
+                        colour.filled(),
+                    )
+                };
+                chart.draw_series(runs.flatten().map(bar))?
+            } else if series.is_line {
                 chart.draw_series(runs.map(|run| {
                     PathElement::new(Vec::from_iter(run.iter().map(place)), colour.stroke_width(2))
                 }))?

@@ -11,7 +11,6 @@
 
 mod canvas;
 mod chart;
-mod charts;
 mod figure;
 mod map;
 mod range_time;
@@ -19,7 +18,6 @@ mod shading;
 
 pub use canvas::Error;
 pub use chart::{Chart, Series};
-pub use charts::{Along, Charts, Panel};
 pub use figure::{Curve, DepthAxis, Figure};
 pub use map::{Map, MapContent};
 pub use range_time::RangeTime;

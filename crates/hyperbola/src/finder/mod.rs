@@ -30,6 +30,9 @@ use crate::target::Target;
 
 /// Fewer traces than this cannot show both limbs of a curve.
 const MIN_TRACES: usize = 7;
+/// After these there are no waveforms to compare, or no hyperbolas.
+const ERASING_STEPS: [&str; 7] =
+    ["envelope", "phase", "frequency", "stolt", "kirchhoff", "depth", "topography"];
 /// Begins the warnings that a waveform fit of every target makes moot.
 pub(crate) const BY_TRAVEL_TIME: &str = "by travel time, ";
 
@@ -213,8 +216,7 @@ impl Finder {
         if radargram.line.is_gather {
             return Err(Error::Gather);
         }
-        let loses_waveform =
-            |step: &&String| ["envelope", "phase", "frequency"].contains(&step.as_str());
+        let loses_waveform = |step: &&String| ERASING_STEPS.contains(&step.as_str());
         if let Some(step) = radargram.history.iter().map(|entry| &entry.step).find(loses_waveform) {
             return Err(Error::NoWaveform(step.clone()));
         }

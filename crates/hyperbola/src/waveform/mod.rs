@@ -31,7 +31,8 @@ use crate::error::Result;
 use crate::finder::Findings;
 
 /// Steps that treat every time and every trace alike. They change the pulse, and nothing else.
-const HARMLESS_STEPS: [&str; 4] = ["time_zero", "dewow", "bandpass", "resample"];
+const HARMLESS_STEPS: [&str; 8] =
+    ["time_zero", "dewow", "bandpass", "resample", "crop", "reverse", "gps", "equal_spacing"];
 /// A given permittivity is seldom better than this share, and a given height than this many wavelengths.
 const GIVEN_PERMITTIVITY_SD: f64 = 0.1;
 const GIVEN_HEIGHT_SD: f64 = 0.02;
