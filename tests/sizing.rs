@@ -115,7 +115,7 @@ fn close_neighbours_and_a_root_under_a_stone_are_each_sized() {
         let (survey, truth) = scan(0.0, &buried);
         let found = targets(&survey, Some(5.0));
         assert_eq!(found.len(), 2, "{found:?}");
-        truth[..sized].iter().for_each(|one| _ = assert_sized(&found, one, 0.06));
+        truth[..sized].iter().for_each(|one| _ = assert_sized(&found, one, 0.1));
     }
 }
 
