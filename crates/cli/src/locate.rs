@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use echolith::{LocateOptions, Velocity};
+use echolith::detect::{Detector, Model, Processor};
+use echolith::{LocateOptions, Search, Velocity};
 
 use crate::input::{Overrides, one_channel};
 use crate::terminal;
@@ -19,6 +20,12 @@ pub struct Locate {
     /// Wave speed in the ground, in m/ns
     #[arg(long, value_name = "V")]
     velocity: Option<f64>,
+    /// How to find hyperbolas: trained, untrained or both [default: both]
+    #[arg(long, value_name = "NAME")]
+    finder: Option<Search>,
+    /// A model file from `detect train` [default: the shipped model]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
@@ -44,10 +51,13 @@ impl Locate {
             .transpose()?;
         let survey = self.overrides.open_quietly(&self.file)?;
         let channel = one_channel(&survey, self.channel);
+        let model = self.model.map(Model::open).transpose()?;
         let report = echolith::locate(
             &survey,
             &LocateOptions {
                 channel,
+                search: self.finder.unwrap_or_default(),
+                detector: model.map(|model| Detector::new(&model, Processor::Cpu)),
                 velocity,
                 min_score: self.min_score,
                 progress: terminal::progress(),

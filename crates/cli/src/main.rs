@@ -1,6 +1,7 @@
 //! The `echolith` command: arguments, progress and printing. The libraries do the work.
 
 mod convert;
+mod detect;
 mod info;
 mod input;
 mod locate;
@@ -28,6 +29,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Locate(locate::Locate),
+    #[command(subcommand)]
+    Detect(detect::Detect),
     Info(info::Info),
     Convert(convert::Convert),
     Process(process::Process),
@@ -38,6 +41,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Locate(command) => command.run(),
+        Command::Detect(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Process(command) => command.run(),

@@ -207,3 +207,47 @@ fn a_bad_model_is_refused_with_its_line_before_any_work() {
     fs::write(folder.path("m.in"), MODEL.replace("1000e6", "4000e6")).unwrap();
     folder.succeed("simulate m.in -o m.h5 --allow-underresolved");
 }
+
+#[test]
+fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
+    let folder = Folder::new();
+    folder.succeed("process roots.h5 -o clean.h5 --step background");
+    folder.succeed("plot clean.h5 -o plot.png");
+    let found: Value = serde_json::from_str(&folder.succeed("detect run plot.png --json -o out --labels .")).unwrap();
+    let boxes = found[0]["boxes"].as_array().unwrap();
+    assert_eq!((&found[0]["image"], boxes.len()), (&"plot.png".into(), 5));
+    for one in boxes {
+        let [x0, y0, x1, y1, score] = ["x0", "y0", "x1", "y1", "score"].map(|key| one[key].as_f64().unwrap());
+        let [x, y] = [0, 1].map(|axis| one["apex"][axis].as_f64().unwrap());
+        assert!(one["class"] == "hyperbola" && score <= 1.0 && (x0..x1).contains(&x) && (y0..y1).contains(&y));
+    }
+    assert!(folder.path("out/plot.png.boxes.png").is_file());
+    let metrics: Value = serde_json::from_str(&folder.succeed("detect eval . --json")).unwrap();
+    assert_eq!((&metrics["found"], &metrics["f1"]), (&5.into(), &1.0.into()));
+
+    fs::write(folder.path("broken.png"), "no picture").unwrap();
+    let output = folder.run("detect run broken.png plot.png --json");
+    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("broken.png"));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), found);
+    assert_eq!(folder.run("detect run plot.png --labels .").status.code(), Some(1));
+}
+
+#[test]
+fn a_killed_training_run_resumes() {
+    let folder = Folder::new();
+    folder.succeed("detect scenes -o set -n 2 --looks 2 --seed 9");
+    let train = "detect train set -o run --scratch 2,1 --steps 150 --batch 2 --tile 64 64 --json";
+    let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
+    command.args(train.split(' ')).current_dir(&folder.0);
+    let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    // The first line follows the first checkpoint.
+    std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut [0]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    let trained: Value = serde_json::from_str(&folder.succeed(train)).unwrap();
+    assert!(trained["resumed_steps"].as_u64() >= Some(25));
+    assert_eq!(trained["history"][5]["step"], 150);
+    assert!(folder.path("run/curves.png").is_file());
+    assert!(folder.succeed("detect eval set --model run/best.model").contains("rebar"));
+}

@@ -17,10 +17,15 @@
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
 //! | `locate` (default) | The four above, and `locate` with its table, files and picture |
+//! | `features` | `features`: augmentation of labelled pictures |
+//! | `detect` (default) | `detect`: the trained detector, which `locate` then uses too. It builds burn |
+//! | `wgpu` | The detector on a GPU |
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 
+#[cfg(feature = "detect")]
+pub mod detect;
 #[cfg(feature = "locate")]
 mod locate;
 #[cfg(feature = "simulate")]
@@ -32,6 +37,8 @@ pub use echolith_core::{
 };
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
+#[cfg(feature = "features")]
+pub use echolith_features as features;
 #[cfg(feature = "hyperbola")]
 pub use echolith_hyperbola as hyperbola;
 #[cfg(feature = "io")]
@@ -43,6 +50,6 @@ pub use echolith_scene as scene;
 #[cfg(feature = "signal")]
 pub use echolith_signal as signal;
 #[cfg(feature = "locate")]
-pub use locate::{LocateError, LocateOptions, Report, locate};
+pub use locate::{LocateError, LocateOptions, Report, Search, locate};
 #[cfg(feature = "simulate")]
 pub use simulate::{Estimate, Outcome, SimulateError, Simulation};

@@ -28,6 +28,6 @@ mod tpfc;
 
 pub use cylinder::{Cylinder, Geometry};
 pub use error::Error;
-pub use finder::{Finder, Findings};
+pub use finder::{Finder, Findings, Proposal, Proposer, Regions};
 pub use target::Target;
 pub use tpfc::{Fit, Pick, Tpfc, Uncertainty};

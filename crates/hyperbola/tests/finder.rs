@@ -198,3 +198,28 @@ fn processing_leaves_the_depth_alone_or_is_refused() {
     }
     assert!(matches!(processed(&["envelope"]), Err(Error::NoWaveform(_))));
 }
+
+#[test]
+fn a_detectors_boxes_become_the_regions_of_the_fit() {
+    use echolith_hyperbola::{Proposal, Regions};
+    let line = line(&[echo(point(0.8, 0.4), 0.0, 0.0, 0.2), echo(point(2.2, 0.7), 0.0, 0.0, 0.1)]);
+    // A rough box on the deeper echo only, and a doubtful one on nothing.
+    let proposer = |picture: ndarray::ArrayView2<f32>| {
+        let (rows, columns) = picture.dim();
+        let trace = picture.column(columns * 22 / 30).mapv(f32::abs);
+        let row = (rows / 3..rows).max_by(|&a, &b| trace[a].total_cmp(&trace[b])).unwrap() as f64;
+        let at = |share: f64, row: f64, score| {
+            let column = share * columns as f64;
+            let (columns, rows) = (column - 40.0..column + 40.0, row - 12.0..row + 24.0);
+            Proposal { columns, rows, apex: [column + 3.0, row - 2.0], score }
+        };
+        Ok(vec![at(2.2 / 3.0, row, 0.9), at(0.5, 0.9 * rows as f64, 0.6)])
+    };
+    let find = |min_score, regions| {
+        Finder { min_score, ..Finder::default() }.find_in(&line, regions).unwrap().targets
+    };
+    assert_at(&find(0.7, Regions::Boxes(&proposer)), &[(2.2, 0.7)]);
+    let both = find(0.5, Regions::Both(&proposer));
+    assert_at(&both, &[(0.8, 0.4), (2.2, 0.7)]);
+    assert!(both[1].score > both[0].score);
+}

@@ -9,11 +9,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod boxes;
 mod canvas;
 mod figure;
 mod map;
+mod panels;
 mod shading;
 
+pub use boxes::{Boxes, Tagged};
 pub use canvas::Error;
 pub use figure::{Curve, DepthAxis, Figure};
 pub use map::{Map, MapContent};
+pub use panels::{Panels, Series};

@@ -2,6 +2,7 @@
 
 mod files;
 mod picture;
+mod regions;
 mod table;
 
 use std::path::PathBuf;
@@ -10,11 +11,18 @@ use echolith_core::{Progress, Radargram, Survey, Velocity, output};
 use echolith_hyperbola::{Finder, Findings};
 use serde::Serialize;
 
+pub use regions::Search;
+
 /// Settings of [`locate`]. The defaults suit any line.
 #[derive(Debug, Clone, Default)]
 pub struct LocateOptions {
     /// The channel to search, from 0.
     pub channel: usize,
+    /// How hyperbolas are found.
+    pub search: Search,
+    /// The detector of a trained search; `None` for the shipped one.
+    #[cfg(feature = "detect")]
+    pub detector: Option<echolith_detect::Detector>,
     /// The wave speed in the ground; fitted to the hyperbolas if `None`.
     pub velocity: Option<Velocity>,
     /// The least score to report, from 0 to 1; `None` for [`Finder::DEFAULT_MIN_SCORE`].
@@ -74,7 +82,7 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
         progress: options.progress.clone(),
     };
-    let mut findings = finder.find(radargram).map_err(named)?;
+    let mut findings = regions::find(&finder, radargram, options).map_err(named)?;
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {
         version: 1,

@@ -7,6 +7,7 @@ mod follow;
 mod height;
 mod image;
 mod picks;
+mod proposals;
 mod repeats;
 mod scan;
 mod search;
@@ -23,6 +24,7 @@ use serde::Serialize;
 use self::evidence::Echo;
 use self::image::{Image, TYPICAL_VELOCITY};
 use self::picks::Followed;
+pub use self::proposals::{Proposal, Proposer, Regions};
 use self::traces::Traces;
 use crate::cylinder::Geometry;
 use crate::error::{Error, Result};
@@ -94,6 +96,11 @@ impl Finder {
     /// Searches the line. Time zero, antenna separation and height are taken from the radargram
     /// where it has them.
     pub fn find(&self, radargram: &Radargram) -> Result<Findings> {
+        self.find_in(radargram, Regions::Search)
+    }
+
+    /// As [`Finder::find`], but a detector's boxes may say where the hyperbolas are.
+    pub fn find_in(&self, radargram: &Radargram, regions: Regions) -> Result<Findings> {
         self.check(radargram)?;
         let mut findings =
             Findings { dominant_mhz: dominant_frequency_mhz(radargram), ..Findings::default() };
@@ -109,8 +116,10 @@ impl Finder {
 
         let distances_m = distances_m(radargram);
         let (image, echoes) = match &distances_m {
-            Some(distances_m) => self.search(Image::new(&traces, distances_m), self.velocity)?,
-            None => self.search_every_scale(&traces, radargram.traces())?,
+            Some(distances_m) => {
+                self.search(Image::new(&traces, distances_m), self.velocity, regions)?
+            }
+            None => self.search_every_scale(&traces, radargram.traces(), regions)?,
         };
         drop(traces);
         if image.column_m > TYPICAL_VELOCITY * image.period_ns {
@@ -240,22 +249,42 @@ impl Finder {
         Ok(check_finite(radargram.samples())?)
     }
 
-    fn search(&self, image: Image, velocity: Option<Velocity>) -> Result<(Image, Vec<Echo>)> {
-        let echoes = search::echoes(&image, &self.progress)?;
-        let mut echoes = repeats::first_echoes(echoes, &image, velocity.map(Velocity::m_per_ns));
+    fn search(
+        &self,
+        image: Image,
+        velocity: Option<Velocity>,
+        regions: Regions,
+    ) -> Result<(Image, Vec<Echo>)> {
+        let first =
+            |echoes| repeats::first_echoes(echoes, &image, velocity.map(Velocity::m_per_ns));
+        let searched = || search::echoes(&image, &self.progress).map(first);
+        let mut echoes = match regions {
+            Regions::Search => searched()?,
+            Regions::Boxes(proposer) => first(
+                proposals::regions(&image, proposer)?.iter().map(|one| one.echo(&image)).collect(),
+            ),
+            Regions::Both(proposer) => {
+                proposals::combine(searched()?, &proposals::regions(&image, proposer)?, &image)
+            }
+        };
         echoes.retain(|echo| echo.score() >= self.min_score);
         Ok((image, echoes))
     }
 
     /// Tries spacings from the coarsest that shows a curve down to the finest that leaves room for
     /// one, and keeps that with the most evidence.
-    fn search_every_scale(&self, traces: &Traces, count: usize) -> Result<(Image, Vec<Echo>)> {
+    fn search_every_scale(
+        &self,
+        traces: &Traces,
+        count: usize,
+        regions: Regions,
+    ) -> Result<(Image, Vec<Echo>)> {
         let wavelength_m = TYPICAL_VELOCITY * traces.period_ns;
         let at_scale = |traces_per_wavelength: usize| {
             let distances_m: Vec<f64> = (0..count)
                 .map(|trace| trace as f64 * wavelength_m / traces_per_wavelength as f64)
                 .collect();
-            self.search(Image::new(traces, &distances_m), None)
+            self.search(Image::new(traces, &distances_m), None, regions)
         };
         let worth = |(_, echoes): &(Image, Vec<Echo>)| {
             echoes.iter().map(|echo| echo.evidence.max(0.1)).sum::<f64>()

@@ -1,0 +1,72 @@
+mod eval;
+mod run;
+mod scenes;
+mod train;
+
+use std::path::PathBuf;
+
+use echolith::detect::{Detector, Model, Processor, View};
+
+/// Find hyperbolas in pictures with a trained network, or train one
+#[derive(clap::Subcommand)]
+pub enum Detect {
+    Run(run::Run),
+    Train(train::Train),
+    Eval(eval::Eval),
+    Scenes(scenes::Scenes),
+}
+
+impl Detect {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Run(command) => command.run(),
+            Self::Train(command) => command.run(),
+            Self::Eval(command) => command.run(),
+            Self::Scenes(command) => command.run(),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct Hardware {
+    /// Run on the GPU; needs a build with the feature wgpu
+    #[arg(long)]
+    gpu: bool,
+}
+
+impl Hardware {
+    fn processor(&self) -> anyhow::Result<Processor> {
+        match self.gpu {
+            false => Ok(Processor::Cpu),
+            #[cfg(feature = "wgpu")]
+            true => Ok(Processor::Gpu),
+            #[cfg(not(feature = "wgpu"))]
+            true => anyhow::bail!("this build cannot use a GPU; build with --features wgpu"),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct Choice {
+    /// A model file from `detect train` [default: the shipped model]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The least score to report, from 0 to 1 [default: the model's own]
+    #[arg(long, value_name = "S")]
+    min_score: Option<f32>,
+    /// Look at each picture once, in place of several ways; faster, and less accurate
+    #[arg(long)]
+    fast: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+impl Choice {
+    fn detector(&self) -> anyhow::Result<Detector> {
+        let model = self.model.as_ref().map_or_else(|| Ok(Model::shipped()), Model::open)?;
+        let min_score = self.min_score.unwrap_or(model.description().min_score);
+        let detector =
+            Detector::new(&model, self.hardware.processor()?).with_min_score(min_score)?;
+        Ok(if self.fast { detector.with_views(&[View::PLAIN])? } else { detector })
+    }
+}

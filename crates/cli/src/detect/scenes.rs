@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+use echolith::detect::scenes;
+
+use crate::terminal;
+
+/// Simulate labelled pictures of roots, pipes, rebar and empty ground
+#[derive(clap::Args)]
+pub struct Scenes {
+    /// The folder of the label set; scenes that it already holds are kept
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The number of scenes
+    #[arg(short = 'n', long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..1_000_000))]
+    count: u32,
+    /// Pictures of each scene, which differ in scale, gain and noise
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    looks: u8,
+    /// The shipped model was trained on seed 1
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Scenes {
+    pub fn run(self) -> anyhow::Result<()> {
+        let scenes = scenes::Scenes { seed: self.seed, looks: self.looks.into() };
+        scenes.write(&self.output, self.count, &terminal::progress())?;
+        terminal::note(format_args!("wrote {}", self.output.display()));
+        Ok(())
+    }
+}

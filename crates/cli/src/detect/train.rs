@@ -1,0 +1,189 @@
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use echolith::detect::{
+    Augmentation, BoxLoss, LabelSet, Milestone, Model, Preprocessing, Scale, Settings, Size,
+    Source, Start, Training, draw_curves,
+};
+use echolith::output;
+
+use super::Hardware;
+use crate::terminal;
+
+/// Fine-tune the shipped model on your own pictures, or train a new one
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith detect train my-set/ -o run/\n  echolith detect train my-set/ -o run-s/ --scratch s --steps 5000\n\nRepeat a command that was stopped, and it goes on from its checkpoint."
+)]
+pub struct Train {
+    /// Folders of pictures with YOLO text or Pascal VOC labels
+    #[arg(required = true, value_name = "SET")]
+    sets: Vec<PathBuf>,
+    /// A folder for best.model, the curves and the checkpoint
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The model to start from [default: the shipped model]
+    #[arg(long, value_name = "FILE", conflicts_with = "scratch")]
+    model: Option<PathBuf>,
+    /// Start from random weights, in YOLOv5 n, s, m, l or x, or in WIDTH,DEPTH
+    #[arg(long, value_name = "NETWORK", num_args = 0..=1, default_missing_value = "n", value_parser = size)]
+    scratch: Option<Size>,
+    /// Keep red, green and blue as three channels
+    #[arg(long, requires = "scratch")]
+    colour: bool,
+    /// Scale pictures to this height [default: by the length of their pulse]
+    #[arg(long, value_name = "ROWS", requires = "scratch")]
+    height: Option<usize>,
+    /// The number of batches
+    #[arg(long, value_name = "N", default_value_t = Settings::default().steps)]
+    steps: usize,
+    /// Tiles in a batch
+    #[arg(long, value_name = "N", default_value_t = Settings::default().batch)]
+    batch: usize,
+    /// The size of a tile at the network's scale, in multiples of 32 [default: 160 128]
+    #[arg(long, num_args = 2, value_names = ["WIDTH", "HEIGHT"])]
+    tile: Option<Vec<usize>>,
+    /// The greatest learning rate
+    #[arg(long, value_name = "RATE", default_value_t = Settings::default().learning_rate)]
+    learning_rate: f64,
+    /// iou, giou, diou or ciou
+    #[arg(long, value_name = "LOSS", default_value = "ciou", value_parser = box_loss)]
+    box_loss: BoxLoss,
+    /// Learn a single class of this name, whatever the labels say
+    #[arg(long, value_name = "NAME")]
+    one_class: Option<String>,
+    /// How often each set is drawn from [default: equally]
+    #[arg(long, value_name = "W,W", value_delimiter = ',')]
+    weights: Vec<f32>,
+    /// Pictures to validate on, once for each set [default: the last 15 % of each]
+    #[arg(long, value_name = "SET")]
+    validation: Vec<PathBuf>,
+    /// Also turn tiles upside down
+    #[arg(long, conflicts_with = "no_augmentation")]
+    mirror_down: bool,
+    /// Train on the pictures as they are
+    #[arg(long)]
+    no_augmentation: bool,
+    /// Seeds the weights and the tiles
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print the validation figures and the curves as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let text = text.trim().to_lowercase();
+    let custom = |(width, depth): (&str, &str)| {
+        Some(Size { width: width.trim().parse().ok()?, depth: depth.trim().parse().ok()? })
+    };
+    match text.trim_start_matches("yolov5") {
+        "n" => Ok(Size::NANO),
+        "s" => Ok(Size::SMALL),
+        "m" => Ok(Size::MEDIUM),
+        "l" => Ok(Size::LARGE),
+        "x" => Ok(Size::EXTRA_LARGE),
+        other => {
+            other.split_once(',').and_then(custom).ok_or("expected n, s, m, l, x or WIDTH,DEPTH")
+        }
+    }
+}
+
+fn box_loss(text: &str) -> serde_json::Result<BoxLoss> {
+    serde_json::from_value(text.trim().to_lowercase().into())
+}
+
+impl Train {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (sources, path) = (self.sources()?, self.output.join(Training::MODEL_FILE));
+        output::check_not_input(&path, self.model.as_slice())?;
+        let training = Training {
+            start: self.start()?,
+            settings: self.settings(),
+            processor: self.hardware.processor()?,
+            progress: terminal::progress(),
+        };
+        let trained = training.run(&sources, &self.output, |history| {
+            if let [.., Milestone { step, losses, precision, recall, ap50, .. }] = history {
+                let (loss, steps) = (losses.iter().sum::<f64>(), self.steps);
+                terminal::note(format_args!(
+                    "step {step} of {steps}: loss {loss:.3}, precision {precision:.3}, recall {recall:.3}, AP50 {ap50:.3}"
+                ));
+            }
+        })?;
+        drop(training);
+        let curves = draw_curves(&trained.history)?;
+        output::write(&self.output.join("curves.png"), &[], |out| out.write_all(&curves))?;
+        terminal::warn(&trained.warnings);
+        if trained.resumed_steps > 0 {
+            terminal::note(format_args!("went on from step {}", trained.resumed_steps));
+        }
+        terminal::note(format_args!("wrote {}, from step {}", path.display(), trained.best_step));
+        if self.json {
+            return terminal::print_json(&trained);
+        }
+        let mut results = sources.iter().zip(&trained.validation);
+        results.try_for_each(|(source, metrics)| {
+            terminal::print(format_args!(
+                "Validation on {}\n{metrics}\n",
+                source.validation.folder.display()
+            ))
+        })
+    }
+
+    fn sources(&self) -> anyhow::Result<Vec<Source>> {
+        let sets = self.sets.len();
+        for (option, given) in
+            [("--weights", self.weights.len()), ("--validation", self.validation.len())]
+        {
+            ensure!(
+                [0, sets].contains(&given),
+                "{option} has {given} values, but needs one for each of {sets} sets"
+            );
+        }
+        let open = |folder| LabelSet::open(folder).inspect(|set| terminal::warn(&set.warnings));
+        let source = |index: usize| {
+            let (training, weight) =
+                (open(&self.sets[index])?, *self.weights.get(index).unwrap_or(&1.0));
+            Ok(match self.validation.get(index) {
+                Some(folder) => Source { training, validation: open(folder)?, weight },
+                None => Source { weight, ..Source::new(&training) },
+            })
+        };
+        (0..sets).map(source).collect()
+    }
+
+    fn start(&self) -> anyhow::Result<Start> {
+        let Some(size) = self.scratch else {
+            return Ok(Start::Model(
+                self.model.as_ref().map_or_else(|| Ok(Model::shipped()), Model::open)?,
+            ));
+        };
+        let usual = Preprocessing::default();
+        let (channels, scale) =
+            (if self.colour { 3 } else { 1 }, self.height.map_or(usual.scale, Scale::Height));
+        Ok(Start::Scratch(size, Preprocessing { channels, scale, ..usual }))
+    }
+
+    fn settings(&self) -> Settings {
+        let usual = Settings::default();
+        let mut augmentation =
+            if self.no_augmentation { Augmentation::NONE } else { Augmentation::default() };
+        if self.mirror_down {
+            augmentation.mirror[1] = 0.5;
+        }
+        Settings {
+            steps: self.steps,
+            batch: self.batch,
+            tile: self.tile.as_ref().map_or(usual.tile, |sides| [sides[0], sides[1]]),
+            learning_rate: self.learning_rate,
+            box_loss: self.box_loss,
+            one_class: self.one_class.clone(),
+            seed: self.seed,
+            augmentation,
+            ..usual
+        }
+    }
+}

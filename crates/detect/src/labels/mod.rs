@@ -1,0 +1,220 @@
+//! Folders of pictures with their boxes, in YOLO text or Pascal VOC.
+
+mod split;
+mod voc;
+mod write;
+mod yolo;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Warning, input::read_text};
+use echolith_features::{Bounds, Label};
+
+use crate::picture::{EXTENSIONS, size_of_file};
+use crate::{Error, Result};
+pub use write::{is_written, write_classes, write_picture};
+pub use yolo::to_yolo;
+
+pub(crate) const MAX_CLASSES: usize = 1000;
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// A picture's file, and the objects in it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// The file.
+    pub picture: PathBuf,
+    /// The boxes, in its pixels.
+    pub labels: Vec<Label>,
+}
+
+/// Labelled pictures on disk.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LabelSet {
+    /// Where it was read from.
+    pub folder: PathBuf,
+    /// The name of each class; its number where the set gives none.
+    pub classes: Vec<String>,
+    /// The pictures, in the order of their names.
+    pub entries: Vec<Entry>,
+    /// Pictures without a label file, and label files without a picture.
+    pub warnings: Vec<Warning>,
+}
+
+impl LabelSet {
+    /// Reads a folder that holds pictures and their labels, side by side or in `images` and
+    /// `labels` (or `JPEGImages` and `Annotations`). `classes.txt` names the classes.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let Files { pictures, mut labels, classes } = Files::of(folder)?;
+        let mut names = classes.as_deref().map(read_classes).transpose()?;
+        let named_count = names.as_ref().map(Vec::len);
+        let (mut entries, mut bare, mut voc_objects) = (vec![], vec![], vec![]);
+        for (stem, picture) in pictures {
+            let (size, mut found) = (size_of_file(&picture)?, vec![]);
+            match labels.remove(&stem) {
+                Some(path) if extension(&path) == "xml" => {
+                    let objects = voc::parse(&path, &read(&path)?, size)?;
+                    voc_objects.extend(objects.into_iter().map(|object| (entries.len(), object)));
+                }
+                Some(path) => found = yolo::parse(&path, &read(&path)?, size, named_count)?,
+                None => bare.push(picture.clone()),
+            }
+            entries.push(Entry { picture, labels: found });
+        }
+        if bare.len() == entries.len() {
+            let missing = if bare.is_empty() {
+                "PNG, JPEG or BMP pictures"
+            } else {
+                "labels named as its pictures are"
+            };
+            return Err(Error::file(
+                folder,
+                format_args!("holds no {missing}, in itself or in images/ and labels/"),
+            ));
+        }
+
+        let numbered =
+            entries.iter().flat_map(|entry| &entry.labels).map(|label| label.class + 1).max();
+        let mut classes = names
+            .take()
+            .unwrap_or_else(|| (0..numbered.unwrap_or(0)).map(|n| n.to_string()).collect());
+        for name in voc_objects.iter().map(|(_, (name, _))| name).collect::<BTreeSet<_>>() {
+            if position_of(name, &classes).is_none() {
+                classes.push(name.clone());
+            }
+        }
+        for (entry, (name, bounds)) in voc_objects {
+            entries[entry]
+                .labels
+                .extend(position_of(&name, &classes).map(|class| Label { class, bounds }));
+        }
+        let warn = |paths: Vec<PathBuf>, what: &str| {
+            Some(Warning(format!(
+                "{} files {what}; the first is {}",
+                paths.len(),
+                paths.first()?.display()
+            )))
+        };
+        let warnings = [
+            warn(bare, "have no labels, and count as empty ground"),
+            warn(labels.into_values().collect(), "match no picture, and are left out"),
+        ];
+        Ok(Self {
+            folder: folder.into(),
+            classes,
+            entries,
+            warnings: warnings.into_iter().flatten().collect(),
+        })
+    }
+
+    /// For each of the set's classes, its number among `classes`: by name, or else by number.
+    pub(crate) fn numbers_in(&self, classes: &[String]) -> Result<Vec<usize>> {
+        let number = |(own, name): (usize, &String)| {
+            let is_unused = || {
+                self.entries.iter().flat_map(|entry| &entry.labels).all(|label| label.class != own)
+            };
+            let by_number = || name.parse().ok().filter(|&number: &usize| number < classes.len());
+            position_of(name, classes)
+                .or_else(by_number)
+                .or_else(|| is_unused().then_some(0))
+                .ok_or_else(|| {
+                    Error::file(
+                        &self.folder,
+                        format_args!("has the class {name:?}, but the model knows {classes:?}"),
+                    )
+                })
+        };
+        self.classes.iter().enumerate().map(number).collect()
+    }
+}
+
+pub(crate) fn position_of(name: &str, classes: &[String]) -> Option<usize> {
+    classes.iter().position(|class| class.to_lowercase() == name.to_lowercase())
+}
+
+/// A set's files, by their lower-case stems.
+#[derive(Default)]
+struct Files {
+    pictures: BTreeMap<String, PathBuf>,
+    labels: BTreeMap<String, PathBuf>,
+    classes: Option<PathBuf>,
+}
+
+impl Files {
+    fn of(folder: &Path) -> Result<Self> {
+        let mut paths = list(folder)?;
+        for inner in paths.clone() {
+            if inner.is_dir()
+                && ["images", "labels", "jpegimages", "annotations"]
+                    .contains(&stem(&inner).as_str())
+            {
+                paths.extend(list(&inner)?);
+            }
+        }
+        let mut files = Self::default();
+        for path in paths.into_iter().filter(|path| !stem(path).starts_with('.') && path.is_file())
+        {
+            let kind = match extension(&path).as_str() {
+                "txt" | "names" if stem(&path) == "classes" => {
+                    files.classes.get_or_insert(path);
+                    continue;
+                }
+                "txt" if stem(&path).starts_with("readme") => continue,
+                "txt" | "xml" => &mut files.labels,
+                ending if EXTENSIONS.contains(&ending) => &mut files.pictures,
+                _ => continue,
+            };
+            if let Some(other) = kind.insert(stem(&path), path.clone()) {
+                return Err(Error::file(
+                    &path,
+                    format_args!("has the name of {}; keep one", other.display()),
+                ));
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths =
+        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let paths: BTreeSet<PathBuf> = paths.map_err(|cause| Error::file(folder, cause))?;
+    Ok(paths.into_iter().collect())
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn read(path: &Path) -> Result<String> {
+    let text = read_text(path, MAX_FILE_BYTES).map_err(|cause| Error::file(path, cause))?;
+    text.ok_or_else(|| Error::file(path, "is larger than 16 MB, which no label file is"))
+}
+
+fn read_classes(path: &Path) -> Result<Vec<String>> {
+    let text = read(path)?;
+    let names: Vec<String> = text
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(Into::into)
+        .collect();
+    Error::check("the number of classes", names.len(), 1..=MAX_CLASSES)
+        .map_err(|cause| Error::file(path, cause))?;
+    Ok(names)
+}
+
+/// Labelling tools let a box hang over the edge, but not its middle.
+fn clipped(bounds: Bounds, size: [usize; 2]) -> std::result::Result<Bounds, String> {
+    let (whole, [width, height]) = (Bounds::whole(size), size);
+    match bounds.within(&whole) {
+        _ if bounds.area() <= 0.0 => Err("the box has no area".into()),
+        inside if inside.area() > 0.0 && whole.contains(bounds.centre()) => Ok(inside),
+        _ => Err(format!("the box lies outside its picture of {width} x {height} pixels")),
+    }
+}

@@ -1,0 +1,116 @@
+//! A convolution without bias, and its gradients.
+
+use super::graph::Values;
+use super::product::product;
+
+/// A convolution of one input, whose padded copy serves the gradients too.
+pub struct Convolution {
+    padded: Values,
+    /// `[kernel, kernel, inputs, outputs]`.
+    weights: Values,
+    input_shape: [usize; 4],
+    stride: usize,
+    /// Where each patch starts in `padded`, and where its values lie from there.
+    patches: Vec<usize>,
+    taps: Vec<usize>,
+    pub output_shape: [usize; 4],
+}
+
+impl Convolution {
+    pub fn new(input: Values, weights: Values, stride: usize) -> Self {
+        let (input_shape, [kernel, _, inputs, outputs]) = (input.shape(), weights.shape());
+        let padded = match (kernel - 1) / 2 {
+            0 => input,
+            margin => pad(&input, input_shape, margin),
+        };
+        let shape @ [batch, height, width, _] = padded.shape();
+        let [rows, columns] = [height, width].map(|side| (side - kernel) / stride + 1);
+        let row_of_taps =
+            |row: usize| (0..kernel * inputs).map(move |at| row * width * inputs + at);
+        Self {
+            patches: pixel_offsets(shape, [rows, columns], stride),
+            taps: (0..kernel).flat_map(row_of_taps).collect(),
+            output_shape: [batch, rows, columns, outputs],
+            padded,
+            weights,
+            input_shape,
+            stride,
+        }
+    }
+
+    pub fn output(&self) -> Vec<f32> {
+        product(&self.padded, &self.patches, &self.taps, &self.weights)
+    }
+
+    pub fn weight_gradient(&self, gradient: &[f32]) -> Vec<f32> {
+        product(&self.padded, &self.taps, &self.patches, gradient)
+    }
+
+    /// Input pixels at the same place within a stride are reached by the same taps, so each such
+    /// phase is a convolution of the gradient.
+    pub fn input_gradient(&self, gradient: Vec<f32>) -> Vec<f32> {
+        let ([batch, height, width, inputs], stride) = (self.input_shape, self.stride);
+        let [kernel, _, _, outputs] = self.weights.shape();
+        let (padding, margin) = ((kernel - 1) / 2, kernel / 2);
+        let gradient = match margin {
+            0 => Values::new(gradient, self.output_shape),
+            _ => pad(&gradient, self.output_shape, margin),
+        };
+        let shape: [usize; 4] = gradient.shape();
+        let reaching = |phase: usize| {
+            let shift = move |tap: usize| phase + padding + margin * stride - tap;
+            (0..kernel)
+                .filter(move |&tap| shift(tap) % stride == 0)
+                .map(move |tap| (tap, shift(tap) / stride))
+        };
+        let mut result = vec![];
+        for (top, left) in (0..stride * stride).map(|phase| (phase / stride, phase % stride)) {
+            let (mut terms, mut weights) = (vec![], Vec::with_capacity(self.weights.len()));
+            for (tap_row, row) in reaching(top) {
+                for (tap_column, column) in reaching(left) {
+                    terms.extend((0..outputs).map(|at| (row * shape[2] + column) * outputs + at));
+                    let tap = &self.weights[(tap_row * kernel + tap_column) * inputs * outputs..];
+                    for output in 0..outputs {
+                        weights.extend((0..inputs).map(|input| tap[input * outputs + output]));
+                    }
+                }
+            }
+            let size = [(height - top).div_ceil(stride), (width - left).div_ceil(stride)];
+            let phase = product(&gradient, &pixel_offsets(shape, size, 1), &terms, &weights);
+            if stride == 1 {
+                return phase;
+            }
+            result.resize(batch * height * width * inputs, 0.0);
+            let places = pixel_offsets(self.input_shape, size, stride);
+            for (place, pixel) in places.into_iter().zip(phase.chunks_exact(inputs)) {
+                result[place + (top * width + left) * inputs..][..inputs].copy_from_slice(pixel);
+            }
+        }
+        result
+    }
+}
+
+/// Where a grid of pixels, `stride` apart, lies in each picture of a batch.
+fn pixel_offsets(shape: [usize; 4], [rows, columns]: [usize; 2], stride: usize) -> Vec<usize> {
+    let [batch, height, width, channels] = shape;
+    let mut offsets = Vec::with_capacity(batch * rows * columns);
+    for picture in 0..batch {
+        for row in 0..rows {
+            let start = (picture * height + row * stride) * width;
+            offsets.extend((0..columns).map(|column| (start + column * stride) * channels));
+        }
+    }
+    offsets
+}
+
+fn pad(values: &[f32], [batch, height, width, channels]: [usize; 4], margin: usize) -> Values {
+    let shape = [batch, height + 2 * margin, width + 2 * margin, channels];
+    let mut padded = Vec::with_capacity(shape.iter().product());
+    for (index, row) in values.chunks_exact(width * channels).enumerate() {
+        let line = index / height * shape[1] + index % height + margin;
+        padded.resize((line * shape[2] + margin) * channels, 0.0);
+        padded.extend_from_slice(row);
+    }
+    padded.resize(shape.iter().product(), 0.0);
+    Values::new(padded, shape)
+}

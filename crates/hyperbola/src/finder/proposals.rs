@@ -1,0 +1,148 @@
+//! Boxes from a detector as the regions for the fit, alone or weighed with the search's own echoes.
+
+use std::ops::Range;
+
+use echolith_core::Cancelled;
+use echolith_signal::resample_at;
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use super::curve::{CORE_PERIODS, Curve};
+use super::evidence::Echo;
+use super::follow::{mean, size};
+use super::image::{Image, TYPICAL_VELOCITY};
+use super::scan::EARLIEST_PERIODS;
+
+/// With 12 rows to a period, this draws the limbs in typical ground at about 55 degrees.
+const COLUMNS_PER_WAVELENGTH: f64 = 18.0;
+/// The picture starts this many periods before time zero.
+const LEAD_PERIODS: f64 = 1.5;
+/// The strongest direct wave to show, against echoes with an RMS of about 1.
+const BRIGHTEST: f32 = 8.0;
+/// Neither method is trusted further than this, for or against, in log odds.
+const SEARCH_RANGE: [f64; 2] = [-2.0, 4.0];
+const BOX_RANGE: [f64; 2] = [-2.5, 4.0];
+
+/// A box around one hyperbola, in the pixels of the picture that a [`Proposer`] was shown.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Proposal {
+    /// From its left edge to its right.
+    pub columns: Range<f64>,
+    /// From its top edge to its bottom.
+    pub rows: Range<f64>,
+    /// Roughly where the hyperbola has its top, as column and row.
+    pub apex: [f64; 2],
+    /// From 0 to 1. At 0.5 it is as likely an object as not.
+    pub score: f64,
+}
+
+/// Draws boxes around the hyperbolas in a picture, `[row, column]`, of a filtered and gained line.
+pub type Proposer<'a> = dyn Fn(ArrayView2<f32>) -> Result<Vec<Proposal>, Cancelled> + 'a;
+
+/// Where a [`Finder`](super::Finder) takes its hyperbolas from.
+#[derive(Clone, Copy)]
+pub enum Regions<'a> {
+    /// Its own search, which needs no training.
+    Search,
+    /// A detector's boxes.
+    Boxes(&'a Proposer<'a>),
+    /// Both, whose evidence is averaged.
+    Both(&'a Proposer<'a>),
+}
+
+/// A proposal on the image's axes.
+pub(super) struct Region {
+    along_m: Range<f64>,
+    times_ns: Range<f64>,
+    x_m: f64,
+    apex_ns: f64,
+    evidence: f64,
+}
+
+pub(super) fn regions(image: &Image, proposer: &Proposer) -> Result<Vec<Region>, Cancelled> {
+    let first = image.row(-LEAD_PERIODS * image.period_ns);
+    let rows = image.values.slice(s![.., first..=image.row(image.end_ns).max(first)]);
+    // Shallow objects show as dents in the direct wave, so it is put back.
+    let whole = Array2::from_shape_fn(rows.dim(), |(column, row)| {
+        let background = image.background[first + row].re * image.gain[first + row];
+        BRIGHTEST * ((rows[[column, row]].re + background) / BRIGHTEST).tanh()
+    });
+    // More than four columns to a trace would show only the interpolation.
+    let step =
+        (TYPICAL_VELOCITY * image.period_ns / COLUMNS_PER_WAVELENGTH / image.column_m).max(0.25);
+    let columns: Vec<f64> =
+        (0..=((image.columns() - 1) as f64 / step) as usize).map(|at| at as f64 * step).collect();
+    let picture = resample_at(whole.view(), Axis(0), &columns, step);
+
+    let along_m =
+        |column: f64| ((column - 0.5) * step * image.column_m).clamp(0.0, image.length_m());
+    let time_ns = |row: f64| image.time.at(first as f64 + row - 0.5);
+    let region = |Proposal { columns, rows, apex: [column, row], score }| Region {
+        along_m: along_m(columns.start)..along_m(columns.end),
+        times_ns: time_ns(rows.start)..time_ns(rows.end),
+        x_m: along_m(column),
+        apex_ns: time_ns(row).min(image.end_ns).max(EARLIEST_PERIODS * image.period_ns),
+        evidence: (score / (1.0 - score)).ln().clamp(-10.0, 10.0),
+    };
+    let is_sound = |region: &Region| (region.x_m + region.evidence).is_finite();
+    let mut regions: Vec<Region> =
+        proposer(picture.t())?.into_iter().map(region).filter(is_sound).collect();
+    regions.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+    Ok(regions)
+}
+
+impl Region {
+    /// Whether a curve's apex lies in the box, and nearer its middle than its sides.
+    fn holds(&self, curve: &Curve) -> bool {
+        let reach_m = 0.3 * (self.along_m.end - self.along_m.start);
+        self.times_ns.contains(&curve.apex_ns) && (curve.x_m - self.x_m).abs() < reach_m
+    }
+
+    /// The curve through the apex that gathers the most, settled on its echo if that stays in the box.
+    pub fn echo(&self, image: &Image) -> Echo {
+        let stack = |curve: &Curve, periods| {
+            size(&mean(image.span(curve, periods).map(|column| image.wavelet_on(curve, column))))
+        };
+        let trial = |step| Curve {
+            x_m: self.x_m,
+            apex_ns: self.apex_ns,
+            velocity: 0.04 * 1.1f64.powi(step),
+        };
+        // Every speed is judged over the whole box; a slow one would otherwise win on the apex alone.
+        let gathered = |curve: &Curve| {
+            let columns = image.within(self.x_m, (self.along_m.end - self.along_m.start) / 2.0);
+            size(&mean(columns.map(|column| image.wavelet_on(curve, column))))
+        };
+        let trials = (0..22).map(trial).map(|curve| (gathered(&curve), curve));
+        let (_, rough) = trials.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are trials");
+        let mut settled =
+            [CORE_PERIODS, 0.75].into_iter().filter_map(|periods| image.align(rough, periods));
+        let curve = settled.find(|curve| self.holds(curve)).unwrap_or(rough);
+        let amplitude = stack(&curve, 0.25) / image.gain[image.row(curve.apex_ns)];
+        Echo { curve, amplitude, evidence: self.evidence, likeness: 0.0 }
+    }
+}
+
+/// Gives each object the mean of the evidence from both methods. One that a method did not see
+/// gets that method's least.
+pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image) -> Vec<Echo> {
+    let both = |search: f64, boxed: f64| {
+        (search.clamp(SEARCH_RANGE[0], SEARCH_RANGE[1]) + boxed.clamp(BOX_RANGE[0], BOX_RANGE[1]))
+            / 2.0
+    };
+    let mut combined: Vec<Echo> = vec![];
+    for region in regions {
+        let inside = (0..objects.len()).filter(|&at| region.holds(&objects[at].curve));
+        match inside.max_by(|&a, &b| objects[a].evidence.total_cmp(&objects[b].evidence)) {
+            Some(at) => {
+                let object = objects.swap_remove(at);
+                combined.push(Echo { evidence: both(object.evidence, region.evidence), ..object });
+            }
+            None => combined
+                .push(Echo { evidence: both(f64::MIN, region.evidence), ..region.echo(image) }),
+        }
+    }
+    combined.extend(
+        objects.into_iter().map(|echo| Echo { evidence: both(echo.evidence, f64::MIN), ..echo }),
+    );
+    combined
+}
