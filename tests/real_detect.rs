@@ -4,7 +4,10 @@
 mod common;
 
 use common::data;
-use echolith::detect::{Bounds, Detection, Detector, Evaluation, Hit, Label, LabelSet, Metrics, Outcome, Picture, Source};
+use echolith::detect::{
+    Bounds, Detection, Detector, Evaluation, Hit, Label, LabelSet, Metrics, Outcome, Picture,
+    Source,
+};
 use echolith::ndarray::Axis;
 use echolith::{LocateOptions, Radargram, Search, locate};
 
@@ -17,7 +20,8 @@ fn set(name: &str) -> LabelSet {
 fn the_test_folders_score_as_the_model_card_says() {
     let detector = Detector::shipped();
     let score = |name: &str, hit| {
-        let metrics = detector.evaluate(&set(name), &Evaluation { hit, ..Evaluation::default() }).unwrap();
+        let metrics =
+            detector.evaluate(&set(name), &Evaluation { hit, ..Evaluation::default() }).unwrap();
         println!("{name}: {metrics}\n");
         metrics
     };
@@ -30,7 +34,8 @@ fn the_test_folders_score_as_the_model_card_says() {
 fn located(set: &LabelSet, search: Search) -> Metrics {
     let outcome = |entry: &echolith::detect::labels::Entry| {
         let grey = Picture::open(&entry.picture).unwrap().pixels().mean_axis(Axis(0)).unwrap();
-        let survey = Radargram::new((&grey - grey.mean().unwrap()).reversed_axes(), 1.0).unwrap().into();
+        let survey =
+            Radargram::new((&grey - grey.mean().unwrap()).reversed_axes(), 1.0).unwrap().into();
         let options = LocateOptions { search, ..LocateOptions::default() };
         let targets = locate(&survey, &options).unwrap().findings.targets;
         let detection = |target: &echolith::hyperbola::Target| {
@@ -52,11 +57,18 @@ fn the_default_finder_does_best_on_the_validation_pictures() {
     let mean_f1 = |search| {
         let f1 = |set: &LabelSet| {
             let Metrics { found, missed, false_alarms, f1, .. } = located(set, search);
-            println!("{search:?}, {}: {found} found, {missed} missed, {false_alarms} false, F1 {f1:.2?}", set.folder.display());
+            println!(
+                "{search:?}, {}: {found} found, {missed} missed, {false_alarms} false, F1 {f1:.2?}",
+                set.folder.display()
+            );
             f1.unwrap()
         };
         (sets.iter().map(f1).sum::<f64>() / 2.0, search)
     };
     let results = [Search::Untrained, Search::Trained, Search::Both].map(mean_f1);
-    assert_eq!(results.iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1, Search::default(), "{results:?}");
+    assert_eq!(
+        results.iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1,
+        Search::default(),
+        "{results:?}"
+    );
 }

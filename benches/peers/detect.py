@@ -4,6 +4,9 @@ Usage: detect.py THREADS. The weights are random, which costs the same, and batc
 folded into the convolutions, as it is for inference.
 """
 
+# PyTorch is too large to install for its types alone.
+# mypy: disable-error-code="import-not-found, misc"
+
 import json
 import statistics
 import sys

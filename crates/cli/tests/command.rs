@@ -213,13 +213,21 @@ fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
     let folder = Folder::new();
     folder.succeed("process roots.h5 -o clean.h5 --step background");
     folder.succeed("plot clean.h5 -o plot.png");
-    let found: Value = serde_json::from_str(&folder.succeed("detect run plot.png --json -o out --labels .")).unwrap();
+    let found: Value =
+        serde_json::from_str(&folder.succeed("detect run plot.png --json -o out --labels ."))
+            .unwrap();
     let boxes = found[0]["boxes"].as_array().unwrap();
     assert_eq!((&found[0]["image"], boxes.len()), (&"plot.png".into(), 5));
     for one in boxes {
-        let [x0, y0, x1, y1, score] = ["x0", "y0", "x1", "y1", "score"].map(|key| one[key].as_f64().unwrap());
+        let [x0, y0, x1, y1, score] =
+            ["x0", "y0", "x1", "y1", "score"].map(|key| one[key].as_f64().unwrap());
         let [x, y] = [0, 1].map(|axis| one["apex"][axis].as_f64().unwrap());
-        assert!(one["class"] == "hyperbola" && score <= 1.0 && (x0..x1).contains(&x) && (y0..y1).contains(&y));
+        assert!(
+            one["class"] == "hyperbola"
+                && score <= 1.0
+                && (x0..x1).contains(&x)
+                && (y0..y1).contains(&y)
+        );
     }
     assert!(folder.path("out/plot.png.boxes.png").is_file());
     let metrics: Value = serde_json::from_str(&folder.succeed("detect eval . --json")).unwrap();
@@ -227,7 +235,10 @@ fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
 
     fs::write(folder.path("broken.png"), "no picture").unwrap();
     let output = folder.run("detect run broken.png plot.png --json");
-    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("broken.png"));
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("broken.png")
+    );
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), found);
     assert_eq!(folder.run("detect run plot.png --labels .").status.code(), Some(1));
 }

@@ -119,13 +119,9 @@ impl Detector {
         let (Description { views, tile, classes, .. }, whole) =
             (&self.description, prepared.whole());
         let mut windows = vec![];
-        for (index, view) in views.iter().enumerate() {
+        for (index, View { zoom, .. }) in views.iter().enumerate() {
             let [across, down] = [0, 1].map(|axis| {
-                spans(
-                    whole.size()[axis] * view.zoom[axis],
-                    WINDOW_TILES[axis] * tile[axis],
-                    tile[axis],
-                )
+                spans(whole.size()[axis] * zoom[axis], WINDOW_TILES[axis] * tile[axis], tile[axis])
             });
             windows.extend(
                 across

@@ -33,6 +33,7 @@ mod picture;
 mod preprocessing;
 #[cfg(feature = "scenes")]
 pub mod scenes;
+mod texture;
 mod train;
 
 pub use detector::{Detection, Detector, View};
@@ -44,5 +45,6 @@ pub use metrics::{Hit, Metrics, Outcome};
 pub use model::{Description, Model};
 pub use network::{Processor, Size};
 pub use picture::Picture;
-pub use preprocessing::{Preprocessing, Scale, pulse_rows};
+pub use preprocessing::{Preprocessing, Scale};
+pub use texture::pulse_rows;
 pub use train::{BoxLoss, Milestone, Settings, Source, Start, Trained, Training};

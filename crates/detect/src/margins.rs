@@ -64,13 +64,17 @@ fn on_margin(pixels: ArrayView3<f32>, colour: ArrayView1<f32>) -> Option<Bounds>
     // Ticks stand out from the frame, and the frame is no echo either.
     let inner =
         ink.slice(s![area.y0 as usize..area.y1 as usize, area.x0 as usize..area.x1 as usize]);
-    let [(x0, x1), (y0, y1)] = [Axis(1), Axis(0)].map(|axis| {
+    let [[left, right], [top, bottom]] = [Axis(1), Axis(0)].map(|axis| {
         let shares: Vec<f32> = inner.axis_iter(axis).map(share).collect();
-        let is_solid = |share: &f32| *share > 0.5;
-        let most = shares.len() / 20;
-        let first = shares.iter().take(most).position(is_solid).map_or(0, |ticks| ticks + 2);
-        let last = shares.iter().rev().take(most).position(is_solid).map_or(0, |ticks| ticks + 2);
-        (first as f32, (shares.len() - last) as f32)
+        let (most, is_solid) = (shares.len() / 20, |share: &f32| *share > 0.6);
+        let ticks = [
+            shares.iter().take(most).position(is_solid),
+            shares.iter().rev().take(most).position(is_solid),
+        ];
+        ticks.map(|ticks| Some(ticks? as f32 + 2.0))
     });
-    Some(Bounds::new(x0, y0, x1, y1).shifted([area.x0, area.y0]))
+    // Without straight sides it is an echo, in a colour map whose zero is white or black.
+    left.and(top.or(bottom))?;
+    let [left, right, top, bottom] = [left, right, top, bottom].map(|trim| trim.unwrap_or(0.0));
+    Some(Bounds::new(area.x0 + left, area.y0 + top, area.x1 - right, area.y1 - bottom))
 }

@@ -2,23 +2,29 @@
 
 use echolith_core::statistics::median;
 use echolith_features::{Bounds, resize, size_of};
-use ndarray::{Array3, ArrayView2, Axis, CowArray, concatenate, s};
+use ndarray::{Array3, Axis, CowArray, concatenate, s};
 use serde::{Deserialize, Serialize};
 
 use crate::picture::amplitude;
+use crate::texture::{period_across, pulse_rows};
 use crate::{Error, Picture, Result};
 
 /// A picture is enlarged by no more than this.
 const MAX_ZOOM: f32 = 4.0;
+/// The period across over the period down. Steeper echoes crowd the cells, and flatter ones outgrow a tile.
+const USUAL_FLATNESS: [f32; 2] = [1.7, 6.0];
+/// Layers and noise mislead that measure, so it changes the width by no more than this.
+const WIDENING: [f32; 2] = [0.5, 4.0];
 const MAX_PREPARED_PIXELS: f32 = 2e8;
 
-/// How pictures are sized for the network. Their proportions are kept.
+/// How pictures are sized for the network.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scale {
     /// So that a period of the radar's pulse, as measured in the picture, spans this many rows.
+    /// Pictures whose echoes are very steep or very flat are also made wider or narrower.
     PulseRows(f32),
-    /// To this many rows.
+    /// To this many rows, in the same proportions.
     Height(usize),
     /// Not at all.
     Native,
@@ -92,17 +98,24 @@ impl Preprocessing {
             }
         };
         let height = area.size()[1];
+        let mut widening = 1.0;
         let zoom = match self.scale {
             Scale::PulseRows(rows) => {
-                let period = pulse_rows(pixels.index_axis(Axis(0), 0)).unwrap_or(height / 10.0);
+                let plane = pixels.index_axis(Axis(0), 0);
+                let period = pulse_rows(plane).unwrap_or(height / 10.0);
+                if let Some(flatness) = period_across(plane).map(|columns| columns / period) {
+                    let usual = flatness.clamp(USUAL_FLATNESS[0], USUAL_FLATNESS[1]);
+                    widening = (usual / flatness).clamp(WIDENING[0], WIDENING[1]);
+                }
                 (rows / period).min(MAX_ZOOM)
             }
             Scale::Height(rows) => rows as f32 / height,
             Scale::Native => 1.0,
         };
-        let zoom = zoom.min((MAX_PREPARED_PIXELS / area.area()).sqrt());
-        let mut planes =
-            resize(pixels.view(), area.size().map(|side| ((side * zoom).round() as usize).max(1)));
+        let zoom = zoom.min((MAX_PREPARED_PIXELS / area.area() / widening).sqrt());
+        let size =
+            [area.size()[0] * widening, height].map(|side| ((side * zoom).round() as usize).max(1));
+        let mut planes = resize(pixels.view(), size);
 
         for mut plane in planes.outer_iter_mut() {
             let level = median(plane.iter().copied()).unwrap_or(0.0);
@@ -126,42 +139,4 @@ impl Preprocessing {
 /// The last step, after any augmentation: faint echoes are lifted, and strong ones held back.
 pub(crate) fn compress(planes: &mut Array3<f32>) {
     planes.mapv_inplace(|value| 2.0 * value / (0.5 + value.abs()).sqrt());
-}
-
-/// The rows in one period of the pulse, from how each column correlates with itself further down.
-/// `None` if nothing in the picture, `[row, column]`, oscillates.
-pub fn pulse_rows(plane: ArrayView2<f32>) -> Option<f32> {
-    let step = plane.ncols().div_ceil(400).max(1) as isize;
-    let mut echoes = plane.slice(s![.., ..;step]).as_standard_layout().into_owned();
-    // Levels across are the direct wave or grid lines, and levels down are markers.
-    for mut row in echoes.rows_mut() {
-        row -= median(row.iter().copied())?;
-    }
-    echoes -= &echoes.mean_axis(Axis(0))?;
-    let power = echoes.fold(0.0, |sum, &value| sum + f64::from(value).powi(2));
-    let limit = 3.0 * (power / echoes.len() as f64).sqrt() as f32;
-    if !limit.is_normal() {
-        return None;
-    }
-    echoes.mapv_inplace(|value| (value / limit).clamp(-1.0, 1.0));
-
-    let ((rows, columns), flat) = (echoes.dim(), echoes.flatten());
-    let at =
-        |lag: usize| flat.slice(s![lag * columns..]).dot(&flat.slice(s![..(rows - lag) * columns]));
-    // White noise shows at lag 0 alone, so it is left out where the pulse is long enough.
-    let first = usize::from(rows > 1 && at(1) > 0.0);
-    let (mut previous, half) = (at(first), at(first) / 2.0);
-    for lag in first + 1..(rows / 4).min(200) {
-        let value = at(lag);
-        if value < half {
-            // A cosine halves in a sixth of its period.
-            let crossing = lag as f32 - (half - value) / (previous - value);
-            let angle = |period: f32| std::f32::consts::TAU * first as f32 / period;
-            let period =
-                |guess: f32| crossing * std::f32::consts::TAU / (angle(guess).cos() / 2.0).acos();
-            return Some(period(period(6.0 * crossing)));
-        }
-        previous = value;
-    }
-    None
 }

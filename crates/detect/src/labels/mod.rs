@@ -1,18 +1,20 @@
 //! Folders of pictures with their boxes, in YOLO text or Pascal VOC.
 
+mod files;
 mod split;
 mod voc;
 mod write;
 mod yolo;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{Warning, input::read_text};
 use echolith_features::{Bounds, Label};
 
-use crate::picture::{EXTENSIONS, size_of_file};
+use crate::picture::size_of_file;
 use crate::{Error, Result};
+use files::{Files, extension};
 pub use write::{is_written, write_classes, write_picture};
 pub use yolo::to_yolo;
 
@@ -131,64 +133,6 @@ impl LabelSet {
 
 pub(crate) fn position_of(name: &str, classes: &[String]) -> Option<usize> {
     classes.iter().position(|class| class.to_lowercase() == name.to_lowercase())
-}
-
-/// A set's files, by their lower-case stems.
-#[derive(Default)]
-struct Files {
-    pictures: BTreeMap<String, PathBuf>,
-    labels: BTreeMap<String, PathBuf>,
-    classes: Option<PathBuf>,
-}
-
-impl Files {
-    fn of(folder: &Path) -> Result<Self> {
-        let mut paths = list(folder)?;
-        for inner in paths.clone() {
-            if inner.is_dir()
-                && ["images", "labels", "jpegimages", "annotations"]
-                    .contains(&stem(&inner).as_str())
-            {
-                paths.extend(list(&inner)?);
-            }
-        }
-        let mut files = Self::default();
-        for path in paths.into_iter().filter(|path| !stem(path).starts_with('.') && path.is_file())
-        {
-            let kind = match extension(&path).as_str() {
-                "txt" | "names" if stem(&path) == "classes" => {
-                    files.classes.get_or_insert(path);
-                    continue;
-                }
-                "txt" if stem(&path).starts_with("readme") => continue,
-                "txt" | "xml" => &mut files.labels,
-                ending if EXTENSIONS.contains(&ending) => &mut files.pictures,
-                _ => continue,
-            };
-            if let Some(other) = kind.insert(stem(&path), path.clone()) {
-                return Err(Error::file(
-                    &path,
-                    format_args!("has the name of {}; keep one", other.display()),
-                ));
-            }
-        }
-        Ok(files)
-    }
-}
-
-fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths =
-        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let paths: BTreeSet<PathBuf> = paths.map_err(|cause| Error::file(folder, cause))?;
-    Ok(paths.into_iter().collect())
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn read(path: &Path) -> Result<String> {

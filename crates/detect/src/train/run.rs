@@ -42,7 +42,9 @@ impl<'a> Run<'a> {
         weights: Vec<f32>,
         folder: &Path,
     ) -> Result<Self> {
-        let start = checksum(&Model::new(description.clone(), &weights).to_bytes());
+        // The views play no part in learning.
+        let start = Model::new(Description { views: vec![], ..description.clone() }, &weights);
+        let start = checksum(&start.to_bytes());
         let identity = serde_json::to_vec(&(&training.settings, start, data.fingerprint()))
             .expect("settings are plain data");
         let state = State { fingerprint: checksum(&identity), ..State::default() };
@@ -107,6 +109,7 @@ impl<'a> Run<'a> {
         }
 
         let mut model = self.saved.best.take().expect("the last step is a milestone");
+        model.description.views = self.description.views.clone();
         let (min_score, validation) =
             self.score(&Detector::new(&model, self.training.processor))?;
         model.description.min_score = min_score;

@@ -40,6 +40,8 @@ fn a_written_set_reads_back() {
         (&labels, 0, 0)
     );
 
+    assert_eq!(LabelSet::open(folder.path().join("images")).unwrap().entries, set.entries);
+
     fs::rename(folder.path().join("labels/two.txt"), folder.path().join("labels/three.txt"))
         .unwrap();
     assert_eq!(LabelSet::open(folder.path()).unwrap().warnings.len(), 2);

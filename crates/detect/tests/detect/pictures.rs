@@ -187,7 +187,7 @@ fn a_model_of_version_1_gives_the_boxes_that_it_always_did() {
     assert_eq!(model.description().classes, ["shallow", "deep"]);
     let picture = Picture::new(radargram([200, 160], &[[90.0, 60.0]]).pixels).unwrap();
     let found = Detector::new(&model, Processor::Cpu).detect(&picture).unwrap();
-    let stored = [0.0; 5];
+    let stored = [54.53, 44.40, 124.66, 88.71, 91.82];
     let (b, score) = (found[0].bounds, 100.0 * found[0].score);
     let is_same = [b.x0, b.y0, b.x1, b.y1, score]
         .iter()
