@@ -1,5 +1,5 @@
 //! Rebuilds the shipped detector: simulates scenes, trains on them alone, then on them and on the
-//! real `train` folders. It takes about an hour on one core, and goes on if it was stopped.
+//! real `train` folders. It takes about 40 minutes on one core, and goes on if it was stopped.
 //!
 //!     cargo run --release --example train_detector -- DATA/hyperbolas out/detector
 //!
@@ -38,7 +38,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Ok::<_, echolith::detect::Error>(trained.model)
     };
     let scratch = Start::Scratch(Size::NANO, Preprocessing::default());
-    let first = train("simulated", scratch, 2000, 3e-3, std::slice::from_ref(&simulated))?;
-    train("mixed", Start::Model(first), 10_000, 2e-3, &[simulated, walls, utilities])?;
+    let first = train("simulated", scratch, 1500, 3e-3, std::slice::from_ref(&simulated))?;
+    train("mixed", Start::Model(first), 8000, 2e-3, &[simulated, walls, utilities])?;
     Ok(())
 }

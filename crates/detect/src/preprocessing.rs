@@ -10,11 +10,11 @@ use crate::texture::{period_across, pulse_rows};
 use crate::{Error, Picture, Result};
 
 /// A picture is enlarged by no more than this.
-const MAX_ZOOM: f32 = 4.0;
+const MAX_ZOOM: f32 = 2.0;
 /// The period across over the period down. Steeper echoes crowd the cells, and flatter ones outgrow a tile.
 const USUAL_FLATNESS: [f32; 2] = [1.7, 6.0];
 /// Layers and noise mislead that measure, so it changes the width by no more than this.
-const WIDENING: [f32; 2] = [0.5, 4.0];
+const WIDENING: [f32; 2] = [0.5, 8.0];
 const MAX_PREPARED_PIXELS: f32 = 2e8;
 
 /// How pictures are sized for the network.

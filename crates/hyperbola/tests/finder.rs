@@ -213,7 +213,7 @@ fn a_detectors_boxes_become_the_regions_of_the_fit() {
             let (columns, rows) = (column - 40.0..column + 40.0, row - 12.0..row + 24.0);
             Proposal { columns, rows, apex: [column + 3.0, row - 2.0], score }
         };
-        Ok(vec![at(2.2 / 3.0, row, 0.9), at(0.5, 0.9 * rows as f64, 0.6)])
+        Ok(vec![at(2.2 / 3.0, row, 0.9), at(0.5, 0.9 * rows as f64, 0.55)])
     };
     let find = |min_score, regions| {
         Finder { min_score, ..Finder::default() }.find_in(&line, regions).unwrap().targets

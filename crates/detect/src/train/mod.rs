@@ -195,16 +195,16 @@ impl Training {
     }
 }
 
-/// Views that differ only as the training tiles did.
+/// Views that differ only as the training tiles did. They lean to the large side, which parts close objects.
 fn views(augmentation: &Augmentation) -> Vec<View> {
-    let step = |most: f32| (1.0 + most.abs()).sqrt().min(2.0);
+    let step = |most: f32| (1.0 + most.abs()).min(2.0);
     let (both, across) = (step(augmentation.zoom), step(augmentation.stretch[0]));
     let (mirror, invert) = (augmentation.mirror[0] > 0.0, augmentation.polarity > 0.0);
     let mut views = vec![
         View::PLAIN,
         View { zoom: [both; 2], mirror, invert: false },
-        View { zoom: [1.0 / across, 1.0], mirror, invert },
-        View { zoom: [across, 1.0], mirror: false, invert },
+        View { zoom: [1.0 / across.sqrt(), 1.0], mirror, invert },
+        View { zoom: [across, both.sqrt()], mirror: false, invert },
     ];
     views.dedup();
     views

@@ -24,6 +24,7 @@ use serde::Serialize;
 use self::evidence::Echo;
 use self::image::{Image, TYPICAL_VELOCITY};
 use self::picks::Followed;
+use self::proposals::Proposed;
 pub use self::proposals::{Proposal, Proposer, Regions};
 use self::traces::Traces;
 use crate::cylinder::Geometry;
@@ -117,7 +118,9 @@ impl Finder {
         let distances_m = distances_m(radargram);
         let (image, echoes) = match &distances_m {
             Some(distances_m) => {
-                self.search(Image::new(&traces, distances_m), self.velocity, regions)?
+                let image = Image::new(&traces, distances_m);
+                let proposed = regions.propose(&image)?;
+                self.search(image, self.velocity, &proposed)?
             }
             None => self.search_every_scale(&traces, radargram.traces(), regions)?,
         };
@@ -253,19 +256,15 @@ impl Finder {
         &self,
         image: Image,
         velocity: Option<Velocity>,
-        regions: Regions,
+        regions: &Proposed,
     ) -> Result<(Image, Vec<Echo>)> {
         let first =
             |echoes| repeats::first_echoes(echoes, &image, velocity.map(Velocity::m_per_ns));
         let searched = || search::echoes(&image, &self.progress).map(first);
         let mut echoes = match regions {
-            Regions::Search => searched()?,
-            Regions::Boxes(proposer) => first(
-                proposals::regions(&image, proposer)?.iter().map(|one| one.echo(&image)).collect(),
-            ),
-            Regions::Both(proposer) => {
-                proposals::combine(searched()?, &proposals::regions(&image, proposer)?, &image)
-            }
+            Proposed::Nothing => searched()?,
+            Proposed::Only(boxes) => first(boxes.iter().map(|one| one.echo(&image)).collect()),
+            Proposed::Also(boxes) => proposals::combine(searched()?, boxes, &image),
         };
         echoes.retain(|echo| echo.score() >= self.min_score);
         Ok((image, echoes))
@@ -280,11 +279,17 @@ impl Finder {
         regions: Regions,
     ) -> Result<(Image, Vec<Echo>)> {
         let wavelength_m = TYPICAL_VELOCITY * traces.period_ns;
-        let at_scale = |traces_per_wavelength: usize| {
+        let image = |traces_per_wavelength: usize| {
             let distances_m: Vec<f64> = (0..count)
                 .map(|trace| trace as f64 * wavelength_m / traces_per_wavelength as f64)
                 .collect();
-            self.search(Image::new(traces, &distances_m), None, regions)
+            Image::new(traces, &distances_m)
+        };
+        // A detector suits the picture to itself, so one spacing serves it.
+        let proposed = regions.propose(&image(12))?;
+        let at_scale = |traces_per_wavelength: usize| {
+            let proposed = proposed.stretched(12.0 / traces_per_wavelength as f64);
+            self.search(image(traces_per_wavelength), None, &proposed)
         };
         let worth = |(_, echoes): &(Image, Vec<Echo>)| {
             echoes.iter().map(|echo| echo.evidence.max(0.1)).sum::<f64>()

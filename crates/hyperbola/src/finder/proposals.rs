@@ -10,6 +10,7 @@ use super::curve::{CORE_PERIODS, Curve};
 use super::evidence::Echo;
 use super::follow::{mean, size};
 use super::image::{Image, TYPICAL_VELOCITY};
+use super::ramp;
 use super::scan::EARLIEST_PERIODS;
 
 /// With 12 rows to a period, this draws the limbs in typical ground at about 55 degrees.
@@ -18,9 +19,14 @@ const COLUMNS_PER_WAVELENGTH: f64 = 18.0;
 const LEAD_PERIODS: f64 = 1.5;
 /// The strongest direct wave to show, against echoes with an RMS of about 1.
 const BRIGHTEST: f32 = 8.0;
-/// Neither method is trusted further than this, for or against, in log odds.
-const SEARCH_RANGE: [f64; 2] = [-2.0, 4.0];
-const BOX_RANGE: [f64; 2] = [-2.5, 4.0];
+/// The most that either method counts for an object, in log odds.
+const MOST_EVIDENCE: f64 = 4.0;
+/// The most that the detector counts against one.
+const BOX_DOUBT: f64 = 2.0;
+/// The most that the search counts against one. It misses arches without tails, so its doubt means
+/// little, except in the direct wave: uneven ground dents that as a shallow pipe does.
+const SEARCH_DOUBT: f64 = 0.8;
+const DIRECT_WAVE_PERIODS: [f64; 2] = [0.45, 0.6];
 
 /// A box around one hyperbola, in the pixels of the picture that a [`Proposer`] was shown.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,7 +55,41 @@ pub enum Regions<'a> {
     Both(&'a Proposer<'a>),
 }
 
+/// The boxes that stand in for the search, or beside it.
+pub(super) enum Proposed {
+    Nothing,
+    Only(Vec<Region>),
+    Also(Vec<Region>),
+}
+
+impl Regions<'_> {
+    pub(super) fn propose(self, image: &Image) -> Result<Proposed, Cancelled> {
+        Ok(match self {
+            Self::Search => Proposed::Nothing,
+            Self::Boxes(proposer) => Proposed::Only(regions(image, proposer)?),
+            Self::Both(proposer) => Proposed::Also(regions(image, proposer)?),
+        })
+    }
+}
+
+impl Proposed {
+    /// On a line that is `factor` times as long.
+    pub fn stretched(&self, factor: f64) -> Self {
+        let stretch = |region: &Region| Region {
+            along_m: factor * region.along_m.start..factor * region.along_m.end,
+            x_m: factor * region.x_m,
+            ..region.clone()
+        };
+        match self {
+            Self::Nothing => Self::Nothing,
+            Self::Only(regions) => Self::Only(regions.iter().map(stretch).collect()),
+            Self::Also(regions) => Self::Also(regions.iter().map(stretch).collect()),
+        }
+    }
+}
+
 /// A proposal on the image's axes.
+#[derive(Clone)]
 pub(super) struct Region {
     along_m: Range<f64>,
     times_ns: Range<f64>,
@@ -58,7 +98,7 @@ pub(super) struct Region {
     evidence: f64,
 }
 
-pub(super) fn regions(image: &Image, proposer: &Proposer) -> Result<Vec<Region>, Cancelled> {
+fn regions(image: &Image, proposer: &Proposer) -> Result<Vec<Region>, Cancelled> {
     let first = image.row(-LEAD_PERIODS * image.period_ns);
     let rows = image.values.slice(s![.., first..=image.row(image.end_ns).max(first)]);
     // Shallow objects show as dents in the direct wave, so it is put back.
@@ -125,24 +165,26 @@ impl Region {
 /// Gives each object the mean of the evidence from both methods. One that a method did not see
 /// gets that method's least.
 pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image) -> Vec<Echo> {
-    let both = |search: f64, boxed: f64| {
-        (search.clamp(SEARCH_RANGE[0], SEARCH_RANGE[1]) + boxed.clamp(BOX_RANGE[0], BOX_RANGE[1]))
-            / 2.0
+    let both = |echo: Echo, search: f64, boxed: f64| {
+        let periods = echo.curve.apex_ns / image.period_ns;
+        let doubt = SEARCH_DOUBT
+            + MOST_EVIDENCE * ramp(periods, DIRECT_WAVE_PERIODS[1], DIRECT_WAVE_PERIODS[0]);
+        let sum = search.clamp(-doubt, MOST_EVIDENCE) + boxed.clamp(-BOX_DOUBT, MOST_EVIDENCE);
+        Echo { evidence: sum / 2.0, ..echo }
     };
     let mut combined: Vec<Echo> = vec![];
     for region in regions {
         let inside = (0..objects.len()).filter(|&at| region.holds(&objects[at].curve));
-        match inside.max_by(|&a, &b| objects[a].evidence.total_cmp(&objects[b].evidence)) {
-            Some(at) => {
-                let object = objects.swap_remove(at);
-                combined.push(Echo { evidence: both(object.evidence, region.evidence), ..object });
-            }
-            None => combined
-                .push(Echo { evidence: both(f64::MIN, region.evidence), ..region.echo(image) }),
-        }
+        combined.push(
+            match inside.max_by(|&a, &b| objects[a].evidence.total_cmp(&objects[b].evidence)) {
+                Some(at) => {
+                    let object = objects.swap_remove(at);
+                    both(object, object.evidence, region.evidence)
+                }
+                None => both(region.echo(image), f64::MIN, region.evidence),
+            },
+        );
     }
-    combined.extend(
-        objects.into_iter().map(|echo| Echo { evidence: both(echo.evidence, f64::MIN), ..echo }),
-    );
+    combined.extend(objects.into_iter().map(|object| both(object, object.evidence, f64::MIN)));
     combined
 }
