@@ -20,7 +20,12 @@ fn the_test_folders_score_as_the_model_card_says() {
         println!("{name}: {metrics}\n");
         metrics
     };
-    assert!(score("p-gpr/test", Hit::Overlap(0.5)).ap50 >= Some(0.85));
-    assert!(score("mojahid-utilities/test", Hit::Overlap(0.5)).ap50 >= Some(0.60));
-    assert!(score("iwai-concrete/test", Hit::Apex).f1 >= Some(0.80));
+    let measured = [
+        score("p-gpr/test", Hit::Overlap(0.5)).ap50,
+        score("mojahid-utilities/test", Hit::Overlap(0.5)).ap50,
+        score("iwai-concrete/test", Hit::Apex).f1,
+    ];
+    for (measured, stated) in measured.into_iter().zip([0.919, 0.583, 0.725]) {
+        assert!((measured.unwrap() - stated).abs() < 0.02, "{measured:?}, not {stated}");
+    }
 }

@@ -221,5 +221,5 @@ fn a_detectors_boxes_become_the_regions_of_the_fit() {
     assert_at(&find(0.7, Regions::Boxes(&proposer)), &[(2.2, 0.7)]);
     let both = find(0.5, Regions::Both(&proposer));
     assert_at(&both, &[(0.8, 0.4), (2.2, 0.7)]);
-    assert!(both[1].score > both[0].score);
+    assert_eq!(both[0], find(0.5, Regions::Search)[0]);
 }

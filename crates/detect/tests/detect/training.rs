@@ -56,7 +56,7 @@ fn a_narrow_network_learns_two_classes_from_three_channels() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "slow"]
 fn yolov5s_learns_a_small_set() {
     assert_learns(&training(Size::SMALL, 1, 200));
 }

@@ -15,7 +15,7 @@ pub enum Search {
     /// The boxes of the trained detector.
     #[cfg(feature = "detect")]
     Trained,
-    /// Both, with their evidence averaged.
+    /// All that the untrained search finds, and what the boxes add to it.
     #[cfg(feature = "detect")]
     #[default]
     Both,

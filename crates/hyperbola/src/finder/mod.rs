@@ -33,6 +33,8 @@ use crate::target::Target;
 
 /// Fewer traces than this cannot show both limbs of a curve.
 const MIN_TRACES: usize = 7;
+/// The spacing at which a line that has none is shown to a detector.
+const BOXES_TRACES_PER_WAVELENGTH: usize = 24;
 
 /// Finds and measures the objects under a line, from raw or processed traces.
 ///
@@ -286,9 +288,10 @@ impl Finder {
             Image::new(traces, &distances_m)
         };
         // A detector suits the picture to itself, so one spacing serves it.
-        let proposed = regions.propose(&image(12))?;
+        let proposed = regions.propose(&image(BOXES_TRACES_PER_WAVELENGTH))?;
         let at_scale = |traces_per_wavelength: usize| {
-            let proposed = proposed.stretched(12.0 / traces_per_wavelength as f64);
+            let proposed = proposed
+                .stretched(BOXES_TRACES_PER_WAVELENGTH as f64 / traces_per_wavelength as f64);
             self.search(image(traces_per_wavelength), None, &proposed)
         };
         let worth = |(_, echoes): &(Image, Vec<Echo>)| {

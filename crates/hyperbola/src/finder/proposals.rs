@@ -19,10 +19,8 @@ const COLUMNS_PER_WAVELENGTH: f64 = 18.0;
 const LEAD_PERIODS: f64 = 1.5;
 /// The strongest direct wave to show, against echoes with an RMS of about 1.
 const BRIGHTEST: f32 = 8.0;
-/// The most that either method counts for an object, in log odds.
+/// The most that a box counts for an object, in log odds.
 const MOST_EVIDENCE: f64 = 4.0;
-/// The most that the detector counts against one.
-const BOX_DOUBT: f64 = 2.0;
 /// The most that the search counts against one. It misses arches without tails, so its doubt means
 /// little, except in the direct wave: uneven ground dents that as a shallow pipe does.
 const SEARCH_DOUBT: f64 = 0.8;
@@ -51,7 +49,7 @@ pub enum Regions<'a> {
     Search,
     /// A detector's boxes.
     Boxes(&'a Proposer<'a>),
-    /// Both, whose evidence is averaged.
+    /// All that the search finds, and what the boxes add to it.
     Both(&'a Proposer<'a>),
 }
 
@@ -162,15 +160,15 @@ impl Region {
     }
 }
 
-/// Gives each object the mean of the evidence from both methods. One that a method did not see
-/// gets that method's least.
+/// Adds the boxes to the search's objects. A box raises its object's evidence to the mean of both
+/// methods, and never lowers it: the detector misses what noise or the line's end disfigures.
 pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image) -> Vec<Echo> {
     let both = |echo: Echo, search: f64, boxed: f64| {
         let periods = echo.curve.apex_ns / image.period_ns;
         let doubt = SEARCH_DOUBT
             + MOST_EVIDENCE * ramp(periods, DIRECT_WAVE_PERIODS[1], DIRECT_WAVE_PERIODS[0]);
-        let sum = search.clamp(-doubt, MOST_EVIDENCE) + boxed.clamp(-BOX_DOUBT, MOST_EVIDENCE);
-        Echo { evidence: sum / 2.0, ..echo }
+        let mean = (search.max(-doubt) + boxed.min(MOST_EVIDENCE)) / 2.0;
+        Echo { evidence: mean.max(search), ..echo }
     };
     let mut combined: Vec<Echo> = vec![];
     for region in regions {
@@ -185,6 +183,6 @@ pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image)
             },
         );
     }
-    combined.extend(objects.into_iter().map(|object| both(object, object.evidence, f64::MIN)));
+    combined.extend(objects);
     combined
 }

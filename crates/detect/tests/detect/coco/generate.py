@@ -28,7 +28,14 @@ truth.dataset = {
     "images": [{"id": picture} for picture in range(20)],
     "categories": [{"id": kind} for kind in range(4)],
     "annotations": [
-        {"id": at + 1, "image_id": picture, "category_id": kind, "bbox": box, "iscrowd": 0, "area": 1}
+        {
+            "id": at + 1,
+            "image_id": picture,
+            "category_id": kind,
+            "bbox": box,
+            "iscrowd": 0,
+            "area": 1,
+        }
         for at, (picture, kind, *box) in enumerate(labels)
     ],
 }
