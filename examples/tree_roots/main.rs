@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use echolith::hyperbola::{Cylinder, Target};
 use echolith::plot::{Chart, Series};
-use echolith::{Layout, LocateOptions, Velocity};
+use echolith::{Layout, LocateOptions, Search, Velocity};
 
 use crate::common::{Buried, Experiment, Result, mean, median};
 use crate::scenes::{line, root};
@@ -30,23 +30,41 @@ struct Measured {
     target: Option<Target>,
 }
 
+/// How the detector does on the scans of the three tables.
+#[derive(Default)]
+struct Boxes {
+    roots: usize,
+    drawn: usize,
+    right: usize,
+}
+
 fn main() -> Result<()> {
-    let mut charts = locations()?;
-    charts.extend(diameters()?);
+    let mut boxes = Boxes::default();
+    let mut charts = locations(&mut boxes)?;
+    charts.extend(diameters(&mut boxes)?);
     std::fs::write(out("tables.png"), Chart::sheet(&charts, 3, (520, 420))?)?;
-    trough()?;
+    trough(&mut boxes)?;
+    let Boxes { roots, drawn, right } = boxes;
+    println!(
+        "\nThe detector's boxes give {right} of these {roots} roots, and {} other targets.",
+        drawn.saturating_sub(right)
+    );
     field()
 }
 
-fn locations() -> Result<Vec<Chart>> {
+fn locations(boxes: &mut Boxes) -> Result<Vec<Chart>> {
     println!(
         "Table 1: distance from the true centre (cm), for 2 cm roots\n\n   MHz  depth   paper    TPFC  waveform"
     );
     let mut charts = Vec::new();
     for (mhz, printed_cm) in paper::FREQUENCIES_MHZ.into_iter().zip(paper::DISTANCES_CM) {
         let roots = (1..=5).map(|place| root(0.5 * f64::from(place), 0.1 * f64::from(place), 0.02));
-        let measured =
-            measure(&line(mhz, 0.005, 2.9, roots.collect(), None), &format!("depths_{mhz}"), true)?;
+        let measured = measure(
+            &line(mhz, 0.005, 2.9, roots.collect(), None),
+            &format!("depths_{mhz}"),
+            true,
+            boxes,
+        )?;
         let rows: Vec<(f64, [Option<f64>; 3])> = (measured.iter().zip(printed_cm))
             .map(|(one, printed_cm)| {
                 (
@@ -64,7 +82,7 @@ fn locations() -> Result<Vec<Chart>> {
     Ok(charts)
 }
 
-fn diameters() -> Result<Vec<Chart>> {
+fn diameters(boxes: &mut Boxes) -> Result<Vec<Chart>> {
     println!(
         "Table 2: diameter (cm), for roots 0.2 m deep\n\n   MHz gridded  paper    TPFC  waveform"
     );
@@ -77,6 +95,7 @@ fn diameters() -> Result<Vec<Chart>> {
                 &experiment,
                 &format!("diameter_{mhz}_{}mm", 10.0 * true_cm),
                 true_cm == 6.0,
+                boxes,
             )?
             .remove(0);
             rows.push((
@@ -117,7 +136,7 @@ fn diameters() -> Result<Vec<Chart>> {
     Ok(charts)
 }
 
-fn trough() -> Result<()> {
+fn trough(boxes: &mut Boxes) -> Result<()> {
     println!(
         "Table 3: the paper's figures are from real branches, and ours from their layout in simulated uneven soil\n"
     );
@@ -127,7 +146,7 @@ fn trough() -> Result<()> {
     for index in 0..2 {
         let (roots, printed) = paper::trough(index);
         let experiment = line(1000.0, 0.0025, roots[4].x_m + 0.35, roots, Some(index as u64));
-        let measured = measure(&experiment, &format!("trough_{index}"), true)?;
+        let measured = measure(&experiment, &format!("trough_{index}"), true, boxes)?;
         for ((number, one), [distance_cm, diameter_mm]) in
             (5 * index + 1..).zip(measured).zip(printed)
         {
@@ -180,17 +199,27 @@ fn field() -> Result<()> {
     Ok(())
 }
 
-fn measure(experiment: &Experiment, name: &str, is_drawn: bool) -> Result<Vec<Measured>> {
+fn measure(
+    experiment: &Experiment,
+    name: &str,
+    is_drawn: bool,
+    boxes: &mut Boxes,
+) -> Result<Vec<Measured>> {
     let (survey, roots) = experiment.run(&out(&format!("{name}.h5")))?;
     let (options, line) = (options()?, survey.channel(0)?);
     let report = echolith::locate(&survey, &options)?;
     if is_drawn {
         report.save(OUT)?;
     }
-    // TPFC gets no help from the waveform fit.
-    let timed =
-        echolith::locate(&survey, &LocateOptions { travel_time_only: true, ..options.clone() })?
-            .findings;
+    // The paper's chain: the detector's boxes alone, and no help from the waveform fit.
+    let timed = echolith::locate(
+        &survey,
+        &LocateOptions { search: Search::Trained, travel_time_only: true, ..options.clone() },
+    )?
+    .findings;
+    boxes.roots += roots.len();
+    boxes.drawn += timed.targets.len();
+    boxes.right += roots.iter().filter(|root| root.found_in(&timed.targets).is_some()).count();
     let one = |root: Buried| Measured {
         tpfc: root
             .found_in(&timed.targets)

@@ -1,4 +1,4 @@
-//! The paper's own method, in the box that the search puts round a hyperbola.
+//! The paper's own method, round a hyperbola that the detector has found.
 
 use echolith::hyperbola::chain::Chain;
 use echolith::hyperbola::{Cylinder, Findings, Geometry, Target, Tpfc};

@@ -2,6 +2,7 @@
 
 mod batch;
 mod convert;
+mod detect;
 mod info;
 mod input;
 mod locate;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     Locate(locate::Locate),
     Roots(roots::Roots),
+    #[command(subcommand)]
+    Detect(detect::Detect),
     Info(info::Info),
     Convert(convert::Convert),
     Process(process::Process),
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Locate(command) => command.run(),
         Command::Roots(command) => command.run(),
+        Command::Detect(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Process(command) => command.run(),

@@ -17,12 +17,17 @@
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
 //! | `locate` (default) | The four above, `locate` with its table, files and picture, and `map_roots` |
+//! | `features` | `features`: augmentation of labelled pictures |
+//! | `detect` (default) | `detect`: the trained detector, which `locate` then uses too. It builds burn |
+//! | `wgpu` | The detector on a GPU |
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 
+#[cfg(feature = "detect")]
+pub mod detect;
 #[cfg(feature = "field")]
 pub mod field;
 #[cfg(feature = "locate")]
@@ -41,6 +46,8 @@ pub use echolith_core::{
 pub use echolith_core::{DepthScale, Place, Stream, Utm, VelocityModel};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
+#[cfg(feature = "features")]
+pub use echolith_features as features;
 #[cfg(feature = "hyperbola")]
 pub use echolith_hyperbola as hyperbola;
 #[cfg(feature = "io")]
@@ -52,7 +59,7 @@ pub use echolith_scene as scene;
 #[cfg(feature = "signal")]
 pub use echolith_signal as signal;
 #[cfg(feature = "locate")]
-pub use locate::{LocateError, LocateOptions, Report, locate};
+pub use locate::{LocateError, LocateOptions, Report, Search, locate};
 #[cfg(feature = "locate")]
 pub use roots::{Layout, RootReport, map_roots};
 #[cfg(feature = "simulate")]

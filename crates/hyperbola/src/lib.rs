@@ -32,7 +32,7 @@ mod waveform;
 
 pub use cylinder::{Cylinder, Geometry};
 pub use error::Error;
-pub use finder::{Finder, Findings};
+pub use finder::{Finder, Findings, Proposal, Proposer, Regions};
 pub use target::{Material, Method, Target};
 pub use tpfc::{Fit, Pick, Tpfc, Uncertainty};
 pub use waveform::{Comparison, Source, WaveformFit};

@@ -9,6 +9,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod boxes;
 mod canvas;
 mod chart;
 mod figure;
@@ -16,6 +17,7 @@ mod map;
 mod range_time;
 mod shading;
 
+pub use boxes::{Boxes, Tagged};
 pub use canvas::Error;
 pub use chart::{Chart, Series};
 pub use figure::{Curve, DepthAxis, Figure};

@@ -7,6 +7,7 @@ mod follow;
 mod height;
 mod image;
 mod picks;
+mod proposals;
 mod repeats;
 mod scan;
 mod search;
@@ -23,6 +24,8 @@ use serde::Serialize;
 use self::evidence::Echo;
 use self::image::{Image, TYPICAL_VELOCITY};
 use self::picks::Followed;
+use self::proposals::Proposed;
+pub use self::proposals::{Proposal, Proposer, Regions};
 use self::traces::Traces;
 use crate::cylinder::Geometry;
 use crate::error::{Error, Result};
@@ -35,6 +38,8 @@ const ERASING_STEPS: [&str; 7] =
     ["envelope", "phase", "frequency", "stolt", "kirchhoff", "depth", "topography"];
 /// Begins the warnings that a waveform fit of every target makes moot.
 pub(crate) const BY_TRAVEL_TIME: &str = "by travel time, ";
+/// The spacing at which a line that has none is shown to a detector.
+const BOXES_TRACES_PER_WAVELENGTH: usize = 24;
 
 /// Finds and measures the objects under a line, from raw or processed traces.
 ///
@@ -99,6 +104,11 @@ impl Finder {
     /// Searches the line. Time zero, antenna separation and height are taken from the radargram
     /// where it has them.
     pub fn find(&self, radargram: &Radargram) -> Result<Findings> {
+        self.find_in(radargram, Regions::Search)
+    }
+
+    /// As [`Finder::find`], but a detector's boxes may say where the hyperbolas are.
+    pub fn find_in(&self, radargram: &Radargram, regions: Regions) -> Result<Findings> {
         self.check(radargram)?;
         let mut findings =
             Findings { dominant_mhz: dominant_frequency_mhz(radargram), ..Findings::default() };
@@ -114,8 +124,12 @@ impl Finder {
 
         let distances_m = distances_m(radargram);
         let (image, echoes) = match &distances_m {
-            Some(distances_m) => self.search(Image::new(&traces, distances_m), self.velocity)?,
-            None => self.search_every_scale(&traces, radargram.traces())?,
+            Some(distances_m) => {
+                let image = Image::new(&traces, distances_m);
+                let proposed = regions.propose(&image)?;
+                self.search(image, self.velocity, &proposed)?
+            }
+            None => self.search_every_scale(&traces, radargram.traces(), regions)?,
         };
         drop(traces);
         if image.column_m > TYPICAL_VELOCITY * image.period_ns {
@@ -246,22 +260,45 @@ impl Finder {
         Ok(check_finite(radargram.samples())?)
     }
 
-    fn search(&self, image: Image, velocity: Option<Velocity>) -> Result<(Image, Vec<Echo>)> {
-        let echoes = search::echoes(&image, &self.progress)?;
-        let mut echoes = repeats::first_echoes(echoes, &image, velocity.map(Velocity::m_per_ns));
+    fn search(
+        &self,
+        image: Image,
+        velocity: Option<Velocity>,
+        regions: &Proposed,
+    ) -> Result<(Image, Vec<Echo>)> {
+        let first =
+            |echoes| repeats::first_echoes(echoes, &image, velocity.map(Velocity::m_per_ns));
+        let searched = || search::echoes(&image, &self.progress).map(first);
+        let mut echoes = match regions {
+            Proposed::Nothing => searched()?,
+            Proposed::Only(boxes) => first(boxes.iter().map(|one| one.echo(&image)).collect()),
+            Proposed::Also(boxes) => proposals::combine(searched()?, boxes, &image),
+        };
         echoes.retain(|echo| echo.score() >= self.min_score);
         Ok((image, echoes))
     }
 
     /// Tries spacings from the coarsest that shows a curve down to the finest that leaves room for
     /// one, and keeps that with the most evidence.
-    fn search_every_scale(&self, traces: &Traces, count: usize) -> Result<(Image, Vec<Echo>)> {
+    fn search_every_scale(
+        &self,
+        traces: &Traces,
+        count: usize,
+        regions: Regions,
+    ) -> Result<(Image, Vec<Echo>)> {
         let wavelength_m = TYPICAL_VELOCITY * traces.period_ns;
-        let at_scale = |traces_per_wavelength: usize| {
+        let image = |traces_per_wavelength: usize| {
             let distances_m: Vec<f64> = (0..count)
                 .map(|trace| trace as f64 * wavelength_m / traces_per_wavelength as f64)
                 .collect();
-            self.search(Image::new(traces, &distances_m), None)
+            Image::new(traces, &distances_m)
+        };
+        // A detector suits the picture to itself, so one spacing serves it.
+        let proposed = regions.propose(&image(BOXES_TRACES_PER_WAVELENGTH))?;
+        let at_scale = |traces_per_wavelength: usize| {
+            let proposed = proposed
+                .stretched(BOXES_TRACES_PER_WAVELENGTH as f64 / traces_per_wavelength as f64);
+            self.search(image(traces_per_wavelength), None, &proposed)
         };
         let worth = |(_, echoes): &(Image, Vec<Echo>)| {
             echoes.iter().map(|echo| echo.evidence.max(0.1)).sum::<f64>()

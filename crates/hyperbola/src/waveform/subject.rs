@@ -140,7 +140,7 @@ impl Subject {
         problem.freedom = verdict::freedom(&model, &(&problem.data - &model));
         let minima = tournament(&problem, minima.iter().map(Descent::guess).collect());
         let quick = problem.modeller.traces(minima.first()?.parts());
-        let verdict = Verdict::new(&problem, &minima, &model)?;
+        let verdict = Verdict::new(&problem, &minima, &model, &setting.neighbours)?;
         (verdict.explained
             >= WORTH_DRAWING[usize::from(self.index.is_none() && self.fit.is_some())])
         .then(|| Fitted {

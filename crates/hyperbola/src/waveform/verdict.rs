@@ -7,6 +7,7 @@ use super::Source;
 use super::descent::Descent;
 use super::guess::{Guess, Unknown};
 
+use super::model::Body;
 use super::patch::local_power;
 use super::problem::{Problem, energy};
 
@@ -23,6 +24,8 @@ const UNEVEN_SHARE: f64 = 0.03;
 /// is for a real antenna, whose own pattern changes both.
 const OPAQUE_SHARES: [f64; 2] = [0.08, 0.4];
 const OPAQUE_WAVELENGTHS: f64 = 0.035;
+/// Only one bounce is modelled. This is per radian that a neighbour's radius takes up.
+const CROWDED_SHARE: f64 = 0.2;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Verdict {
@@ -39,7 +42,12 @@ pub(super) struct Verdict {
 
 impl Verdict {
     /// `minima` are best first, and `model` is the best one's, weighed.
-    pub fn new(problem: &Problem, minima: &[Descent], model: &Array2<f32>) -> Option<Self> {
+    pub fn new(
+        problem: &Problem,
+        minima: &[Descent],
+        model: &Array2<f32>,
+        neighbours: &[Body],
+    ) -> Option<Self> {
         let (record, best) = (problem.modeller.record, minima.first()?);
         let sizes = |guess: &Guess| {
             let body = guess.body(record);
@@ -84,6 +92,12 @@ impl Verdict {
         let unexplained =
             energy(&(&best.residual * &nearness)) / energy(&(&problem.data * &nearness));
         let share = MODEL_SHARE.hypot((unexplained.sqrt() / 2.0).min(UNEVEN_SHARE));
+        let own = best.guess().body(record);
+        let angle = |other: &Body| {
+            other.radius_m
+                / (other.x_m - own.x_m).hypot(other.depth_m - own.depth_m).max(other.radius_m)
+        };
+        let crowding = neighbours.iter().map(angle).fold(0.0, f64::max);
         let opaque_share = OPAQUE_SHARES[usize::from(problem.beliefs.source == Source::Antenna)];
         let opaque_m = problem.opacity(&best.guess())
             * (opaque_share * reported[0]).hypot(OPAQUE_WAVELENGTHS * wavelength_m);
@@ -96,7 +110,7 @@ impl Verdict {
         Some(Self {
             explained: 1.0 - unexplained,
             misfit: energy(&best.residual) / energy(&problem.data),
-            diameter_sd_m: sd_m(0).hypot(opaque_m),
+            diameter_sd_m: sd_m(0).hypot(opaque_m).hypot(CROWDED_SHARE * crowding * reported[0]),
             top_depth_sd_m: sd_m(1),
             ln_soil_sd: (squares[2] / total).sqrt(),
             kind_share: alike / total,
