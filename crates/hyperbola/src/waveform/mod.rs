@@ -59,11 +59,11 @@ pub enum Source {
 /// use echolith_hyperbola::{Finder, WaveformFit};
 ///
 /// # let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/roots.h5");
-/// // Five simulated roots, 1.95 cm thick.
+/// // Five roots, 1.95 cm thick, simulated on cells of 5 mm.
 /// let survey = echolith_io::open(file)?;
 /// let line = survey.channel(0)?;
 /// let mut findings = Finder::default().find(line)?;
-/// WaveformFit::default().measure(line, &mut findings)?;
+/// WaveformFit { cell_m: Some(0.005), ..WaveformFit::default() }.measure(line, &mut findings)?;
 /// assert!((findings.targets[1].diameter_m.unwrap() - 0.0195).abs() < 0.001);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -20,6 +20,8 @@ const FIRST_FREEDOM: f64 = 40.0;
 const WORTH_DRAWING: [f64; 2] = [0.5, 0.7];
 /// A fit that explains less may have the wrong shape.
 pub(super) const CLEAR: f64 = 0.97;
+/// The search may time a top late, but never this much too early.
+const LATEST_TOP_PERIODS: f64 = 0.6;
 /// A misfit that no further round is spent on.
 const CLEAN: f64 = 0.004;
 
@@ -132,6 +134,10 @@ impl Subject {
         starts.extend(starts.first().and_then(|best| best.grounded()));
         let minima = tournament(&problem, starts);
 
+        if self.has_left_its_echo(record, &minima.first()?.guess()) {
+            return None;
+        }
+
         // The best fit shows which samples to trust, and how far.
         let quick = problem.modeller.traces(minima.first()?.parts());
         problem.weights = Weights::robust(&mask, &data - &quick);
@@ -155,6 +161,14 @@ impl Subject {
             quick,
             freedom: problem.freedom,
         })
+    }
+
+    /// Whether a guess explains a brighter object below, and not the echo that the search found.
+    fn has_left_its_echo(&self, record: &Record, guess: &Guess) -> bool {
+        let (ground, body) = (guess.ground(record), guess.body(record));
+        let found_m = grounds::top_depth_m(&self.seed, ground, body.radius_m).unwrap_or(0.0);
+        let late_ns = 2.0 * (body.depth_m - body.radius_m - found_m) / ground.soil.velocity();
+        self.index.is_some() && late_ns > LATEST_TOP_PERIODS * record.period_ns
     }
 
     /// A copy of the guide in this place, and the residual that it would leave, if that is smaller.
