@@ -85,6 +85,16 @@ fn a_root_a_void_and_a_pipe_are_told_apart_and_sized() {
 }
 
 #[test]
+fn the_bright_underside_of_a_thick_wet_root_is_no_second_target() {
+    for (diameter_m, permittivity) in [(0.064, 34.0), (0.072, 26.0), (0.08, 32.0)] {
+        let (survey, truth) = scan(0.0, &[buried(0.45, 0.15, diameter_m, Some(permittivity))]);
+        let found = targets(&survey, None);
+        assert_eq!(found.len(), 1, "{found:?}");
+        assert_sized(&found, &truth[0], 0.04);
+    }
+}
+
+#[test]
 fn a_wrong_permittivity_is_only_a_start() {
     let (survey, truth) = one_root();
     for given in [3.5, 4.5, 5.6, 7.5] {

@@ -26,6 +26,9 @@ const MOST_EVIDENCE: f64 = 4.0;
 const SEARCH_DOUBT: f64 = 0.8;
 const DIRECT_WAVE_PERIODS: [f64; 2] = [0.45, 0.6];
 
+/// How long after its top a wet root's underside may echo.
+const UNDERSIDE_PERIODS: f64 = 7.0;
+
 /// A box around one hyperbola, in the pixels of the picture that a [`Proposer`] was shown.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Proposal {
@@ -170,19 +173,27 @@ pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image)
         let mean = (search.max(-doubt) + boxed.min(MOST_EVIDENCE)) / 2.0;
         Echo { evidence: mean.max(search), ..echo }
     };
-    let mut combined: Vec<Echo> = vec![];
+    let (mut combined, mut boxed_only): (Vec<Echo>, Vec<Echo>) = (vec![], vec![]);
     for region in regions {
         let inside = (0..objects.len()).filter(|&at| region.holds(&objects[at].curve));
-        combined.push(
-            match inside.max_by(|&a, &b| objects[a].evidence.total_cmp(&objects[b].evidence)) {
-                Some(at) => {
-                    let object = objects.swap_remove(at);
-                    both(object, object.evidence, region.evidence)
-                }
-                None => both(region.echo(image), f64::MIN, region.evidence),
-            },
-        );
+        match inside.max_by(|&a, &b| objects[a].evidence.total_cmp(&objects[b].evidence)) {
+            Some(at) => {
+                let object = objects.swap_remove(at);
+                combined.push(both(object, object.evidence, region.evidence));
+            }
+            None => boxed_only.push(both(region.echo(image), f64::MIN, region.evidence)),
+        }
     }
     combined.extend(objects);
+    // The search has already put an object's underside with it, and a box must not part them again.
+    let is_underside = |echo: &Echo, top: &Echo| {
+        let flat_top_m = top.curve.reach_m(0.15 * image.period_ns).max(1.5 * image.column_m);
+        top.evidence > 0.0
+            && (top.curve.x_m - echo.curve.x_m).abs() < flat_top_m
+            && (0.0..UNDERSIDE_PERIODS * image.period_ns)
+                .contains(&(echo.curve.apex_ns - top.curve.apex_ns))
+    };
+    boxed_only.retain(|echo| !combined.iter().any(|top| is_underside(echo, top)));
+    combined.extend(boxed_only);
     combined
 }
