@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use echolith::Survey;
 use echolith::io::OpenOptions;
+use echolith::{Survey, Velocity};
 
 use crate::terminal;
 
@@ -86,4 +86,12 @@ pub fn one_channel(survey: &Survey, named: Option<usize>) -> usize {
         ));
     }
     named.unwrap_or(0)
+}
+
+/// The wave speed from `--velocity` or `--permittivity`, if either was given.
+pub fn given_velocity(
+    m_per_ns: Option<f64>,
+    permittivity: Option<f64>,
+) -> anyhow::Result<Option<Velocity>> {
+    Ok(m_per_ns.map(Velocity::new).or(permittivity.map(Velocity::from_permittivity)).transpose()?)
 }

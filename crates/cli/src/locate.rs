@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use echolith::detect::{Detector, Model, Processor};
-use echolith::{LocateOptions, Search, Velocity};
+use echolith::{LocateOptions, Search};
 
-use crate::input::{Overrides, one_channel};
+use crate::batch::wrote;
+use crate::input::{Overrides, given_velocity, one_channel};
 use crate::terminal;
 
 /// Find buried objects, and give their position, depth and size
@@ -47,11 +48,7 @@ pub struct Locate {
 
 impl Locate {
     pub fn run(self) -> anyhow::Result<()> {
-        let velocity = self
-            .velocity
-            .map(Velocity::new)
-            .or(self.permittivity.map(Velocity::from_permittivity))
-            .transpose()?;
+        let velocity = given_velocity(self.velocity, self.permittivity)?;
         let model = self.model.map(Model::open).transpose()?;
         let options = LocateOptions {
             search: self.finder.unwrap_or_default(),
@@ -79,10 +76,7 @@ impl Locate {
         } else {
             terminal::print(&report)?;
         }
-        written
-            .iter()
-            .flatten()
-            .for_each(|path| terminal::note(format_args!("wrote {}", path.display())));
+        wrote(written.iter().flatten());
         Ok(())
     }
 }

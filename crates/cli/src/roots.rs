@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use echolith::{Layout, LocateOptions, Velocity};
 
+use crate::batch::wrote;
 use crate::input::{Overrides, one_channel};
 use crate::terminal;
 
@@ -52,11 +53,9 @@ impl Roots {
             },
             None => Layout::Parallel { spacing_m: self.spacing, is_zigzag: self.zigzag },
         };
-        let lines: Vec<_> = self
-            .files
-            .iter()
-            .map(|file| self.overrides.clone().open_quietly(file))
-            .collect::<Result<_, _>>()?;
+        let open = self.overrides.options();
+        let lines: Vec<_> =
+            self.files.iter().map(|file| open.open(file)).collect::<Result<_, _>>()?;
         let options = LocateOptions {
             channel: one_channel(&lines[0], self.channel),
             velocity: self.permittivity.map(Velocity::from_permittivity).transpose()?,
@@ -71,10 +70,7 @@ impl Roots {
         } else {
             terminal::print(&report)?
         }
-        written
-            .iter()
-            .flatten()
-            .for_each(|path| terminal::note(format_args!("wrote {}", path.display())));
+        wrote(written.iter().flatten());
         Ok(())
     }
 }

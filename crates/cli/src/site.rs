@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use echolith::Velocity;
 use echolith::field::{Slicer, Tracks};
 
 use crate::batch::{files_in, wrote};
-use crate::input::{Overrides, one_channel};
+use crate::input::{Overrides, given_velocity, one_channel};
 use crate::steps::Steps;
 use crate::terminal;
 
@@ -85,11 +84,7 @@ pub struct Slices {
 
 impl Slices {
     pub fn run(self) -> anyhow::Result<()> {
-        let velocity = self
-            .velocity
-            .map(Velocity::new)
-            .or(self.permittivity.map(Velocity::from_permittivity))
-            .transpose()?;
+        let velocity = given_velocity(self.velocity, self.permittivity)?;
         let processing = self.steps.processing(self.overrides.clone())?;
         let mut surveys = Vec::new();
         for file in files_in(&self.files)? {
