@@ -38,6 +38,9 @@ pub enum Error {
         /// How many there are.
         channels: usize,
     },
+    /// A shard was asked for that cannot be.
+    #[error("there is no shard {0}: write I/N, with I counted from 0 and less than N")]
+    NoSuchShard(String),
     /// The source of a [`Stream`](crate::Stream) failed. The message names it.
     #[error("{0}")]
     Source(String),
