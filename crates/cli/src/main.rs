@@ -3,15 +3,18 @@
 mod batch;
 mod convert;
 mod detect;
+mod engine;
 mod info;
 mod input;
 mod locate;
 mod measure;
+mod merge;
 mod plot;
 mod process;
 mod roots;
 mod simulate;
 mod site;
+mod slurm;
 mod steps;
 mod terminal;
 mod uwb;
@@ -48,6 +51,8 @@ enum Command {
     Positions(site::Positions),
     Slices(site::Slices),
     Simulate(simulate::Simulate),
+    Merge(merge::Merge),
+    Slurm(slurm::Slurm),
     Uwb(uwb::Uwb),
 }
 
@@ -66,6 +71,8 @@ fn main() -> ExitCode {
         Command::Positions(command) => command.run(),
         Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Merge(command) => command.run(),
+        Command::Slurm(command) => command.run(),
         Command::Uwb(command) => command.run(),
     };
     match outcome {

@@ -1,15 +1,16 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use echolith::Simulation;
 use echolith::scene::{BuildOptions, Plan, gprmax};
+use echolith::slurm::Job;
+use echolith::{Shard, Simulation};
 
-use crate::terminal;
+use crate::{engine, slurm, terminal};
 
 /// Run a gprMax model, and write its traces in gprMax's layout
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echolith simulate model.in -n 100 -o bscan.h5\n  echolith simulate model.in -n 100 --dry-run"
+    after_help = "Examples:\n  echolith simulate model.in -n 100 -o bscan.h5\n  echolith simulate model.in -n 100 --dry-run\n  echolith simulate model.in -n 100 --engine gpu --shard 0/4 -o part0.h5"
 )]
 pub struct Simulate {
     /// A gprMax input file
@@ -17,8 +18,12 @@ pub struct Simulate {
     /// The number of traces; more than one gives a merged B-scan, which resumes if interrupted
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
     traces: usize,
+    /// Run only every Nth trace, from trace I (counted from 0); `merge` joins the files
+    #[arg(long, value_name = "I/N", conflicts_with = "dry_run")]
+    shard: Option<Shard>,
     /// The .h5 file to write
-    #[arg(short, long, required_unless_present = "dry_run")]
+    // A task of `slurm` names its own after the user's.
+    #[arg(short, long, required_unless_present = "dry_run", overrides_with = "output")]
     output: Option<PathBuf>,
     /// Give the cells, memory and time that it would take, and run nothing
     #[arg(long)]
@@ -44,30 +49,23 @@ pub struct Simulate {
 enum Engine {
     /// Echolith's own
     Cpu,
+    /// Echolith's own, on a graphics card
+    Gpu,
     /// An installed gprMax (pip install gprmax)
     Gprmax,
 }
 
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
-        if let Some(output) = &self.output {
-            let is_hdf5 = output.extension().is_some_and(|ending| {
-                ["h5", "hdf5", "out"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-            });
-            ensure!(
-                is_hdf5,
-                "{}: the traces are written as HDF5; end the name with .h5",
-                output.display()
-            );
-        }
-        let scene = gprmax::read(&self.model)?;
-        let options =
-            BuildOptions { traces: self.traces, allow_underresolved: self.allow_underresolved };
+        self.output.as_deref().map_or(Ok(()), check_ending)?;
+        let (scene, options) = (gprmax::read(&self.model)?, self.options());
         if self.engine == Engine::Gprmax {
-            let Some(output) =
-                self.output.as_ref().filter(|_| !self.dry_run && !self.geometry && !self.json)
+            let Some(output) = self
+                .output
+                .as_ref()
+                .filter(|_| !self.dry_run && !self.geometry && !self.json && self.shard.is_none())
             else {
-                anyhow::bail!("--dry-run, --geometry and --json need --engine cpu");
+                anyhow::bail!("--dry-run, --geometry, --json and --shard need --engine cpu or gpu");
             };
             gprmax::run(&scene, &options, &self.python, output, &terminal::progress())?;
             return terminal::print(format_args!(
@@ -77,7 +75,8 @@ impl Simulate {
             ));
         }
 
-        let simulation = Simulation::new(&scene, &options)?;
+        let simulation =
+            Simulation::with_engine(&scene, &options, engine::open(self.engine == Engine::Gpu)?)?;
         terminal::warn(&simulation.grid().plan.warnings);
         if let Some(output) = self.output.as_ref().filter(|_| self.geometry) {
             simulation
@@ -97,7 +96,10 @@ impl Simulate {
                 ))
             }
             Some(output) => {
-                let outcome = simulation.run(&output, &terminal::progress())?;
+                let outcome = match self.shard {
+                    Some(shard) => simulation.run_shard(shard, &output, &terminal::progress())?,
+                    None => simulation.run(&output, &terminal::progress())?,
+                };
                 if outcome.resumed_traces > 0 {
                     terminal::note(format_args!(
                         "resumed with {} trace(s) already finished",
@@ -108,7 +110,8 @@ impl Simulate {
                     return terminal::print_json(&outcome);
                 }
                 terminal::print(format_args!(
-                    "{} in {:.2} s, into {}",
+                    "{}{} in {:.2} s, into {}",
+                    self.shard.map(|shard| format!("shard {shard} of ")).unwrap_or_default(),
                     size(outcome.plan),
                     outcome.seconds,
                     output.display()
@@ -116,6 +119,45 @@ impl Simulate {
             }
         }
     }
+
+    /// Builds the model too, so that a mistake in it shows before anything waits in a queue.
+    pub fn describe(self, job: &mut Job) -> anyhow::Result<slurm::IsFinished> {
+        slurm::check_unsharded(self.shard)?;
+        ensure!(self.engine != Engine::Gprmax, "shards need --engine cpu or gpu");
+        let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) else {
+            anyhow::bail!("to submit nothing, put --dry-run before `simulate`");
+        };
+        check_ending(output)?;
+        let scene = gprmax::read(&self.model)?;
+        let grid = scene.build(&self.options())?;
+        terminal::warn(&grid.plan.warnings);
+        echolith::output::check_writable(output, scene.source_files())?;
+
+        job.folder = output.with_added_extension("slurm");
+        job.writes_shard_files = true;
+        job.needs_gpu = self.engine == Engine::Gpu;
+        job.fingerprint = grid.fingerprint();
+        job.merge = Some(slurm::merge(job, &job.shards_folder(), Some(output), output));
+        Ok(Box::new(move |job, shard| {
+            gprmax::ShardFile::read(&job.shard_path(shard)).is_ok_and(|file| {
+                (file.shard, file.planned_traces(), &file.model)
+                    == (shard, self.traces, &job.fingerprint)
+            })
+        }))
+    }
+
+    fn options(&self) -> BuildOptions {
+        BuildOptions { traces: self.traces, allow_underresolved: self.allow_underresolved }
+    }
+}
+
+pub fn check_ending(output: &Path) -> anyhow::Result<()> {
+    let name = output.display();
+    ensure!(
+        gprmax::has_output_ending(output),
+        "{name}: the traces are written as HDF5; end the name with .h5"
+    );
+    Ok(())
 }
 
 fn size(plan: &Plan) -> String {

@@ -23,6 +23,8 @@
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
+//! | `gpu` | `simulate`, and the solver on a graphics card |
+//! | `slurm` | `slurm`: shards as a job array |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 
@@ -36,6 +38,8 @@ mod locate;
 mod roots;
 #[cfg(feature = "simulate")]
 mod simulate;
+#[cfg(feature = "slurm")]
+pub mod slurm;
 #[cfg(feature = "uwb")]
 pub mod uwb;
 
@@ -43,7 +47,8 @@ pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
     TimeAxis, Velocity, Warning, ndarray, output, statistics,
 };
-pub use echolith_core::{DepthScale, Place, Stream, Utm, VelocityModel};
+pub use echolith_core::{DepthScale, Place, Shard, Stream, Utm, VelocityModel};
+pub use echolith_core::{Fault, Faults};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "features")]

@@ -4,9 +4,9 @@
 //! the same: there is no table to gather from.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
-use echolith_scene::{EPSILON_0, Grid, MU_0, Medium};
+use echolith_scene::{EPSILON_0, Grid, MU_0, Medium, Plan};
 
 use crate::error::Result;
 use crate::layout::{Layout, X, Y, Z, slot};
@@ -34,15 +34,32 @@ pub(crate) struct Coefficients {
 }
 
 /// A medium's coefficients along one axis.
-struct Along {
-    electric: [f32; 2],
-    magnetic: Option<[f32; 2]>,
+pub(crate) struct Along {
+    /// `[keep, drive]`.
+    pub electric: [f32; 2],
+    pub magnetic: Option<[f32; 2]>,
     /// `[decay, gain]`.
-    poles: Vec<[f32; 2]>,
+    pub poles: Vec<[f32; 2]>,
+}
+
+/// For each of the solver's axes, an edge's length over the area across it.
+fn shapes(plan: &Plan, layout: &Layout) -> [f64; 3] {
+    layout.axes.map(|axis| plan.cell_m[axis].powi(2) / plan.cell_m.iter().product::<f64>())
+}
+
+/// `drive` of each H where nothing is magnetic.
+pub(crate) fn plain_drive(plan: &Plan, layout: &Layout) -> [f32; 3] {
+    shapes(plan, layout).map(|shape| (shape * plan.dt_s / MU_0) as f32)
 }
 
 impl Along {
-    /// `shape` is the edge's length over the area across it.
+    /// Each of the grid's media along each of the solver's axes.
+    pub fn of_media(grid: &Grid, layout: &Layout) -> Vec<[Self; 3]> {
+        let shapes = shapes(&grid.plan, layout);
+        let along = |medium| shapes.map(|shape| Self::new(medium, shape, grid.plan.dt_s));
+        grid.media.iter().map(along).collect()
+    }
+
     fn new(medium: &Medium, shape: f64, dt_s: f64) -> Self {
         let pair = |inertia: f64, loss: f64| {
             [(inertia - loss / 2.0) / (inertia + loss / 2.0), shape / (inertia + loss / 2.0)]
@@ -74,18 +91,11 @@ impl Along {
 
 impl Coefficients {
     pub fn new(grid: &Grid, layout: &Layout) -> Result<Self> {
-        let plan = &grid.plan;
-        let shapes =
-            layout.axes.map(|axis| plan.cell_m[axis].powi(2) / plan.cell_m.iter().product::<f64>());
-        let media: Vec<[Along; 3]> = grid
-            .media
-            .iter()
-            .map(|medium| shapes.map(|shape| Along::new(medium, shape, plan.dt_s)))
-            .collect();
+        let media = Along::of_media(grid, layout);
         let mut built = Self {
             kinds: Vec::new(),
             of_row: Vec::new(),
-            plain_drive: shapes.map(|shape| (shape * plan.dt_s / MU_0) as f32),
+            plain_drive: plain_drive(&grid.plan, layout),
         };
 
         let is_magnetic = media.iter().any(|along| along[0].magnetic.is_some());
@@ -135,15 +145,6 @@ impl Coefficients {
 
     pub fn kind(&self, row: usize) -> &RowKind {
         &self.kinds[self.of_row[row] as usize]
-    }
-}
-
-impl Hash for Coefficients {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.of_row.hash(state);
-        for values in self.kinds.iter().flat_map(|kind| [kind.values.as_slice(), &kind.decays]) {
-            bytemuck::cast_slice::<f32, u32>(values).hash(state);
-        }
     }
 }
 

@@ -4,10 +4,14 @@
 
 use std::ops::Range;
 
-use crate::layout::{X, Y, Z};
+use echolith_scene::Grid;
+
+use crate::layout::{Layout, X, Y, Z};
 
 /// Covers the half cells between components.
 const MARGIN: isize = 3;
+/// More cells than any grid has along its three axes, and few enough for 32 bits.
+pub(crate) const FAR: isize = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cone {
@@ -23,11 +27,17 @@ pub(crate) struct Cone {
 pub(crate) struct Bounds([[isize; 2]; 3]);
 
 impl Bounds {
-    pub const ALL: Self = Self([[0, isize::MAX / 4]; 3]);
+    const ALL: Self = Self([[0, FAR]; 3]);
 
-    pub fn of(cells: impl Iterator<Item = [usize; 3]> + Clone) -> Self {
+    fn of(cells: impl Iterator<Item = [usize; 3]> + Clone) -> Self {
         let along = |axis: usize| cells.clone().map(move |cell| cell[axis] as isize);
         Self([X, Y, Z].map(|axis| [along(axis).min().unwrap_or(0), along(axis).max().unwrap_or(0)]))
+    }
+
+    /// The first cell and the last.
+    #[cfg(feature = "gpu")]
+    pub fn corners(self) -> [[isize; 3]; 2] {
+        [0, 1].map(|end| self.0.map(|ends| ends[end]))
     }
 }
 
@@ -40,13 +50,28 @@ pub(crate) struct Section<'a> {
 }
 
 impl Cone {
+    pub fn new(grid: &Grid, layout: &Layout, trace: usize) -> Self {
+        let cell = |index: [usize; 3]| layout.axes.map(|axis| index[axis]);
+        let sources = grid.sources.iter().map(|source| grid.source_index(source, trace));
+        let receivers = grid.receivers.iter().map(|receiver| grid.receiver_index(receiver, trace));
+        let moments = grid.snapshots.iter().map(|snapshot| snapshot.iteration + 1);
+        Self {
+            sources: Bounds::of(sources.map(cell)),
+            receivers: Bounds::of(receivers.map(cell)),
+            all_wanted_until: moments.max().unwrap_or(0),
+            steps: grid.plan.iterations,
+        }
+    }
+
+    /// One that leaves out no cell.
+    pub fn everywhere(steps: usize) -> Self {
+        Self { sources: Bounds::ALL, receivers: Bounds::ALL, all_wanted_until: 0, steps }
+    }
+
     #[inline(always)]
     pub fn at(&self, step: usize) -> Section<'_> {
-        let to_receivers = if step < self.all_wanted_until {
-            isize::MAX / 4
-        } else {
-            (self.steps - step) as isize
-        };
+        let to_receivers =
+            if step < self.all_wanted_until { FAR } else { (self.steps - step) as isize };
         Section { cone: self, moves: [step as isize + MARGIN, to_receivers + MARGIN] }
     }
 
@@ -68,6 +93,11 @@ impl Cone {
 }
 
 impl Section<'_> {
+    #[cfg(feature = "gpu")]
+    pub fn moves(self) -> [isize; 2] {
+        self.moves
+    }
+
     #[inline(always)]
     pub fn through(self, axis: usize, index: usize) -> Self {
         let cost = |bounds: &Bounds| {

@@ -43,6 +43,33 @@ pub enum Error {
         /// The refusal.
         cause: std::io::Error,
     },
+    /// No driver offers a card.
+    #[error(
+        "no GPU was found: no Vulkan, Metal or Direct3D 12 driver offers one; install the card's driver (on Linux with its Vulkan part, and libvulkan1), or use --engine cpu"
+    )]
+    NoGpu,
+    /// The program was built without the feature `gpu`.
+    #[error("this build has no GPU engine; build it with the feature `gpu`, or use --engine cpu")]
+    NoGpuEngine,
+    /// The card has too little memory.
+    #[error(
+        "the GPU {name} has less than the {:.1} GB free that the model needs; shrink the domain or use larger cells",
+        *needed as f64 / 1e9
+    )]
+    GpuMemory {
+        /// What its driver calls it.
+        name: String,
+        /// Bytes needed.
+        needed: u64,
+    },
+    /// The card refused the model, or failed.
+    #[error("the GPU {name}: {cause}")]
+    Gpu {
+        /// What its driver calls it.
+        name: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// The caller stopped the run.
     #[error(transparent)]
     Cancelled(#[from] echolith_core::Cancelled),

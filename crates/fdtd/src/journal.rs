@@ -2,14 +2,14 @@
 //!
 //! It holds a first line that names its version, then records of one length: the trace's number,
 //! its samples, and a hash of both with the model's fingerprint. A record that was cut short, or
-//! that comes from another model, fails its hash.
+//! that comes from another model or engine, fails its hash.
 
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use crate::solver::Solver;
+use echolith_scene::Grid;
 
 const FIRST_LINE: &[u8] = b"echolith finished traces 1\n";
 
@@ -19,21 +19,10 @@ pub(crate) struct Journal {
 }
 
 /// Everything that the traces depend on.
-fn fingerprint(solver: &Solver) -> u64 {
-    let grid = solver.grid;
+fn fingerprint(grid: &Grid, engine: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (env!("CARGO_PKG_VERSION"), solver.layout, &solver.coefficients, grid.plan.iterations)
-        .hash(&mut hasher);
-    let rest = (
-        grid.plan.dt_s,
-        grid.plan.cell_m,
-        &grid.absorber,
-        &grid.sources,
-        &grid.receivers,
-        grid.source_step,
-        grid.receiver_step,
-    );
-    format!("{rest:?}{:?}", grid.snapshots).hash(&mut hasher);
+    let snapshots = format!("{:?}", grid.snapshots);
+    (env!("CARGO_PKG_VERSION"), engine, grid.fingerprint(), snapshots).hash(&mut hasher);
     hasher.finish()
 }
 
@@ -41,7 +30,8 @@ impl Journal {
     /// Opens or creates the file, and passes `restore` each trace that it holds.
     pub fn open(
         path: &Path,
-        solver: &Solver,
+        grid: &Grid,
+        engine: &str,
         mut restore: impl FnMut(usize, &[f32]),
     ) -> io::Result<Self> {
         std::fs::create_dir_all(echolith_core::output::folder_of(path))?;
@@ -57,9 +47,8 @@ impl Journal {
         }
         file.write_all(&FIRST_LINE[start.len()..])?;
 
-        let mut journal = Self { file, fingerprint: fingerprint(solver) };
-        let mut record =
-            vec![0; 8 + 4 * solver.grid.plan.channels * solver.grid.plan.iterations + 8];
+        let mut journal = Self { file, fingerprint: fingerprint(grid, engine) };
+        let mut record = vec![0; 8 + 4 * grid.plan.channels * grid.plan.iterations + 8];
         let mut valid = FIRST_LINE.len() as u64;
         while journal.file.read_exact(&mut record).is_ok() {
             let (content, hash) = record.split_at(record.len() - 8);

@@ -1,7 +1,8 @@
 //! A finite-difference time-domain solver that gives gprMax's traces, sooner.
 //!
 //! It runs 2D and 3D [`Grid`](echolith_scene::Grid)s with an absorbing boundary, conductive,
-//! magnetic and Debye media, and any number of materials and receivers.
+//! magnetic and Debye media, and any number of materials and receivers. With the feature `gpu`,
+//! [`Engine::gpu`] runs the same grids on a graphics card.
 //!
 //! ```
 //! use echolith_fdtd::{Solver, SolverOptions};
@@ -27,10 +28,14 @@
 mod absorber;
 mod coefficients;
 mod cone;
+mod engine;
 mod error;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod journal;
 mod kernel;
 mod layout;
+mod ledger;
 mod memory;
 mod probes;
 mod scan;
@@ -40,7 +45,10 @@ mod solver;
 mod sources;
 mod sweep;
 
+pub use engine::Engine;
 pub use error::Error;
+#[cfg(feature = "gpu")]
+pub use gpu::{Gpu, GpuSolver};
 pub use memory::{check_memory, memory_bytes};
 pub use scan::{Scan, ScanOptions};
 pub use snapshot::Snapshot;

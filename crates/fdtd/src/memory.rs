@@ -83,7 +83,11 @@ pub fn memory_bytes(plan: &Plan, grid: Option<&Grid>) -> u64 {
 
 /// Refuses a model that does not fit in the memory now free. `location` is where its domain is defined.
 pub fn check_memory(plan: &Plan, grid: Option<&Grid>, location: &str) -> Result<()> {
-    let (needed, available) = (memory_bytes(plan, grid), available_bytes());
+    check_bytes(plan, memory_bytes(plan, grid), location)
+}
+
+pub(crate) fn check_bytes(plan: &Plan, needed: u64, location: &str) -> Result<()> {
+    let available = available_bytes();
     if needed <= available {
         return Ok(());
     }

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use echolith_scene::Grid;
 use ndarray::Array2;
 
-use crate::layout::Site;
-use crate::solver::Solver;
+use crate::layout::{Layout, Site};
 
 /// One field value that is read before every step.
 pub(crate) struct Probe {
@@ -23,8 +23,7 @@ impl Probe {
 }
 
 /// A probe for each field channel, and four for each current, which is a loop of H round an edge.
-pub(crate) fn for_trace(solver: &Solver, trace: usize) -> Vec<Probe> {
-    let Solver { grid, layout, .. } = solver;
+pub(crate) fn for_trace(grid: &Grid, layout: &Layout, trace: usize) -> Vec<Probe> {
     let plan = &grid.plan;
     let channels = grid.receivers.iter().flat_map(|receiver| {
         let index = grid.receiver_index(receiver, trace);

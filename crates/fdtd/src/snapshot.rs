@@ -1,10 +1,10 @@
 use std::sync::{Mutex, PoisonError};
 
-use echolith_scene::GridSnapshot;
+use echolith_scene::{GridSnapshot, Plan};
 use ndarray::Array4;
 
 use crate::error::Result;
-use crate::layout::{X, Y, Z};
+use crate::layout::{Layout, Site, X, Y, Z};
 use crate::memory::zeros;
 use crate::solver::Solver;
 
@@ -46,7 +46,25 @@ impl<'a> Exposure<'a> {
 
     /// Copies a row, if it crosses the box. `read` gives the stored value at an offset in that row.
     pub fn take(&self, solver: &Solver, row: [usize; 2], read: impl Fn(usize) -> f32) {
-        let layout = &solver.layout;
+        self.take_sites(&solver.grid.plan, &solver.layout, row, |site| Some(read(site.offset)));
+    }
+
+    /// The planes along X from the first that the box shows to the last.
+    #[cfg(feature = "gpu")]
+    pub fn planes(&self, layout: &Layout) -> std::ops::Range<usize> {
+        let axis = layout.axes[X];
+        let first = self.request.lower[axis];
+        first..self.request.upper[axis].max(first + 1)
+    }
+
+    /// As [`Self::take`], for those sites of the row whose stored value `read` has.
+    pub fn take_sites(
+        &self,
+        plan: &Plan,
+        layout: &Layout,
+        row: [usize; 2],
+        read: impl Fn(&Site) -> Option<f32>,
+    ) {
         let GridSnapshot { lower, step, .. } = self.request;
         let mut fields = self.fields.lock().unwrap_or_else(PoisonError::into_inner);
         let counts = layout.axes.map(|axis| fields.shape()[1 + axis]);
@@ -60,9 +78,10 @@ impl<'a> Exposure<'a> {
         for at in (0..counts[Z]).map(|k| layout.scene_index([i, j, k])) {
             let index = [0, 1, 2].map(|axis| lower[axis] + at[axis] * step[axis]);
             for component in 0..6 {
-                if let Some(site) = layout.site(&solver.grid.plan, component, index) {
-                    fields[[component, at[0], at[1], at[2]]] =
-                        read(site.offset) / site.scale as f32;
+                if let Some(site) = layout.site(plan, component, index)
+                    && let Some(value) = read(&site)
+                {
+                    fields[[component, at[0], at[1], at[2]]] = value / site.scale as f32;
                 }
             }
         }

@@ -1,17 +1,17 @@
 use std::time::{Duration, Instant};
 
 use echolith_core::Cancelled;
-use echolith_scene::Grid;
+use echolith_scene::{Grid, Plan};
 use fearless_simd::{Level, dispatch, prelude::*};
 use ndarray::Array2;
 
 use crate::absorber::Absorbers;
 use crate::coefficients::Coefficients;
-use crate::cone::{Bounds, Cone};
+use crate::cone::Cone;
 use crate::error::{Error, Result};
 use crate::kernel::absorber_states;
 use crate::layout::{Layout, X, Y};
-use crate::probes;
+use crate::probes::{self, Probe};
 use crate::snapshot::{self, Exposure, Snapshot};
 use crate::sources::Injection;
 use crate::sweep::{Events, State};
@@ -58,6 +58,30 @@ pub struct Trace {
     pub samples: Array2<f32>,
     /// In the order of the grid's requests.
     pub snapshots: Vec<Snapshot>,
+}
+
+impl Trace {
+    pub(crate) fn new(
+        plan: &Plan,
+        trace: usize,
+        probes: &[Probe],
+        exposures: Vec<Exposure>,
+    ) -> Result<Self> {
+        let samples = probes::combine(probes, plan.channels, plan.iterations);
+        if !samples.iter().all(|sample| sample.is_finite()) {
+            return Err(Error::Diverged(trace));
+        }
+        Ok(Self { samples, snapshots: exposures.into_iter().map(Exposure::develop).collect() })
+    }
+}
+
+/// What the samples and snapshots of one trace take while it runs.
+pub(crate) fn results_bytes(Grid { plan, snapshots, .. }: &Grid) -> usize {
+    let pictured: usize = snapshots
+        .iter()
+        .map(|request| 6 * snapshot::shape(request).iter().product::<usize>())
+        .sum();
+    4 * (2 * plan.channels * plan.iterations + pictured)
 }
 
 fn lanes<S: Simd>(_: S) -> usize {
@@ -123,8 +147,7 @@ impl<'a> Solver<'a> {
         let mut state = State::new(self)?;
         let cells = self.layout.cells.iter().product::<usize>();
         let steps = (100_000_000 / cells).clamp(8, 2000);
-        let cone =
-            Cone { sources: Bounds::ALL, receivers: Bounds::ALL, all_wanted_until: 0, steps };
+        let cone = Cone::everywhere(steps);
         let events =
             Events { injections: Vec::new(), probes: Vec::new(), exposures: Vec::new(), cone };
         // The first round only touches the memory.
@@ -146,15 +169,7 @@ impl<'a> Solver<'a> {
 
     /// What one trace allocates.
     pub(crate) fn trace_bytes(&self) -> usize {
-        let Grid { plan, snapshots, .. } = self.grid;
-        let pictured: usize = snapshots
-            .iter()
-            .map(|request| 6 * snapshot::shape(request).iter().product::<usize>())
-            .sum();
-        4 * (self.layout.fields_len()
-            + self.extras_len()
-            + 2 * plan.channels * plan.iterations
-            + pictured)
+        4 * (self.layout.fields_len() + self.extras_len()) + results_bytes(self.grid)
     }
 
     /// What stepping an average row brings into the cache.
@@ -174,23 +189,10 @@ impl<'a> Solver<'a> {
     }
 
     fn cone(&self, trace: usize) -> Cone {
-        let grid = self.grid;
-        let cell = |index: [usize; 3]| self.layout.axes.map(|axis| index[axis]);
-        let bounds = |bounds| if self.options.update_every_cell { Bounds::ALL } else { bounds };
-        Cone {
-            sources: bounds(Bounds::of(
-                grid.sources.iter().map(|source| cell(grid.source_index(source, trace))),
-            )),
-            receivers: bounds(Bounds::of(
-                grid.receivers.iter().map(|receiver| cell(grid.receiver_index(receiver, trace))),
-            )),
-            all_wanted_until: grid
-                .snapshots
-                .iter()
-                .map(|snapshot| snapshot.iteration + 1)
-                .max()
-                .unwrap_or(0),
-            steps: grid.plan.iterations,
+        if self.options.update_every_cell {
+            Cone::everywhere(self.grid.plan.iterations)
+        } else {
+            Cone::new(self.grid, &self.layout, trace)
         }
     }
 
@@ -210,19 +212,11 @@ impl<'a> Solver<'a> {
                 .iter()
                 .filter_map(|source| Injection::new(self, source, trace))
                 .collect(),
-            probes: probes::for_trace(self, trace),
+            probes: probes::for_trace(grid, &self.layout, trace),
             exposures: grid.snapshots.iter().map(Exposure::new).collect::<Result<_>>()?,
             cone: self.cone(trace),
         };
         State::new(self)?.advance(self, &events, self.useful_threads(threads), report)?;
-        let samples =
-            probes::combine(&events.probes, self.grid.plan.channels, grid.plan.iterations);
-        if !samples.iter().all(|sample| sample.is_finite()) {
-            return Err(Error::Diverged(trace));
-        }
-        Ok(Trace {
-            samples,
-            snapshots: events.exposures.into_iter().map(Exposure::develop).collect(),
-        })
+        Trace::new(&grid.plan, trace, &events.probes, events.exposures)
     }
 }

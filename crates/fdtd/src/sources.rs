@@ -1,8 +1,8 @@
 //! What each source adds to the fields in a step.
 
-use echolith_scene::{GridSource, SourceKind};
+use echolith_scene::{Grid, GridSource, SourceKind};
 
-use crate::layout::{Site, slot};
+use crate::layout::{Layout, Site, slot};
 use crate::solver::Solver;
 
 /// A source at its place in one trace.
@@ -15,20 +15,45 @@ pub(crate) struct Injection<'a> {
     pub poles: Vec<(usize, f32)>,
 }
 
+/// Where a source acts in a trace; `None` on a component that is never stored.
+pub(crate) fn site(
+    grid: &Grid,
+    layout: &Layout,
+    source: &GridSource,
+    trace: usize,
+) -> Option<Site> {
+    let component =
+        source.axis.index() + if source.kind == SourceKind::MagneticDipole { 3 } else { 0 };
+    layout.site(&grid.plan, component, grid.source_index(source, trace))
+}
+
 impl<'a> Injection<'a> {
     /// `None` for a source on a component that is always zero.
     pub fn new(solver: &Solver, source: &'a GridSource, trace: usize) -> Option<Self> {
         let Solver { grid, layout, coefficients, .. } = solver;
-        let is_magnetic = matches!(source.kind, SourceKind::MagneticDipole);
-        let component = source.axis.index() + if is_magnetic { 3 } else { 0 };
-        let site = layout.site(&grid.plan, component, grid.source_index(source, trace))?;
+        let site = site(grid, layout, source, trace)?;
         let kind = coefficients.kind(layout.row_index(site.row));
         let place = slot(layout.is_2d, site.component);
-        let [keep, drive] = match site.component {
+        let update = match site.component {
             3.. if !kind.is_magnetic => [1.0, coefficients.plain_drive[site.component - 3]],
             _ => [0, 1].map(|which| kind.value(layout, site.cell, 2 * place + which)),
-        }
-        .map(f64::from);
+        };
+        let injection = Self::with(source, site, update)?;
+        let (electric, poles) =
+            (layout.electric().len(), if injection.is_magnetic() { 0 } else { kind.decays.len() });
+        let pole = |pole: usize| {
+            let vector = pole * electric + place;
+            (
+                layout.within_row(site.cell, poles * electric, vector),
+                kind.value(layout, site.cell, kind.first_gain(layout) + vector),
+            )
+        };
+        Some(Self { poles: (0..poles).map(pole).collect(), ..injection })
+    }
+
+    /// One that leaves the poles to its caller, from the `[keep, drive]` of its site.
+    pub fn with(source: &'a GridSource, site: Site, update: [f32; 2]) -> Option<Self> {
+        let [keep, drive] = update.map(f64::from);
         let weight = match source.kind {
             SourceKind::HertzianDipole => Some(-drive),
             // H and E advance in one pass, so this goes in before it, allowing for the decay of H.
@@ -38,16 +63,7 @@ impl<'a> Injection<'a> {
             }
             SourceKind::Voltage { .. } => None,
         };
-        let (electric, poles) =
-            (layout.electric().len(), if is_magnetic { 0 } else { kind.decays.len() });
-        let pole = |pole: usize| {
-            let vector = pole * electric + place;
-            (
-                layout.within_row(site.cell, poles * electric, vector),
-                kind.value(layout, site.cell, kind.first_gain(layout) + vector),
-            )
-        };
-        (drive != 0.0).then(|| Self { site, source, weight, poles: (0..poles).map(pole).collect() })
+        (drive != 0.0).then(|| Self { site, source, weight, poles: Vec::new() })
     }
 
     /// The stored value before the first step.
@@ -59,15 +75,22 @@ impl<'a> Injection<'a> {
         self.site.component >= 3
     }
 
+    /// Whether it sets the stored value in this step, whatever that was.
+    #[cfg(feature = "gpu")]
+    pub fn replaces(&self, step: usize) -> bool {
+        self.weight.is_none() && self.sample(step).is_some()
+    }
+
     /// What to add to the stored `value` in this step.
     pub fn change(&self, step: usize, value: f32) -> f32 {
-        match (
-            self.source.samples.get(step).filter(|_| self.source.active.contains(&step)),
-            self.weight,
-        ) {
+        match (self.sample(step), self.weight) {
             (None, _) => 0.0,
             (Some(sample), Some(weight)) => (sample * weight) as f32,
-            (Some(&volts), None) => -volts as f32 - value,
+            (Some(volts), None) => -volts as f32 - value,
         }
+    }
+
+    fn sample(&self, step: usize) -> Option<f64> {
+        self.source.samples.get(step).copied().filter(|_| self.source.active.contains(&step))
     }
 }

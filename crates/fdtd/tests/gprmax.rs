@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith_fdtd::{Error, ScanOptions, Solver, SolverOptions};
+use echolith_core::Shard;
+use echolith_fdtd::{Engine, Error, ScanOptions};
 use echolith_scene::{BuildOptions, gprmax};
 
 fn folder(name: &str) -> PathBuf {
@@ -15,7 +16,7 @@ fn folder(name: &str) -> PathBuf {
 
 /// The worst relative L2 error of any receiver's E, H or current, each taken as a vector: a
 /// component that vanishes by symmetry holds only rounding noise.
-fn worst_error(model: &Path) -> f64 {
+fn worst_error(engine: &Engine, model: &Path) -> f64 {
     let merged =
         model.with_file_name(format!("{}_merged.h5", model.file_stem().unwrap().display()));
     let reference =
@@ -31,9 +32,9 @@ fn worst_error(model: &Path) -> f64 {
         .unwrap()
         .build(&BuildOptions { traces, ..BuildOptions::default() })
         .unwrap();
-    let solver = Solver::new(&grid, SolverOptions::default()).unwrap();
-    let samples =
-        solver.scan::<Error>(&ScanOptions::default(), |_, _| Ok(())).unwrap().recordings.samples;
+    let scan =
+        engine.scan::<Error>(&grid, Shard::default(), &ScanOptions::default(), |_, _| Ok(()));
+    let samples = scan.unwrap().recordings.samples;
 
     let mut channels = samples.axis_iter(ndarray::Axis(1));
     let mut worst = 0f64;
@@ -62,21 +63,48 @@ fn worst_error(model: &Path) -> f64 {
     worst
 }
 
-#[test]
-#[ignore = "needs ECHOLITH_DATA"]
-fn every_reference_model_is_within_a_thousandth() {
+fn every_model() -> Vec<PathBuf> {
     let files = ["2d", "3d", "roots", "speed"]
         .into_iter()
         .flat_map(|name| folder(name).read_dir().unwrap())
         .map(|entry| entry.unwrap().path());
     // The fractal's random field is gprMax's own.
-    let models = files.filter(|path| {
-        path.extension().is_some_and(|extension| extension == "in")
-            && !path.ends_with("peplinski_geometry.in")
-    });
-    let mut errors: Vec<(f64, PathBuf)> =
-        models.map(|model| (worst_error(&model), model)).collect();
-    errors.sort_by(|a, b| b.0.total_cmp(&a.0));
-    println!("{} models; the worst: {:?}", errors.len(), &errors[..3]);
-    assert!(errors.len() == 59 && errors[0].0 < 1e-3);
+    let models: Vec<_> = files
+        .filter(|path| {
+            path.extension().is_some_and(|extension| extension == "in")
+                && !path.ends_with("peplinski_geometry.in")
+        })
+        .collect();
+    assert_eq!(models.len(), 59);
+    models
+}
+
+fn assert_within_a_thousandth(engine: &Engine, models: &[PathBuf]) {
+    for model in models {
+        let error = worst_error(engine, model);
+        println!("{error:.1e} {}", model.display());
+        assert!(error < 1e-3);
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn every_reference_model_is_within_a_thousandth() {
+    assert_within_a_thousandth(&Engine::Cpu, &every_model());
+}
+
+/// A software driver takes too long over them all, unless `ECHOLITH_ALL_MODELS` is set.
+#[test]
+#[cfg(feature = "gpu")]
+#[ignore = "needs ECHOLITH_DATA and a Vulkan driver"]
+fn on_a_card_too() {
+    let gpu = echolith_fdtd::Gpu::open().unwrap();
+    let models = if gpu.is_software() && std::env::var_os("ECHOLITH_ALL_MODELS").is_none() {
+        let few =
+            ["2d/cylinder_ascan", "2d/cylinder_bscan", "3d/bowtie", "3d/debye", "3d/multi_rx"];
+        few.map(|name| folder(name).with_extension("in")).into()
+    } else {
+        every_model()
+    };
+    assert_within_a_thousandth(&Engine::Gpu(gpu), &models);
 }

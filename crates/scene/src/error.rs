@@ -56,6 +56,9 @@ pub enum Error {
     /// gprMax is missing, or failed.
     #[error("{0}")]
     Engine(String),
+    /// Shards that do not make up one B-scan.
+    #[error(transparent)]
+    Parts(#[from] echolith_core::Faults),
     /// An output was not written.
     #[error(transparent)]
     Output(#[from] echolith_core::output::Error),

@@ -1,6 +1,7 @@
 //! A scene on its Yee grid: all that a solver needs.
 
 pub(crate) mod draw;
+mod fingerprint;
 pub(crate) mod fractal;
 mod map;
 pub(crate) mod mixer;
@@ -9,6 +10,7 @@ pub(crate) mod raster;
 use std::ops::Range;
 
 use ndarray::{Array2, Array3};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::draw::peak_bytes;
 pub use self::map::MediumMap;
@@ -29,7 +31,7 @@ pub struct Absorber {
 }
 
 /// A source on the grid.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GridSource {
     /// How it drives the field.
     pub kind: SourceKind,
@@ -61,7 +63,7 @@ impl GridSource {
 }
 
 /// A receiver on the grid.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GridReceiver {
     /// The user's name for it, or `Rx(i,j,k)`.
     pub name: String,
@@ -246,7 +248,7 @@ impl Grid {
     }
 }
 
-fn stepped(index: [usize; 3], step: [isize; 3], trace: usize) -> [usize; 3] {
+pub(crate) fn stepped(index: [usize; 3], step: [isize; 3], trace: usize) -> [usize; 3] {
     [0, 1, 2]
         .map(|axis| index[axis].saturating_add_signed(step[axis].saturating_mul(trace as isize)))
 }

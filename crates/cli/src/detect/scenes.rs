@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
+use echolith::Shard;
 use echolith::detect::scenes;
+use echolith::slurm::Job;
 
-use crate::terminal;
+use crate::{slurm, terminal};
 
 /// Simulate labelled pictures of roots, pipes, rebar and empty ground
 #[derive(clap::Args)]
@@ -19,13 +21,28 @@ pub struct Scenes {
     /// The shipped model was trained on seed 1
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Make only every Nth scene, from scene I (counted from 0); all shards share the folder
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
 }
 
 impl Scenes {
     pub fn run(self) -> anyhow::Result<()> {
-        let scenes = scenes::Scenes { seed: self.seed, looks: self.looks.into() };
-        scenes.write(&self.output, self.count, &terminal::progress())?;
+        let shard = self.shard.unwrap_or_default();
+        self.scenes().write_shard(&self.output, self.count, shard, &terminal::progress())?;
         terminal::note(format_args!("wrote {}", self.output.display()));
         Ok(())
+    }
+
+    pub fn describe(self, job: &mut Job) -> anyhow::Result<slurm::IsFinished> {
+        slurm::check_unsharded(self.shard)?;
+        job.folder = self.output.join("slurm");
+        Ok(Box::new(move |_, shard| {
+            self.scenes().missing(&self.output, self.count, shard).is_empty()
+        }))
+    }
+
+    fn scenes(&self) -> scenes::Scenes {
+        scenes::Scenes { seed: self.seed, looks: self.looks.into() }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use echolith_core::Progress;
+use echolith_core::{Progress, Shard};
 use echolith_fdtd::{Solver, SolverOptions};
 use echolith_features::{Bounds, Labelled, resample};
 use echolith_scene::BuildOptions;
@@ -53,18 +53,39 @@ impl Scenes {
 
     /// Writes `count` scenes as a YOLO label set. Scenes that are already there are kept.
     pub fn write(&self, folder: impl AsRef<Path>, count: u32, progress: &Progress) -> Result<()> {
+        self.write_shard(folder, count, Shard::default(), progress)
+    }
+
+    /// As [`Self::write`], for one shard's scenes. All shards can share the folder, which then
+    /// holds what a single run would have written.
+    pub fn write_shard(
+        &self,
+        folder: impl AsRef<Path>,
+        count: u32,
+        shard: Shard,
+        progress: &Progress,
+    ) -> Result<()> {
         let folder = folder.as_ref();
         labels::write_classes(folder, &CLASSES)?;
-        let done = AtomicU64::new(0);
-        (0..count).into_par_iter().try_for_each(|number| {
-            let name = |look: usize| format!("seed{}-{number:06}-{look}", self.seed);
-            if (0..self.looks).any(|look| !labels::is_written(folder, &name(look))) {
-                for (look, picture) in self.pictures(number)?.iter().enumerate() {
-                    labels::write_picture(folder, &name(look), picture)?;
-                }
+        let (missing, done) = (self.missing(folder, count, shard), AtomicU64::new(0));
+        missing.par_iter().try_for_each(|&number| {
+            for (look, picture) in self.pictures(number)?.iter().enumerate() {
+                labels::write_picture(folder, &self.name(number, look), picture)?;
             }
-            Ok(progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, count.into())?)
+            Ok(progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, missing.len() as u64)?)
         })
+    }
+
+    /// The scenes of a shard of which `folder` lacks a picture.
+    pub fn missing(&self, folder: &Path, count: u32, shard: Shard) -> Vec<u32> {
+        let is_whole = |number| {
+            (0..self.looks).all(|look| labels::is_written(folder, &self.name(number, look)))
+        };
+        (0..count).filter(|&number| shard.contains(number as usize) && !is_whole(number)).collect()
+    }
+
+    fn name(&self, number: u32, look: usize) -> String {
+        format!("seed{}-{number:06}-{look}", self.seed)
     }
 }
 

@@ -5,8 +5,8 @@ mod pictures;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use echolith_core::{Progress, output};
-use echolith_fdtd::{ScanOptions, Solver, SolverOptions, check_memory, memory_bytes};
+use echolith_core::{Progress, Shard, output};
+use echolith_fdtd::{Engine, ScanOptions};
 use echolith_scene::{BuildOptions, Grid, Plan, Scene, gprmax};
 use serde::Serialize;
 
@@ -33,6 +33,7 @@ pub enum SimulateError {
 pub struct Simulation {
     grid: Grid,
     inputs: Vec<PathBuf>,
+    engine: Engine,
 }
 
 /// What a simulation would take: what `echolith simulate --dry-run --json` prints.
@@ -42,7 +43,7 @@ pub struct Estimate<'a> {
     /// Its size.
     #[serde(flatten)]
     pub plan: &'a Plan,
-    /// With one trace running at a time.
+    /// With one trace running at a time; on a card, what the run takes of the card's.
     pub memory_bytes: u64,
     /// On this machine, from timing a few steps.
     pub seconds: f64,
@@ -64,10 +65,19 @@ pub struct Outcome<'a> {
 impl Simulation {
     /// Checks the scene and that it fits in memory, and builds its geometry once for all traces.
     pub fn new(scene: &Scene, options: &BuildOptions) -> Result<Self, SimulateError> {
-        check_memory(&scene.plan(options)?, None, &scene.domain_location())?;
+        Self::with_engine(scene, options, Engine::Cpu)
+    }
+
+    /// As [`Self::new`], to be run by `engine`.
+    pub fn with_engine(
+        scene: &Scene,
+        options: &BuildOptions,
+        engine: Engine,
+    ) -> Result<Self, SimulateError> {
+        engine.check_memory(&scene.plan(options)?, None, &scene.domain_location())?;
         let grid = scene.build(options)?;
-        check_memory(&grid.plan, Some(&grid), &scene.domain_location())?;
-        Ok(Self { grid, inputs: scene.source_files().into() })
+        engine.check_memory(&grid.plan, Some(&grid), &scene.domain_location())?;
+        Ok(Self { grid, inputs: scene.source_files().into(), engine })
     }
 
     /// The scene on its grid. Its plan holds the warnings.
@@ -77,12 +87,10 @@ impl Simulation {
 
     /// Cells, memory and time, with nothing written.
     pub fn estimate(&self) -> Result<Estimate<'_>, SimulateError> {
-        let seconds =
-            Solver::new(&self.grid, SolverOptions::default())?.estimate_duration()?.as_secs_f64();
         Ok(Estimate {
             plan: &self.grid.plan,
-            memory_bytes: memory_bytes(&self.grid.plan, Some(&self.grid)),
-            seconds,
+            memory_bytes: self.engine.memory_bytes(&self.grid)?,
+            seconds: self.engine.estimate_duration(&self.grid)?.as_secs_f64(),
         })
     }
 
@@ -107,10 +115,32 @@ impl Simulation {
         output: impl AsRef<Path>,
         progress: &Progress,
     ) -> Result<Outcome<'_>, SimulateError> {
-        let (output, grid) = (output.as_ref(), &self.grid);
+        self.run_into(output.as_ref(), None, progress)
+    }
+
+    /// As [`Self::run`], for one shard's traces. [`gprmax::merge`] joins the shards' files. Only the
+    /// first shard writes the views and geometry objects.
+    pub fn run_shard(
+        &self,
+        shard: Shard,
+        output: impl AsRef<Path>,
+        progress: &Progress,
+    ) -> Result<Outcome<'_>, SimulateError> {
+        self.run_into(output.as_ref(), Some(shard), progress)
+    }
+
+    fn run_into(
+        &self,
+        output: &Path,
+        shard: Option<Shard>,
+        progress: &Progress,
+    ) -> Result<Outcome<'_>, SimulateError> {
+        let grid = &self.grid;
         output::check_writable(output, &self.inputs)?;
-        grid.write_geometry_views(output::folder_of(output), &self.inputs)?;
-        grid.write_geometry_objects(output::folder_of(output), &self.inputs)?;
+        if shard.is_none_or(|shard| shard.index() == 0) {
+            grid.write_geometry_views(output::folder_of(output), &self.inputs)?;
+            grid.write_geometry_objects(output::folder_of(output), &self.inputs)?;
+        }
 
         let start = Instant::now();
         let options = ScanOptions {
@@ -119,13 +149,18 @@ impl Simulation {
         };
         let folder = beside(output, "_snaps");
         let scan =
-            Solver::new(grid, SolverOptions::default())?.scan(&options, |trace, snapshots| {
+            self.engine.scan(grid, shard.unwrap_or_default(), &options, |trace, snapshots| {
                 snapshots.iter().try_for_each(|snapshot| {
                     pictures::write_snapshot(grid, snapshot, trace, &folder, &self.inputs)
                 })
             })?;
         let seconds = start.elapsed().as_secs_f64();
-        gprmax::write_output(grid, &scan.recordings, output, &self.inputs)?;
+        match shard {
+            Some(shard) => {
+                gprmax::write_shard(grid, shard, &scan.recordings, output, &self.inputs)?
+            }
+            None => gprmax::write_output(grid, &scan.recordings, output, &self.inputs)?,
+        }
         if let Some(journal) = options.journal {
             // A journal that stays does no harm.
             let _ = std::fs::remove_file(journal);

@@ -1,5 +1,7 @@
 //! The solver against a plain version, a closed form, and itself.
 
+#[cfg(feature = "gpu")]
+mod gpu;
 mod plain;
 
 use std::f64::consts::PI;
@@ -82,21 +84,28 @@ fn crowded_2d(order: [usize; 3]) -> String {
     )
 }
 
+fn crowded() -> impl Iterator<Item = String> {
+    let planes = [[0, 1, 2], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(crowded_2d);
+    planes.into_iter().chain([crowded_3d()])
+}
+
+/// Each three channels are a vector.
+fn assert_close(ours: ArrayView2<f32>, expected: ArrayView2<f64>, case: &str) {
+    for first in (0..ours.nrows()).step_by(3) {
+        let vector = s![first..first + 3, ..];
+        let error = relative_error(ours.slice(vector), expected.slice(vector));
+        assert!(error < 1e-4, "channels from {first}: {error}\n{case}");
+    }
+}
+
 #[test]
 fn every_vector_width_matches_the_plain_version() {
-    let planes = [[0, 1, 2], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(crowded_2d);
-    for model in planes.into_iter().chain([crowded_3d()]) {
+    for model in crowded() {
         let grid = grid(&model, 1);
         let expected = plain::run(&grid);
         for vectors in [Vectors::Widest, Vectors::Avx2, Vectors::Baseline] {
             let ours = run(&grid, SolverOptions { vectors, ..SolverOptions::default() }, 2);
-            for first in (0..ours.nrows()).step_by(3) {
-                let error = relative_error(
-                    ours.slice(s![first..first + 3, ..]),
-                    expected.slice(s![first..first + 3, ..]),
-                );
-                assert!(error < 1e-4, "{vectors:?}, channels from {first}: {error}\n{model}");
-            }
+            assert_close(ours.view(), expected.view(), &format!("{vectors:?}\n{model}"));
         }
     }
 }

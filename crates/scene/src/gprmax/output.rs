@@ -8,6 +8,7 @@ use hdf5_pure::AttrValue::{self, F64, F64Array, I32Array, I64, I64Array};
 use hdf5_pure::{FileBuilder, GroupBuilder};
 use ndarray::s;
 
+use super::header::Header;
 use crate::error::{Error, Result};
 use crate::plan::lattice::Index;
 use crate::{Component, Grid, GridSource, Recordings, Signal, SourceKind};
@@ -21,6 +22,13 @@ pub(super) fn text(value: impl ToString) -> AttrValue {
     AttrValue::VarLenString(value.to_string())
 }
 
+/// Whether a name ends as gprMax's outputs do: in `.h5`, `.hdf5` or `.out`.
+pub fn has_output_ending(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| {
+        ["h5", "hdf5", "out"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    })
+}
+
 /// Writes what a solver recorded, whole or not at all, and never over one of `inputs`.
 ///
 /// A plan of one trace gets the single-trace layout. Any other gets the merged one, however few of
@@ -31,62 +39,67 @@ pub fn write_output(
     path: &Path,
     inputs: &[PathBuf],
 ) -> Result<()> {
-    let Recordings { traces, samples } = recordings;
-    let channels = grid.receivers.iter().map(|receiver| receiver.components.len()).sum();
-    let expected = (traces.len(), channels, grid.plan.iterations);
-    if samples.dim() != expected {
-        return Err(Error::in_file(
-            path,
-            format!(
-                "the samples have the shape {:?}, and the grid needs {expected:?}",
-                samples.dim()
-            ),
-        ));
-    }
-    let planned = grid.plan.traces;
+    write_with(&Header::new(grid), recordings, path, inputs)
+}
+
+pub(super) fn write_with(
+    header: &Header,
+    recordings: &Recordings,
+    path: &Path,
+    inputs: &[PathBuf],
+) -> Result<()> {
+    let output = Output::new(header, recordings, header.traces > 1, path)?;
+    let (traces, planned) = (&recordings.traces, header.traces);
     if traces.is_empty() || traces.len() > planned || traces.iter().any(|&trace| trace >= planned) {
         return Err(Error::in_file(
             path,
             format!("the recordings must be of traces from 0 to {}", planned - 1),
         ));
     }
-    // gprMax numbers its sources by kind.
-    let mut sources: Vec<&GridSource> = grid.sources.iter().collect();
-    sources.sort_by_key(|source| match source.kind {
-        SourceKind::Voltage { .. } => 0,
-        SourceKind::HertzianDipole => 1,
-        SourceKind::MagneticDipole => 2,
-    });
-    let output = Output { grid, recordings, sources, is_merged: planned > 1 };
     Ok(output::write(path, inputs, |out| output.file().finish_to(out).map_err(io::Error::other))?)
 }
 
-struct Output<'a> {
-    grid: &'a Grid,
+pub(super) struct Output<'a> {
+    header: &'a Header,
     recordings: &'a Recordings,
-    sources: Vec<&'a GridSource>,
     is_merged: bool,
 }
 
-impl Output<'_> {
-    fn file(&self) -> FileBuilder {
-        let (grid, plan) = (self.grid, &self.grid.plan);
+impl<'a> Output<'a> {
+    pub fn new(
+        header: &'a Header,
+        recordings: &'a Recordings,
+        is_merged: bool,
+        path: &Path,
+    ) -> Result<Self> {
+        let shape = recordings.samples.dim();
+        let expected = (recordings.traces.len(), header.channels(), header.iterations);
+        if shape != expected {
+            let cause =
+                format!("the samples have the shape {shape:?}, and the grid needs {expected:?}");
+            return Err(Error::in_file(path, cause));
+        }
+        Ok(Self { header, recordings, is_merged })
+    }
+
+    pub fn file(&self) -> FileBuilder {
+        let header = self.header;
         let mut file = FileBuilder::new();
         let steps = |step: [isize; 3]| I32Array(step.map(|cells| cells as i32).into());
         let attributes = [
             ("gprMax", text(LAYOUT_VERSION)),
             ("Echolith", text(env!("CARGO_PKG_VERSION"))),
-            ("Title", text(&grid.title)),
-            ("Iterations", I64(plan.iterations as i64)),
-            ("dt", F64(plan.dt_s)),
-            ("dx_dy_dz", F64Array(plan.cell_m.into())),
-            ("nx_ny_nz", I64Array(plan.cells.map(|cells| cells as i64).into())),
-            ("nrx", I64(grid.receivers.len() as i64)),
-            ("nsrc", I64(grid.sources.len() as i64)),
+            ("Title", text(&header.title)),
+            ("Iterations", I64(header.iterations as i64)),
+            ("dt", F64(header.dt_s)),
+            ("dx_dy_dz", F64Array(header.cell_m.into())),
+            ("nx_ny_nz", I64Array(header.cells.map(|cells| cells as i64).into())),
+            ("nrx", I64(header.receivers.len() as i64)),
+            ("nsrc", I64(header.sources.len() as i64)),
             ("nports", I64(0)),
             ("neigenmodeports", I64(0)),
-            ("srcsteps", steps(grid.source_step)),
-            ("rxsteps", steps(grid.receiver_step)),
+            ("srcsteps", steps(header.source_step)),
+            ("rxsteps", steps(header.receiver_step)),
             ("ReceiverOrder", text("construction")),
             ("ReceiverOrderSchemaVersion", I64(1)),
             ("ReceiverTimingSchemaVersion", I64(1)),
@@ -99,7 +112,7 @@ impl Output<'_> {
         self.receivers(&mut receivers);
         file.add_group(receivers.finish());
         let mut sources = file.create_group("srcs");
-        for (index, source) in self.sources.iter().enumerate() {
+        for (index, source) in self.header.sources.iter().enumerate() {
             let mut group = sources.create_group(&format!("src{}", index + 1));
             self.source(&mut group, source);
             sources.add_group(group.finish());
@@ -123,15 +136,19 @@ impl Output<'_> {
     /// gprMax's strings are of variable length, and the library gives each of those a 4 kB heap.
     /// With many receivers that would outweigh the samples, so their strings are then fixed.
     fn label(&self, value: impl ToString) -> AttrValue {
-        if self.grid.receivers.len() > FEW_RECEIVERS {
+        if self.header.receivers.len() > FEW_RECEIVERS {
             AttrValue::String(value.to_string())
         } else {
             text(value)
         }
     }
 
+    fn first_trace(&self) -> usize {
+        self.recordings.traces.first().copied().unwrap_or(0)
+    }
+
     fn position_m(&self, index: Index) -> [f64; 3] {
-        [0, 1, 2].map(|axis| index[axis] as f64 * self.grid.plan.cell_m[axis])
+        [0, 1, 2].map(|axis| index[axis] as f64 * self.header.cell_m[axis])
     }
 
     fn place(&self, group: &mut GroupBuilder, index: Index) {
@@ -140,10 +157,10 @@ impl Output<'_> {
     }
 
     fn receivers(&self, parent: &mut GroupBuilder) {
-        let (Recordings { traces, samples }, plan) = (self.recordings, &self.grid.plan);
-        let shape = [plan.iterations as u64, traces.len() as u64];
+        let (Recordings { traces, samples }, header) = (self.recordings, self.header);
+        let shape = [header.iterations as u64, traces.len() as u64];
         let mut channels = 0..;
-        for (index, receiver) in self.grid.receivers.iter().enumerate() {
+        for (index, receiver) in self.header.receivers.iter().enumerate() {
             let mut group = parent.create_group(&format!("rx{}", index + 1));
             group.set_attr("Name", self.label(&receiver.name));
             group.set_attr(
@@ -151,17 +168,17 @@ impl Output<'_> {
                 self.label(if receiver.is_named { "user" } else { "generated" }),
             );
             group.set_attr("BuildIndex", I64(index as i64));
-            self.place(&mut group, self.grid.receiver_index(receiver, traces[0]));
+            self.place(&mut group, self.header.receiver_index(receiver, self.first_trace()));
             for (&component, channel) in receiver.components.iter().zip(&mut channels) {
                 let values: Vec<f32> =
                     samples.slice(s![.., channel, ..]).t().iter().copied().collect();
-                let offset_s = if component < Component::Hx { 0.0 } else { -plan.dt_s / 2.0 };
+                let offset_s = if component < Component::Hx { 0.0 } else { -header.dt_s / 2.0 };
                 group
                     .create_dataset(&component.to_string())
                     .with_f32_data(&values)
                     .with_shape(&shape[..1 + usize::from(self.is_merged)])
                     .set_attr("Quantity", self.label(component))
-                    .set_attr("SampleInterval", F64(plan.dt_s))
+                    .set_attr("SampleInterval", F64(header.dt_s))
                     .set_attr("TimeSampleOffset", F64(offset_s));
             }
             parent.add_group(group.finish());
@@ -170,7 +187,7 @@ impl Output<'_> {
 
     /// gprMax leaves this out of merged files, and with it the waveform. It does no harm there.
     fn source(&self, group: &mut GroupBuilder, source: &GridSource) {
-        let plan = &self.grid.plan;
+        let header = self.header;
         let (kind, quantity, units, lattice) = match source.kind {
             SourceKind::HertzianDipole => {
                 ("HertzianDipole", "electric_current", "A", "electric_half_step")
@@ -189,9 +206,9 @@ impl Output<'_> {
         group.set_attr("Type", text(kind));
         group.set_attr("ID", text(format!("{kind}({i},{j},{k})")));
         group.set_attr("Polarisation", text(source.axis));
-        self.place(group, self.grid.source_index(source, self.recordings.traces[0]));
+        self.place(group, self.header.source_index(source, self.first_trace()));
 
-        let offset_s = source.offset_steps() * plan.dt_s;
+        let offset_s = source.offset_steps() * header.dt_s;
         let mut attributes = vec![
             ("SchemaVersion", I64(1)),
             ("SourceType", text(kind)),
@@ -199,7 +216,7 @@ impl Output<'_> {
             ("Units", text(units)),
             ("UpdateLattice", text(lattice)),
             ("Polarisation", text(source.axis)),
-            ("SampleInterval", F64(plan.dt_s)),
+            ("SampleInterval", F64(header.dt_s)),
             ("TimeSampleOffset", F64(offset_s)),
             ("WaveformEvaluationTimeOffset", F64(offset_s)),
             ("SourceStartTime", F64(source.active_s[0])),
@@ -208,7 +225,7 @@ impl Output<'_> {
         ];
         attributes.extend(match source.kind {
             SourceKind::HertzianDipole => vec![
-                ("SpatialScale", F64(plan.cell_m[source.axis.index()])),
+                ("SpatialScale", F64(header.cell_m[source.axis.index()])),
                 ("SpatialScaleQuantity", text("dipole_length")),
                 ("SpatialScaleUnits", text("m")),
             ],
@@ -244,9 +261,9 @@ impl Output<'_> {
         let numbers: Vec<i64> = traces.iter().map(|&trace| trace as i64).collect();
         metadata.create_dataset("TraceIndex").with_i64_data(&numbers);
         let mut receivers = metadata.create_group("rxs");
-        for (index, receiver) in self.grid.receivers.iter().enumerate() {
+        for (index, receiver) in self.header.receivers.iter().enumerate() {
             let mut group = receivers.create_group(&format!("rx{}", index + 1));
-            self.track(&mut group, |trace| self.grid.receiver_index(receiver, trace));
+            self.track(&mut group, |trace| self.header.receiver_index(receiver, trace));
             group
                 .create_dataset("Name")
                 .with_vlen_strings(&vec![receiver.name.as_str(); traces.len()]);
@@ -255,9 +272,9 @@ impl Output<'_> {
         }
         metadata.add_group(receivers.finish());
         let mut sources = metadata.create_group("srcs");
-        for (index, source) in self.sources.iter().enumerate() {
+        for (index, source) in self.header.sources.iter().enumerate() {
             let mut group = sources.create_group(&format!("src{}", index + 1));
-            self.track(&mut group, |trace| self.grid.source_index(source, trace));
+            self.track(&mut group, |trace| self.header.source_index(source, trace));
             sources.add_group(group.finish());
         }
         metadata.add_group(sources.finish());

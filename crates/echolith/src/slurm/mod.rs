@@ -1,0 +1,193 @@
+//! Runs the shards of a job as a Slurm job array, with a merge that waits for it.
+//!
+//! All scheduling is Slurm's. What is left to do is read from the files and from `squeue` each
+//! time, so a job can be submitted again at any moment.
+
+mod client;
+mod script;
+
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Shard, output};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+/// Why a job was not submitted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// One of Slurm's programs could not be started.
+    #[error("cannot run {program}: {cause}; submit from a machine that has Slurm's commands")]
+    NoSlurm {
+        /// `sbatch` or `squeue`.
+        program: &'static str,
+        /// The refusal.
+        cause: std::io::Error,
+    },
+    /// Slurm said no.
+    #[error("{program} failed: {message}")]
+    Refused {
+        /// `sbatch` or `squeue`.
+        program: &'static str,
+        /// What it printed.
+        message: String,
+    },
+    /// A path or an argument has no spelling in a script.
+    #[error("{0:?} cannot be written into a job script")]
+    Unquotable(std::ffi::OsString),
+    /// A script could not be written.
+    #[error(transparent)]
+    Output(#[from] output::Error),
+}
+
+/// A command that can be run in shards.
+#[derive(Debug, Clone, Default)]
+pub struct Job {
+    /// Where the commands run. The nodes must see it, and every other path, under the same name.
+    pub working_folder: PathBuf,
+    /// Takes the scripts and the logs.
+    pub folder: PathBuf,
+    /// The number of shards.
+    pub tasks: usize,
+    /// The program and its arguments. Each task adds `--shard I/N`.
+    pub command: Vec<std::ffi::OsString>,
+    /// Whether each task also adds `--output` and its [`Self::shard_path`].
+    pub writes_shard_files: bool,
+    /// Changes whenever the inputs do.
+    pub fingerprint: String,
+    /// What joins the shards, if anything has to.
+    pub merge: Option<Merge>,
+    /// Asks for one GPU for each task.
+    pub needs_gpu: bool,
+    /// Options of `sbatch` for the array and the merge, such as `--partition=long`.
+    pub options: Vec<String>,
+}
+
+/// The last step of a [`Job`].
+#[derive(Debug, Clone, Default)]
+pub struct Merge {
+    /// The program and its arguments.
+    pub command: Vec<std::ffi::OsString>,
+    /// The file that it writes last.
+    pub result: PathBuf,
+    /// Options of `sbatch` that follow the job's, and so override them.
+    pub options: Vec<String>,
+}
+
+/// What was found and done: what `echolith slurm --json` prints. Tasks count from 0.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Submission {
+    /// Tasks whose results are there already.
+    pub finished: Vec<usize>,
+    /// Tasks that an earlier submission still has waiting or running.
+    pub queued: Vec<usize>,
+    /// The others.
+    pub submitted: Vec<usize>,
+    /// Slurm's number for their array.
+    pub array_job: Option<u64>,
+    /// Slurm's number for the merge, whether new or still waiting.
+    pub merge_job: Option<u64>,
+    /// The calls of `sbatch`, as a shell would take them.
+    pub commands: Vec<String>,
+    /// Where the scripts and the logs are.
+    pub folder: PathBuf,
+}
+
+impl Job {
+    /// The folder of the shards' files.
+    pub fn shards_folder(&self) -> PathBuf {
+        self.folder.join(format!("shards-of-{}", self.tasks))
+    }
+
+    /// The file of one shard, if the job [writes such](Self::writes_shard_files).
+    pub fn shard_path(&self, shard: Shard) -> PathBuf {
+        self.shards_folder().join(format!("{}.h5", shard.index()))
+    }
+
+    /// Writes the scripts, and submits each shard that is neither finished nor in the queue, then
+    /// the merge unless it has been done. With `dry_run`, Slurm is not called at all.
+    pub fn submit(
+        &self,
+        is_finished: impl Fn(Shard) -> bool,
+        dry_run: bool,
+    ) -> Result<Submission, Error> {
+        let folder = self.working_folder.join(&self.folder);
+        let task_script = script::task(self)?;
+        let digest =
+            Sha256::new().chain_update(&task_script).chain_update(&self.fingerprint).finalize();
+        let name = format!("echolith-{digest:.12x}");
+        let merge_name = format!("{name}-merge");
+
+        // The queue comes first: a task that ends in between is then found in one or the other.
+        let queued = |name| if dry_run { Ok(Vec::new()) } else { client::queued(name) };
+        let (tasks, merges) = (queued(&name)?, queued(&merge_name)?);
+        let mut done = Submission { folder: folder.clone(), ..Submission::default() };
+        for shard in (0..self.tasks).filter_map(|index| Shard::new(index, self.tasks).ok()) {
+            let list = if tasks.iter().any(|task| task.index == Some(shard.index())) {
+                &mut done.queued
+            } else if is_finished(shard) {
+                &mut done.finished
+            } else {
+                &mut done.submitted
+            };
+            list.push(shard.index());
+        }
+
+        let mut sbatch = |file: &str, script: &[u8], options: Vec<String>| {
+            let path = folder.join(file);
+            output::write(&path, &[], |out| out.write_all(script))?;
+            let mut arguments: Vec<std::ffi::OsString> =
+                vec!["--chdir".into(), folder.clone().into()];
+            arguments.extend(options.into_iter().map(Into::into).chain([path.into()]));
+            done.commands
+                .push(format!("sbatch {}", String::from_utf8_lossy(&script::words(&arguments)?)));
+            if dry_run { Ok(None) } else { client::sbatch(&arguments).map(Some) }
+        };
+        if !done.submitted.is_empty() {
+            let gpu = self.needs_gpu.then(|| "--gres=gpu:1".into());
+            let own =
+                [format!("--job-name={name}"), format!("--array={}", ranges(&done.submitted))];
+            let log = ["--output=task-%a.log".into()];
+            let options = log.into_iter().chain(gpu).chain(self.options.clone()).chain(own);
+            done.array_job = sbatch("task.sh", &task_script, options.collect())?;
+        }
+        let Some(merge) = &self.merge else { return Ok(done) };
+        let receipt = folder.join(script::RECEIPT);
+        let is_merged = is_current(&receipt, &name, &self.working_folder.join(&merge.result));
+        if done.submitted.is_empty() && (!merges.is_empty() || (tasks.is_empty() && is_merged)) {
+            done.merge_job = merges.last().map(|merge| merge.job);
+            return Ok(done);
+        }
+        // After any end, not only a good one: the merge then names what is missing, and leaves the queue.
+        let awaited: std::collections::BTreeSet<u64> =
+            tasks.iter().map(|task| task.job).chain(done.array_job).collect();
+        let awaited: String = awaited.iter().map(|job| format!(":{job}")).collect();
+        let mut options = vec!["--output=merge.log".into()];
+        options.extend(self.options.iter().chain(&merge.options).cloned());
+        options.push(format!("--job-name={merge_name}"));
+        if dry_run && !done.submitted.is_empty() {
+            options.push("--dependency=afterany:ARRAY_JOB".into());
+        } else if !awaited.is_empty() {
+            options.push(format!("--dependency=afterany{awaited}"));
+        }
+        done.merge_job = sbatch("merge.sh", &script::merge(self, merge, &name)?, options)?;
+        Ok(done)
+    }
+}
+
+/// Whether this job's merge has succeeded, and its result has not been touched since.
+fn is_current(receipt: &Path, name: &str, result: &Path) -> bool {
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    std::fs::read_to_string(receipt).is_ok_and(|text| text.trim() == name)
+        && modified(result).is_some_and(|written| Some(written) <= modified(receipt))
+}
+
+/// Rising numbers as Slurm spells them, such as `0-3,7`.
+pub fn ranges(numbers: &[usize]) -> String {
+    let runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(",")
+}
