@@ -9,6 +9,7 @@ mod locate;
 mod measure;
 mod plot;
 mod process;
+mod rail;
 mod roots;
 mod simulate;
 mod site;
@@ -48,6 +49,8 @@ enum Command {
     Positions(site::Positions),
     Slices(site::Slices),
     Simulate(simulate::Simulate),
+    #[command(subcommand)]
+    Rail(rail::Rail),
     Uwb(uwb::Uwb),
 }
 
@@ -66,6 +69,7 @@ fn main() -> ExitCode {
         Command::Positions(command) => command.run(),
         Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Rail(command) => command.run(),
         Command::Uwb(command) => command.run(),
     };
     match outcome {

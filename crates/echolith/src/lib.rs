@@ -24,6 +24,7 @@
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
+//! | `rail` (default) | `rail`: railway track, simulated and searched; with `detect`, `simulate` and `io` |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 
 #[cfg(feature = "detect")]
@@ -32,6 +33,8 @@ pub mod detect;
 pub mod field;
 #[cfg(feature = "locate")]
 mod locate;
+#[cfg(feature = "rail")]
+pub mod rail;
 #[cfg(feature = "locate")]
 mod roots;
 #[cfg(feature = "simulate")]
@@ -43,7 +46,7 @@ pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
     TimeAxis, Velocity, Warning, ndarray, output, statistics,
 };
-pub use echolith_core::{DepthScale, Place, Stream, Utm, VelocityModel};
+pub use echolith_core::{DepthScale, Place, Shard, Stream, Utm, VelocityModel};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "features")]

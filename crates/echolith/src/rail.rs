@@ -1,0 +1,3 @@
+//! Railway track: [`echolith_rail`], and the pictures and files of its results.
+
+pub use echolith_rail::*;

@@ -1,0 +1,121 @@
+//! Boxes on a survey of a track, and their text files.
+
+use std::path::Path;
+
+use echolith_core::{input, output};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// The name of the labels in a track's folder, and in each of its channels'.
+pub const LABEL_FILE: &str = "Label.txt";
+/// The class of a sleeper.
+pub const SLEEPER: &str = "sleeper";
+const MAX_FILE_BYTES: u64 = 256 << 20;
+const COLUMNS: [&str; 5] = ["class", "x_start_m", "x_end_m", "t_start_ns", "t_end_ns"];
+
+/// A box on a survey: a stretch of track, and a span of the file's time axis.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Label {
+    /// What it holds.
+    pub class: String,
+    /// The least position.
+    pub x_start_m: f64,
+    /// The greatest position.
+    pub x_end_m: f64,
+    /// The earliest time.
+    pub t_start_ns: f64,
+    /// The latest time.
+    pub t_end_ns: f64,
+}
+
+impl Label {
+    pub(crate) fn new(class: &str, [x_start_m, x_end_m]: [f64; 2], times_ns: [f64; 2]) -> Self {
+        let [t_start_ns, t_end_ns] = times_ns;
+        Self { class: class.into(), x_start_m, x_end_m, t_start_ns, t_end_ns }
+    }
+
+    /// The position of its middle.
+    pub fn x_m(&self) -> f64 {
+        (self.x_start_m + self.x_end_m) / 2.0
+    }
+
+    /// Intersection over union, from 0 to 1.
+    pub fn iou(&self, other: &Self) -> f64 {
+        let area = |one: &Self| (one.x_end_m - one.x_start_m) * (one.t_end_ns - one.t_start_ns);
+        let along = self.x_end_m.min(other.x_end_m) - self.x_start_m.max(other.x_start_m);
+        let down = self.t_end_ns.min(other.t_end_ns) - self.t_start_ns.max(other.t_start_ns);
+        let shared = along.max(0.0) * down.max(0.0);
+        if shared > 0.0 { shared / (area(self) + area(other) - shared) } else { 0.0 }
+    }
+
+    /// Its line in a file, without the end.
+    pub(crate) fn row(&self) -> String {
+        let Self { class, x_start_m, x_end_m, t_start_ns, t_end_ns } = self;
+        let class = class.replace(|c: char| c.is_whitespace() || ",;#".contains(c), "_");
+        let guard = if class.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+        format!("{guard}{class}\t{x_start_m:.3}\t{x_end_m:.3}\t{t_start_ns:.2}\t{t_end_ns:.2}")
+    }
+}
+
+pub(crate) fn heading() -> String {
+    COLUMNS.join("\t")
+}
+
+/// Writes a table of labels, separated by tabs.
+pub fn write_labels(path: &Path, labels: &[Label]) -> Result<()> {
+    Ok(output::write(path, &[], |out| {
+        writeln!(out, "{}", heading())?;
+        labels.iter().try_for_each(|label| writeln!(out, "{}", label.row()))
+    })?)
+}
+
+/// Reads a table of at most 256 MiB with the columns `class`, `x_start_m`, `x_end_m`, `t_start_ns`
+/// and `t_end_ns`. Rows above their heading are passed over; without one they must come in that
+/// order. Tabs, semicolons, commas or spaces separate them.
+pub fn read_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
+    let path = path.as_ref();
+    let text = input::read_text(path, MAX_FILE_BYTES)
+        .map_err(|cause| Error::file(path, format_args!("cannot read: {cause}")))?
+        .ok_or_else(|| Error::file(path, "a label file may have at most 256 MiB"))?;
+    let text = text.replace("\r\n", "\n").to_lowercase();
+    let rows = || text.split(['\n', '\r']).map(cells).enumerate();
+    let heading = rows().find_map(|(line, cells)| {
+        let places = COLUMNS.map(|name| cells.iter().position(|cell| *cell == name));
+        places
+            .iter()
+            .all(Option::is_some)
+            .then(|| (line + 1, places.map(Option::unwrap_or_default)))
+    });
+    let (first, places) = heading.unwrap_or((0, [0, 1, 2, 3, 4]));
+    let is_data = |(_, cells): &(usize, Vec<&str>)| {
+        cells.iter().any(|cell| !cell.is_empty()) && !cells[0].starts_with('#')
+    };
+    let label = |(line, cells): (usize, Vec<&str>)| {
+        let wrong = |cause: &str| Error::file(path, format_args!("line {}: {cause}", line + 1));
+        let cell = |column: usize| cells.get(places[column]).copied().unwrap_or_default();
+        let number = |column: usize| {
+            let value = cell(column).replace(',', ".").parse().ok();
+            value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
+                wrong(&format!("{} is {:?}, which is not a number", COLUMNS[column], cell(column)))
+            })
+        };
+        let label = Label::new(cell(0), [number(1)?, number(2)?], [number(3)?, number(4)?]);
+        if cell(0).is_empty()
+            || label.x_start_m >= label.x_end_m
+            || label.t_start_ns >= label.t_end_ns
+        {
+            return Err(wrong("a label needs a class, and must start before it ends"));
+        }
+        Ok(label)
+    };
+    rows().skip(first).filter(is_data).map(label).collect()
+}
+
+fn cells(line: &str) -> Vec<&str> {
+    let cells: Vec<&str> = match ['\t', ';', ','].into_iter().find(|&mark| line.contains(mark)) {
+        Some(separator) => line.split(separator).collect(),
+        None => line.split_whitespace().collect(),
+    };
+    cells.into_iter().map(|cell| cell.trim().trim_matches('"')).collect()
+}

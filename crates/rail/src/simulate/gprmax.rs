@@ -1,0 +1,70 @@
+//! Handing a track to gprMax, and taking its outputs back.
+
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Progress, Shard};
+use ndarray::{Array2, Axis};
+
+use super::Simulator;
+use super::shots::neighbours;
+use crate::antenna::TRANSMITTERS;
+use crate::error::{Error, Result};
+
+fn input_path(folder: &Path, position: usize, transmitter: usize) -> PathBuf {
+    folder.join("gprmax").join(format!("position_{position:06}_transmitter_{}.in", transmitter + 1))
+}
+
+impl Simulator {
+    /// Writes a gprMax input for each run that `folder` still lacks, into `folder/gprmax`, and
+    /// returns their number. [`Self::run`] uses the outputs that it finds beside them.
+    pub fn write_gprmax_inputs(
+        &self,
+        folder: impl AsRef<Path>,
+        shard: Shard,
+        progress: &Progress,
+    ) -> Result<usize> {
+        let (folder, title) = (folder.as_ref(), self.fingerprint());
+        let (left, _) = self.missing(folder, shard)?;
+        let mut written = 0;
+        for (done, &index) in left.iter().enumerate() {
+            let slab = self.slab(self.lattice.segment(index));
+            for position in self.lattice.segment(index) {
+                progress.report(done as u64, left.len() as u64)?;
+                for transmitter in 0..TRANSMITTERS {
+                    let scene =
+                        self.draw(&slab, position, |live| live == transmitter).title(&title);
+                    echolith_scene::gprmax::write(
+                        &scene,
+                        input_path(folder, position, transmitter),
+                    )?;
+                    written += 1;
+                }
+            }
+        }
+        Ok(written)
+    }
+
+    /// A position's channels, if gprMax has run all of its inputs.
+    pub(super) fn read_gprmax_outputs(
+        &self,
+        folder: &Path,
+        position: usize,
+        fingerprint: &str,
+    ) -> Result<Option<Array2<f32>>> {
+        let mut shots = Vec::new();
+        for transmitter in 0..TRANSMITTERS {
+            let path = input_path(folder, position, transmitter).with_extension("h5");
+            if !path.exists() {
+                return Ok(None);
+            }
+            let output = echolith_io::open(&path)?;
+            let is_ours = output.header.get("Title").is_some_and(|title| title == fingerprint);
+            if !is_ours || output.channels().len() != TRANSMITTERS {
+                return Err(Error::file(&path, "is of another track; choose another folder"));
+            }
+            let dt_ns = output.channels()[0].time().interval_ns();
+            shots.push(self.resampled(output.stack()?.index_axis(Axis(1), 0), dt_ns));
+        }
+        Ok(Some(neighbours(&shots)))
+    }
+}

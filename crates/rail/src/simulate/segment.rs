@@ -1,0 +1,98 @@
+//! A segment's file: a survey whose header ties it to its track and guards its samples.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Radargram, Survey};
+use ndarray::{Array3, ArrayView3};
+use sha2::{Digest, Sha256};
+
+use super::Simulator;
+use crate::antenna::CHANNELS;
+use crate::error::{Error, Result};
+
+/// Raised whenever the same track would give other samples, so that old segments are not reused.
+const PHYSICS_VERSION: u32 = 1;
+
+fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes)[..12].iter().fold(String::new(), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
+}
+
+fn checksum(samples: ArrayView3<f32>) -> String {
+    digest(samples.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<_>>())
+}
+
+pub(super) fn path(folder: &Path, index: usize) -> PathBuf {
+    folder.join("segments").join(format!("{index:06}.h5"))
+}
+
+impl Simulator {
+    /// Changes with whatever changes the samples: not with labels, or where an STL file lies.
+    pub(super) fn fingerprint(&self) -> String {
+        let mut track = self.track.clone();
+        track.objects.iter_mut().for_each(|object| (object.file, object.label) = (None, None));
+        let meshes: Vec<_> = self.meshes.iter().map(|(_, mesh)| mesh).collect();
+        digest(serde_json::to_vec(&(PHYSICS_VERSION, track, meshes)).expect("it is plain data"))
+    }
+
+    /// Wraps `[channel, position, sample]` that start at a position.
+    pub(super) fn survey(&self, samples: ArrayView3<f32>, first: usize) -> Result<Survey> {
+        let antenna = &self.track.antenna;
+        let mut channels = Vec::new();
+        for (index, samples) in samples.outer_iter().enumerate() {
+            let mut channel = Radargram::new(samples.to_owned(), self.interval_ns())?;
+            channel.line.space_evenly(first as f64 * self.step_m(), self.step_m(), samples.nrows());
+            channel.time_zero_ns = Some(antenna.delay_ns());
+            channel.antenna = echolith_core::Antenna {
+                name: Some(format!("simulated channel {}", index + 1)),
+                frequency_mhz: Some(antenna.frequency_mhz),
+                separation_m: Some(antenna.pitch_m),
+                height_m: Some(antenna.height_m),
+            };
+            channels.push(channel);
+        }
+        Ok(Survey::new(channels)?)
+    }
+
+    pub(super) fn write_segment(
+        &self,
+        folder: &Path,
+        index: usize,
+        samples: ArrayView3<f32>,
+        fingerprint: &str,
+    ) -> Result<()> {
+        let mut survey = self.survey(samples, self.lattice.segment(index).start)?;
+        survey.header.extend([
+            ("track".into(), fingerprint.into()),
+            ("segment".into(), index.to_string()),
+            ("checksum".into(), checksum(samples)),
+        ]);
+        echolith_io::save(&survey, path(folder, index))?;
+        Ok(())
+    }
+
+    /// `None` if the segment is missing or damaged. One of another track is an error.
+    pub(super) fn read_segment(
+        &self,
+        folder: &Path,
+        index: usize,
+        fingerprint: &str,
+    ) -> Result<Option<Array3<f32>>> {
+        let path = path(folder, index);
+        let Ok(survey) = echolith_io::open(&path) else { return Ok(None) };
+        let says =
+            |key: &str, value: &str| survey.header.get(key).is_some_and(|said| said == value);
+        if !says("track", fingerprint) {
+            return Err(Error::file(&path, "is of another track; choose another folder"));
+        }
+        let shape = (CHANNELS, self.lattice.segment(index).len(), self.samples());
+        Ok(survey.stack().ok().filter(|samples| {
+            samples.dim() == shape
+                && says("segment", &index.to_string())
+                && says("checksum", &checksum(samples.view()))
+        }))
+    }
+}
