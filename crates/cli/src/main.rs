@@ -11,6 +11,7 @@ mod measure;
 mod merge;
 mod plot;
 mod process;
+mod rail;
 mod roots;
 mod simulate;
 mod site;
@@ -53,6 +54,8 @@ enum Command {
     Simulate(simulate::Simulate),
     Merge(merge::Merge),
     Slurm(slurm::Slurm),
+    #[command(subcommand)]
+    Rail(rail::Rail),
     Uwb(uwb::Uwb),
 }
 
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Simulate(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Slurm(command) => command.run(),
+        Command::Rail(command) => command.run(),
         Command::Uwb(command) => command.run(),
     };
     match outcome {

@@ -26,6 +26,7 @@
 //! | `gpu` | `simulate`, and the solver on a graphics card |
 //! | `slurm` | `slurm`: shards as a job array |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
+//! | `rail` (default) | `rail`: railway track, simulated and searched; with `detect`, `simulate` and `io` |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 
 #[cfg(feature = "detect")]
@@ -34,6 +35,8 @@ pub mod detect;
 pub mod field;
 #[cfg(feature = "locate")]
 mod locate;
+#[cfg(feature = "rail")]
+pub mod rail;
 #[cfg(feature = "locate")]
 mod roots;
 #[cfg(feature = "simulate")]
