@@ -2,6 +2,14 @@ use echolith::fdtd::Engine;
 
 use crate::terminal;
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Choice {
+    /// The processor
+    Cpu,
+    /// A graphics card
+    Gpu,
+}
+
 /// Opens the card if one is wanted, and says which it is.
 pub fn open(on_gpu: bool) -> anyhow::Result<Engine> {
     let engine = if on_gpu { Engine::gpu()? } else { Engine::Cpu };

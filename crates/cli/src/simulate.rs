@@ -137,7 +137,8 @@ impl Simulate {
         job.writes_shard_files = true;
         job.needs_gpu = self.engine == Engine::Gpu;
         job.fingerprint = grid.fingerprint();
-        job.merge = Some(slurm::merge(job, &job.shards_folder(), Some(output), output));
+        job.merge =
+            Some(slurm::merge(job, &[job.shards_folder()], Some(output), vec![output.clone()]));
         Ok(Box::new(move |job, shard| {
             gprmax::ShardFile::read(&job.shard_path(shard)).is_ok_and(|file| {
                 (file.shard, file.planned_traces(), &file.model)

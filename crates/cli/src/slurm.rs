@@ -1,11 +1,12 @@
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use echolith::Shard;
 use echolith::slurm::{Job, Merge, Submission, ranges};
 
 use crate::detect::Detect;
+use crate::rail::Rail;
 use crate::{Cli, Command, terminal};
 
 /// Submit a simulation to Slurm as a job array with a merge; run it again to do what is missing
@@ -50,6 +51,7 @@ impl Slurm {
         };
         let is_finished = match parsed {
             Command::Simulate(command) => command.describe(&mut job)?,
+            Command::Rail(Rail::Simulate(command)) => command.describe(&mut job)?,
             Command::Detect(Detect::Scenes(command)) => command.describe(&mut job)?,
             _ => {
                 anyhow::bail!("only `simulate`, `rail simulate` and `detect scenes` run in shards")
@@ -73,13 +75,14 @@ pub fn check_unsharded(shard: Option<Shard>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// This program's `merge`, which writes `result`.
-pub fn merge(job: &Job, parts: &Path, output: Option<&Path>, result: &Path) -> Merge {
+/// This program's `merge`, which writes `results`.
+pub fn merge(job: &Job, parts: &[PathBuf], output: Option<&Path>, results: Vec<PathBuf>) -> Merge {
     // In full, so that no name can pass for an option.
-    let full = |path| job.working_folder.join(path).into();
-    let mut command = vec![job.command[0].clone(), "merge".into(), full(parts)];
+    let full = |path: &Path| job.working_folder.join(path).into();
+    let mut command = vec![job.command[0].clone(), "merge".into()];
+    command.extend(parts.iter().map(|part| full(part)));
     command.extend(output.into_iter().flat_map(|output| ["--output".into(), full(output)]));
-    Merge { command, result: result.into(), options: Vec::new() }
+    Merge { command, results, options: Vec::new() }
 }
 
 fn summary(submission: &Submission) -> String {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 /// The most faults that one message spells out.
-const NAMED: usize = 40;
+const NAMED: usize = 1000;
 
 /// One thing that is wrong with a set of parts.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -41,6 +41,16 @@ impl Shard {
     pub fn contains(self, item: usize) -> bool {
         item % self.count == self.index
     }
+
+    /// This part of a list that follows `earlier` items of the same job. Many short lists are then
+    /// spread as evenly as one long one.
+    #[must_use]
+    pub fn after(self, earlier: usize) -> Self {
+        let turned = earlier % self.count;
+        let index =
+            self.index.checked_sub(turned).unwrap_or_else(|| self.count - turned + self.index);
+        Self { index, ..self }
+    }
 }
 
 impl Default for Shard {

@@ -42,6 +42,9 @@ pub enum Error {
     /// The network cannot be loaded or trained.
     #[error(transparent)]
     Detect(#[from] echolith_detect::Error),
+    /// Segments that do not make up one track.
+    #[error(transparent)]
+    Parts(#[from] echolith_core::Faults),
     /// An output was not written.
     #[error(transparent)]
     Output(#[from] echolith_core::output::Error),

@@ -2,9 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use echolith::Shard;
-use echolith::rail::{SimulateOptions, Simulator, Track};
+use echolith::rail::{SURVEY_FILE, SimulateOptions, Simulator, Track, solve_on};
+use echolith::slurm::Job;
 
-use crate::terminal;
+use crate::{engine, slurm, terminal};
 
 /// Write random track files to learn from
 #[derive(clap::Args)]
@@ -60,9 +61,12 @@ pub struct Simulate {
     /// The track's folder; with several tracks, it gets a folder named after each
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// Run only every Nth segment, from segment I; a run without this joins them
+    /// Run only every Nth segment, from segment I; `merge` joins them
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// The solver
+    #[arg(long, value_enum, default_value_t = engine::Choice::Cpu, conflicts_with = "gprmax_inputs")]
+    engine: engine::Choice,
     /// Run nothing, and write gprMax inputs; a later run uses the outputs beside them
     #[arg(long)]
     gprmax_inputs: bool,
@@ -73,16 +77,15 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
-        // A mistake in the last file should not wait for the others to run.
-        let tracks = self.tracks.iter().map(Track::read).collect::<Result<Vec<_>, _>>()?;
-        let folders: Vec<PathBuf> = self.tracks.iter().map(|path| self.folder_of(path)).collect();
-        let mut reports = Vec::new();
-        for (index, (track, folder)) in tracks.iter().zip(&folders).enumerate() {
-            let name = self.tracks[index].display();
-            ensure!(!folders[..index].contains(folder), "{name}: another track has the same name");
+        let tracks = self.read()?;
+        let engine = engine::open(self.engine == engine::Choice::Gpu)?;
+        let (solve, mut reports, mut earlier) = (solve_on(&engine), Vec::new(), 0);
+        for (path, (track, folder)) in self.tracks.iter().zip(&tracks) {
             let (simulator, progress) = (Simulator::new(track)?, terminal::progress());
+            let shard = self.shard.map(|shard| shard.after(earlier));
+            earlier += simulator.segments();
             if self.gprmax_inputs {
-                let shard = self.shard.unwrap_or_default();
+                let shard = shard.unwrap_or_default();
                 let count = simulator.write_gprmax_inputs(folder, shard, &progress)?;
                 terminal::print(format_args!(
                     "{count} inputs in {}",
@@ -90,9 +93,9 @@ impl Simulate {
                 ))?;
                 continue;
             }
-            let options =
-                SimulateOptions { shard: self.shard, progress, ..SimulateOptions::default() };
-            let report = simulator.run(folder, &options).with_context(|| name.to_string())?;
+            let options = SimulateOptions { shard, solve: &solve, progress };
+            let report =
+                simulator.run(folder, &options).with_context(|| path.display().to_string())?;
             drop(options);
             if !self.json {
                 let (new, old) = (report.simulated, report.resumed);
@@ -104,6 +107,41 @@ impl Simulate {
             reports.push(report);
         }
         if self.json { terminal::print_json(&reports) } else { Ok(()) }
+    }
+
+    pub fn describe(self, job: &mut Job) -> anyhow::Result<slurm::IsFinished> {
+        slurm::check_unsharded(self.shard)?;
+        ensure!(!self.gprmax_inputs, "--gprmax-inputs simulates nothing; run it without `slurm`");
+        let (mut missing, mut folders, mut earlier) = (Vec::new(), Vec::new(), 0);
+        for (track, folder) in self.read()? {
+            let simulator = Simulator::new(&track)?;
+            let (left, _) = simulator.prepare(&folder, Shard::default())?;
+            missing.extend(left.iter().map(|index| earlier + index));
+            earlier += simulator.segments();
+            // The track too, since a label changes the merge and no segment.
+            job.fingerprint += &(simulator.fingerprint() + &serde_json::to_string(&track)?);
+            folders.push(folder);
+        }
+        let surveys = folders.iter().map(|folder| folder.join(SURVEY_FILE)).collect();
+        job.merge = Some(slurm::merge(job, &folders, None, surveys));
+        job.folder = self.output.join("slurm");
+        job.needs_gpu = self.engine == engine::Choice::Gpu;
+        Ok(Box::new(move |_, shard| !missing.iter().any(|&segment| shard.contains(segment))))
+    }
+
+    /// Each track with its folder. A mistake in the last should not wait for the others to run.
+    fn read(&self) -> anyhow::Result<Vec<(Track, PathBuf)>> {
+        let mut folders = std::collections::HashSet::new();
+        let read = |path: &PathBuf| {
+            let (track, folder) = (Track::read(path)?, self.folder_of(path));
+            ensure!(
+                folders.insert(folder.clone()),
+                "{}: another track has the same name",
+                path.display()
+            );
+            Ok((track, folder))
+        };
+        self.tracks.iter().map(read).collect()
     }
 
     fn folder_of(&self, track: &Path) -> PathBuf {

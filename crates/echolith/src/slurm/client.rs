@@ -1,6 +1,7 @@
 //! Slurm's own programs.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 
 use super::Error;
@@ -23,6 +24,18 @@ fn run(
         return Err(Error::Refused { program, message });
     }
     Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// The options that send a job's output to `name` in `folder`. Slurm takes the whole path as a
+/// pattern, in which `%a` is the task's number.
+pub(super) fn log_options(folder: &Path, name: &str) -> Result<Vec<String>, Error> {
+    let folder = folder.to_str().ok_or_else(|| Error::Unquotable(folder.into()))?;
+    if !folder.contains('\\') {
+        return Ok(vec![format!("--output={}/{name}", folder.replace('%', "%%"))]);
+    }
+    // One backslash turns off every `%`, so the tasks have to share a log.
+    let log = format!("--output={}/{}", folder.replace('\\', r"\\"), name.replace("%a", "all"));
+    Ok(vec![log, "--open-mode=append".into()])
 }
 
 /// Returns the new job's number.

@@ -6,6 +6,8 @@
 mod client;
 mod script;
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{Shard, output};
@@ -32,9 +34,9 @@ pub enum Error {
         /// What it printed.
         message: String,
     },
-    /// A path or an argument has no spelling in a script.
-    #[error("{0:?} cannot be written into a job script")]
-    Unquotable(std::ffi::OsString),
+    /// A path or an argument has no spelling that Slurm takes.
+    #[error("{0:?} cannot be passed to Slurm")]
+    Unquotable(OsString),
     /// A script could not be written.
     #[error(transparent)]
     Output(#[from] output::Error),
@@ -50,7 +52,7 @@ pub struct Job {
     /// The number of shards.
     pub tasks: usize,
     /// The program and its arguments. Each task adds `--shard I/N`.
-    pub command: Vec<std::ffi::OsString>,
+    pub command: Vec<OsString>,
     /// Whether each task also adds `--output` and its [`Self::shard_path`].
     pub writes_shard_files: bool,
     /// Changes whenever the inputs do.
@@ -67,9 +69,9 @@ pub struct Job {
 #[derive(Debug, Clone, Default)]
 pub struct Merge {
     /// The program and its arguments.
-    pub command: Vec<std::ffi::OsString>,
-    /// The file that it writes last.
-    pub result: PathBuf,
+    pub command: Vec<OsString>,
+    /// What it writes. It is run again if one of them is gone or has changed.
+    pub results: Vec<PathBuf>,
     /// Options of `sbatch` that follow the job's, and so override them.
     pub options: Vec<String>,
 }
@@ -112,67 +114,92 @@ impl Job {
         is_finished: impl Fn(Shard) -> bool,
         dry_run: bool,
     ) -> Result<Submission, Error> {
-        let folder = self.working_folder.join(&self.folder);
         let task_script = script::task(self)?;
-        let digest =
-            Sha256::new().chain_update(&task_script).chain_update(&self.fingerprint).finalize();
-        let name = format!("echolith-{digest:.12x}");
+        let digest = Sha256::new().chain_update(&task_script).chain_update(&self.fingerprint);
+        let name = format!("echolith-{:.12x}", digest.finalize());
         let merge_name = format!("{name}-merge");
 
         // The queue comes first: a task that ends in between is then found in one or the other.
         let queued = |name| if dry_run { Ok(Vec::new()) } else { client::queued(name) };
         let (tasks, merges) = (queued(&name)?, queued(&merge_name)?);
-        let mut done = Submission { folder: folder.clone(), ..Submission::default() };
-        for shard in (0..self.tasks).filter_map(|index| Shard::new(index, self.tasks).ok()) {
-            let list = if tasks.iter().any(|task| task.index == Some(shard.index())) {
-                &mut done.queued
-            } else if is_finished(shard) {
-                &mut done.finished
-            } else {
-                &mut done.submitted
-            };
-            list.push(shard.index());
-        }
-
-        let mut sbatch = |file: &str, script: &[u8], options: Vec<String>| {
-            let path = folder.join(file);
-            output::write(&path, &[], |out| out.write_all(script))?;
-            let mut arguments: Vec<std::ffi::OsString> =
-                vec!["--chdir".into(), folder.clone().into()];
-            arguments.extend(options.into_iter().map(Into::into).chain([path.into()]));
-            done.commands
-                .push(format!("sbatch {}", String::from_utf8_lossy(&script::words(&arguments)?)));
-            if dry_run { Ok(None) } else { client::sbatch(&arguments).map(Some) }
-        };
+        let mut done = self.sort_tasks(&tasks, is_finished);
         if !done.submitted.is_empty() {
             let gpu = self.needs_gpu.then(|| "--gres=gpu:1".into());
             let own =
                 [format!("--job-name={name}"), format!("--array={}", ranges(&done.submitted))];
-            let log = ["--output=task-%a.log".into()];
-            let options = log.into_iter().chain(gpu).chain(self.options.clone()).chain(own);
-            done.array_job = sbatch("task.sh", &task_script, options.collect())?;
+            let options = gpu.into_iter().chain(self.options.clone()).chain(own);
+            done.array_job =
+                done.sbatch(["task.sh", "task-%a.log"], &task_script, options, dry_run)?;
         }
+
         let Some(merge) = &self.merge else { return Ok(done) };
-        let receipt = folder.join(script::RECEIPT);
-        let is_merged = is_current(&receipt, &name, &self.working_folder.join(&merge.result));
+        let receipt = done.folder.join(script::RECEIPT);
+        let is_merged = merge
+            .results
+            .iter()
+            .all(|result| is_current(&receipt, &name, &self.working_folder.join(result)));
         if done.submitted.is_empty() && (!merges.is_empty() || (tasks.is_empty() && is_merged)) {
             done.merge_job = merges.last().map(|merge| merge.job);
             return Ok(done);
         }
+        let arrays = tasks.iter().map(|task| task.job).chain(done.array_job);
+        let mut awaited: BTreeSet<String> = arrays.map(|job| format!(":{job}")).collect();
+        awaited.extend((dry_run && !done.submitted.is_empty()).then(|| ":ARRAY_JOB".into()));
         // After any end, not only a good one: the merge then names what is missing, and leaves the queue.
-        let awaited: std::collections::BTreeSet<u64> =
-            tasks.iter().map(|task| task.job).chain(done.array_job).collect();
-        let awaited: String = awaited.iter().map(|job| format!(":{job}")).collect();
-        let mut options = vec!["--output=merge.log".into()];
-        options.extend(self.options.iter().chain(&merge.options).cloned());
-        options.push(format!("--job-name={merge_name}"));
-        if dry_run && !done.submitted.is_empty() {
-            options.push("--dependency=afterany:ARRAY_JOB".into());
-        } else if !awaited.is_empty() {
-            options.push(format!("--dependency=afterany{awaited}"));
-        }
-        done.merge_job = sbatch("merge.sh", &script::merge(self, merge, &name)?, options)?;
+        let dependency = (!awaited.is_empty())
+            .then(|| format!("--dependency=afterany{}", String::from_iter(awaited)));
+        let own = dependency.into_iter().chain([format!("--job-name={merge_name}")]);
+        let options = self.options.iter().chain(&merge.options).cloned().chain(own);
+        done.merge_job = done.sbatch(
+            ["merge.sh", "merge.log"],
+            &script::merge(self, merge, &name)?,
+            options,
+            dry_run,
+        )?;
         Ok(done)
+    }
+
+    fn sort_tasks(
+        &self,
+        queue: &[client::Queued],
+        is_finished: impl Fn(Shard) -> bool,
+    ) -> Submission {
+        let queued: BTreeSet<usize> = queue.iter().filter_map(|task| task.index).collect();
+        let mut sorted =
+            Submission { folder: self.working_folder.join(&self.folder), ..Submission::default() };
+        for shard in (0..self.tasks).filter_map(|index| Shard::new(index, self.tasks).ok()) {
+            let list = if queued.contains(&shard.index()) {
+                &mut sorted.queued
+            } else if is_finished(shard) {
+                &mut sorted.finished
+            } else {
+                &mut sorted.submitted
+            };
+            list.push(shard.index());
+        }
+        sorted
+    }
+}
+
+impl Submission {
+    fn sbatch(
+        &mut self,
+        [file, log]: [&str; 2],
+        script: &[u8],
+        options: impl Iterator<Item = String>,
+        dry_run: bool,
+    ) -> Result<Option<u64>, Error> {
+        let path = self.folder.join(file);
+        let mut arguments: Vec<OsString> = client::log_options(&self.folder, log)?
+            .into_iter()
+            .chain(options)
+            .map(Into::into)
+            .collect();
+        output::write(&path, &[], |out| out.write_all(script))?;
+        arguments.push(path.into());
+        self.commands
+            .push(format!("sbatch {}", String::from_utf8_lossy(&script::words(&arguments)?)));
+        if dry_run { Ok(None) } else { client::sbatch(&arguments).map(Some) }
     }
 }
 

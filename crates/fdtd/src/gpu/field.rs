@@ -1,7 +1,6 @@
 //! What sets E apart from H on the card: its components, its media and its absorbers.
 
 use echolith_scene::Grid;
-use rayon::prelude::*;
 
 use super::kernels::Kernel;
 use super::slab::{LANES, Slab};
@@ -98,8 +97,10 @@ impl Field {
         }
         for (ids, &component) in ids.chunks_mut(slab.stride * LANES * width).zip(self.components) {
             let map = &grid.maps[layout.scene_component(component)];
-            let rows = ids.par_chunks_mut(layout.blocks * LANES * width);
-            rows.take(slab.planes.len() * layout.cells[Y]).enumerate().for_each(|(row, ids)| {
+            // On one thread: a worker of the pool that waits here could start another model, whose
+            // turn on the card would never come.
+            let rows = ids.chunks_mut(layout.blocks * LANES * width);
+            for (row, ids) in rows.take(slab.planes.len() * layout.cells[Y]).enumerate() {
                 let (i, j) = (slab.planes.start + row / layout.cells[Y], row % layout.cells[Y]);
                 let gathered: Vec<u32>;
                 let media = if layout.is_2d {
@@ -118,7 +119,7 @@ impl Field {
                 if is_held(layout, component, [i, j, 0]) {
                     ids[..width].fill(METAL as u8);
                 }
-            });
+            }
         }
         ids
     }

@@ -2,6 +2,7 @@
 
 mod gprmax;
 mod join;
+mod merge;
 mod segment;
 mod shots;
 mod truth;
@@ -9,15 +10,16 @@ mod truth;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use echolith_core::{Progress, Shard, output};
+use echolith_core::{Progress, Shard};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::Result;
 pub use join::SURVEY_FILE;
+pub use merge::{merge, segmented_folders};
 pub(crate) use shots::build;
-pub use shots::{Simulator, Solve, solve_on_cpu};
+pub use shots::{Simulator, Solve, solve_on, solve_on_cpu};
 
 /// Larger grids share the threads, so that memory does not grow with their number.
 const MAX_CELLS_PER_THREAD: usize = 8_000_000;
@@ -56,8 +58,7 @@ impl Simulator {
     /// depend on the length of the segments, on shards or on threads.
     pub fn run(&self, folder: impl AsRef<Path>, options: &SimulateOptions) -> Result<Simulated> {
         let (folder, fingerprint) = (folder.as_ref(), self.fingerprint());
-        let (left, resumed) = self.missing(folder, options.shard.unwrap_or_default())?;
-        output::check_writable(&segment::path(folder, 0), &[])?;
+        let (left, resumed) = self.prepare(folder, options.shard.unwrap_or_default())?;
         let total = left.iter().map(|&index| self.lattice.segment(index).len() as u64).sum();
         let done = AtomicU64::new(0);
         let is_small = self.lattice.cells.iter().product::<usize>() <= MAX_CELLS_PER_THREAD;

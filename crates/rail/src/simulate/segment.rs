@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Radargram, Survey};
+use echolith_core::{Fault, Radargram, Survey};
 use ndarray::{Array3, ArrayView3};
 use sha2::{Digest, Sha256};
 
@@ -25,13 +25,17 @@ fn checksum(samples: ArrayView3<f32>) -> String {
     digest(samples.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<_>>())
 }
 
-pub(super) fn path(folder: &Path, index: usize) -> PathBuf {
-    folder.join("segments").join(format!("{index:06}.h5"))
+pub(super) fn folder(track_folder: &Path) -> PathBuf {
+    track_folder.join("segments")
+}
+
+pub(super) fn path(track_folder: &Path, index: usize) -> PathBuf {
+    folder(track_folder).join(format!("{index:06}.h5"))
 }
 
 impl Simulator {
     /// Changes with whatever changes the samples: not with labels, or where an STL file lies.
-    pub(super) fn fingerprint(&self) -> String {
+    pub fn fingerprint(&self) -> String {
         let mut track = self.track.clone();
         track.objects.iter_mut().for_each(|object| (object.file, object.label) = (None, None));
         let meshes: Vec<_> = self.meshes.iter().map(|(_, mesh)| mesh).collect();
@@ -82,17 +86,37 @@ impl Simulator {
         fingerprint: &str,
     ) -> Result<Option<Array3<f32>>> {
         let path = path(folder, index);
-        let Ok(survey) = echolith_io::open(&path) else { return Ok(None) };
-        let says =
-            |key: &str, value: &str| survey.header.get(key).is_some_and(|said| said == value);
-        if !says("track", fingerprint) {
-            return Err(Error::file(&path, "is of another track; choose another folder"));
+        match self.inspect(&path, fingerprint) {
+            Err(Fault::Foreign { .. }) => {
+                Err(Error::file(&path, "is of another track; choose another folder"))
+            }
+            found => Ok(found.ok().and_then(|(held, samples)| (held == index).then_some(samples))),
         }
-        let shape = (CHANNELS, self.lattice.segment(index).len(), self.samples());
-        Ok(survey.stack().ok().filter(|samples| {
-            samples.dim() == shape
-                && says("segment", &index.to_string())
-                && says("checksum", &checksum(samples.view()))
-        }))
+    }
+
+    /// Which of this track's segments a file holds, and its samples.
+    pub(super) fn inspect(
+        &self,
+        path: &Path,
+        fingerprint: &str,
+    ) -> Result<(usize, Array3<f32>), Fault> {
+        let damaged = |cause: &str| Fault::Damaged { path: path.into(), cause: cause.into() };
+        let survey = echolith_io::open(path).map_err(|_| damaged("it cannot be read"))?;
+        let said = |key: &str| survey.header.get(key).map_or("", String::as_str);
+        if said("track") != fingerprint {
+            return Err(Fault::Foreign {
+                path: path.into(),
+                cause: "it is not of this track".into(),
+            });
+        }
+        let index = said("segment").parse().ok().filter(|&index| index < self.segments());
+        let is_whole = |(index, samples): &(usize, Array3<f32>)| {
+            samples.dim() == (CHANNELS, self.lattice.segment(*index).len(), self.samples())
+                && said("checksum") == checksum(samples.view())
+        };
+        index
+            .zip(survey.stack().ok())
+            .filter(is_whole)
+            .ok_or_else(|| damaged("its checksum does not match"))
     }
 }

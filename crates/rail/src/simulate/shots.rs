@@ -1,11 +1,12 @@
 //! One position of the radar: its scene, and the runs that give its channels.
 
-use echolith_fdtd::{Solver, SolverOptions};
+use echolith_core::Shard;
+use echolith_fdtd::{Engine, ScanOptions, Solver, SolverOptions};
 use echolith_scene::{BuildOptions, Grid, Mesh, PEC, Scene, Time};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::antenna::{CHANNELS, TRANSMITTERS};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ground::{self, Ground, Slab};
 use crate::track::{Lattice, Object, Track};
 
@@ -20,6 +21,18 @@ pub fn solve_on_cpu(grid: &Grid, threads: usize) -> Result<Array2<f32>> {
     Ok(Solver::new(grid, SolverOptions::default())?.trace_on(0, threads)?.samples)
 }
 
+/// Echolith's solver on any engine.
+pub fn solve_on(engine: &Engine) -> impl Fn(&Grid, usize) -> Result<Array2<f32>> + Sync {
+    move |grid, threads| {
+        if let Engine::Cpu = engine {
+            return solve_on_cpu(grid, threads);
+        }
+        let scan =
+            engine.scan::<Error>(grid, Shard::default(), &ScanOptions::default(), |_, _| Ok(()))?;
+        Ok(scan.recordings.samples.index_axis_move(Axis(0), 0))
+    }
+}
+
 /// A track with its ballast settled, which gives the scene at any position of the radar.
 pub struct Simulator {
     pub(crate) track: Track,
@@ -32,12 +45,16 @@ impl Simulator {
     /// Checks the track and settles its ballast, which takes about a second.
     pub fn new(track: &Track) -> Result<Self> {
         track.check()?;
-        Ok(Self {
-            meshes: ground::meshes(track)?,
-            track: track.clone(),
-            lattice: Lattice::new(track),
-            ground: Ground::new(track),
-        })
+        Ok(Self::with_meshes(track.clone(), ground::meshes(track)?))
+    }
+
+    pub(super) fn with_meshes(track: Track, meshes: Vec<(Object, Mesh)>) -> Self {
+        Self { lattice: Lattice::new(&track), ground: Ground::new(&track), track, meshes }
+    }
+
+    /// The number of segments, which are run and stored on their own.
+    pub fn segments(&self) -> usize {
+        self.lattice.segments()
     }
 
     /// The number of positions. The first lies at 0.

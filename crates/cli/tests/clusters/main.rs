@@ -1,0 +1,131 @@
+//! Work that is spread over cards, shards and Slurm gives what one run gives.
+
+#[cfg(feature = "gpu")]
+mod gpu;
+mod shards;
+mod slurm;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+const MODEL: &str = "#title: a pipe
+#domain: 0.3 0.2 0.005
+#dx_dy_dz: 0.005 0.005 0.005
+#time_window: 120
+#material: 4 0.01 1 0 soil
+#box: 0 0 0 0.3 0.13 0.005 soil
+#cylinder: 0.15 0.09 0 0.15 0.09 0.005 0.015 pec
+#waveform: ricker 1 2e9 pulse
+#hertzian_dipole: z 0.07 0.13 0 pulse
+#rx: 0.09 0.13 0 near Ez Hx
+#rx: 0.11 0.13 0 far Ez
+#src_steps: 0.02 0 0
+#rx_steps: 0.02 0 0
+";
+
+/// A track with a segment for each of its positions.
+fn track(positions: usize, window_ns: f64) -> String {
+    format!(
+        "length_m = {}\n[simulation]\nwindow_ns = {window_ns}\nspace_m = [0.9, 1.6, 0.3]\nsegment_m = 0.08
+        [[object]]\nmaterial = \"metal\"\nsize_m = [0.1, 0.3, 0.1]\nx_m = 0.0\ntop_m = 0.1",
+        0.08 * positions as f64 - 0.04
+    )
+}
+
+/// A folder to run in, which holds [`MODEL`] as `m.in`.
+struct Folder {
+    path: PathBuf,
+    variables: Vec<(&'static str, PathBuf)>,
+    _all: TempDir,
+}
+
+impl Folder {
+    fn new(name: &str) -> Self {
+        let all = tempfile::tempdir().unwrap();
+        let folder = Self { path: all.path().join(name), variables: Vec::new(), _all: all };
+        fs::create_dir(&folder.path).unwrap();
+        folder.write("m.in", MODEL);
+        folder
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path.join(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path.join(name)).unwrap()
+    }
+
+    fn remove(&self, name: &str) {
+        fs::remove_file(self.path.join(name)).unwrap();
+    }
+
+    /// Spaces divide the arguments, and `~` stands for a space within one.
+    fn run(&self, arguments: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_echolith"))
+            .args(arguments.split(' ').map(|word| word.replace('~', " ")))
+            .envs(self.variables.clone())
+            .current_dir(&self.path)
+            .output()
+            .unwrap()
+    }
+
+    #[track_caller]
+    fn succeed(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn refuse(&self, arguments: &str, causes: &[&str]) {
+        let output = self.run(arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        let is_named = causes.iter().all(|cause| message.contains(cause));
+        assert!(output.status.code() == Some(1) && is_named, "{message}");
+    }
+
+    /// Slurm's scripts and logs apart, two folders hold the same bytes.
+    #[track_caller]
+    fn assert_same(&self, names: [&str; 2]) {
+        let [first, second] = names.map(|name| tree(&self.path.join(name)));
+        assert!(first.len() > 2 && first.keys().eq(second.keys()), "{:?}", second.keys());
+        assert_eq!(
+            first.iter().find(|(name, bytes)| second[*name] != **bytes).map(|file| file.0),
+            None
+        );
+    }
+}
+
+fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+        let name = PathBuf::from(entry.file_name());
+        // A killed task may leave a file that it had not yet given a name.
+        if name == Path::new("slurm") || name.to_string_lossy().starts_with(".echolith-") {
+            continue;
+        }
+        if entry.path().is_dir() {
+            files.extend(
+                tree(&entry.path()).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)),
+            );
+        } else {
+            files.insert(name, fs::read(entry.path()).unwrap());
+        }
+    }
+    files
+}
+
+/// The largest relative L2 difference of any channel.
+fn difference(folder: &Folder, names: [&str; 2]) -> f32 {
+    let [ours, expected] = names.map(|name| echolith::open(folder.path.join(name)).unwrap());
+    let errors = ours.channels().iter().zip(expected.channels()).map(|(ours, expected)| {
+        ((&ours.samples() - &expected.samples()).pow2().sum() / expected.samples().pow2().sum())
+            .sqrt()
+    });
+    errors.max_by(f32::total_cmp).unwrap()
+}
