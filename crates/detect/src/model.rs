@@ -85,12 +85,17 @@ impl Model {
 
     /// The model that comes with Echolith. Its one class is `hyperbola`.
     pub fn shipped() -> Self {
-        Self::from_bytes(Path::new("the shipped model"), SHIPPED).expect("a test opens it")
+        Self::from_slice(SHIPPED).expect("a test opens it")
     }
 
     /// Reads a model file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::from_bytes(path.as_ref(), &container::read(path.as_ref())?)
+    }
+
+    /// From the contents of a model file, as `include_bytes!` gives them.
+    pub fn from_slice(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes(Path::new("the embedded model"), bytes)
     }
 
     /// Writes a model file.

@@ -17,7 +17,7 @@
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
 //! | `locate` (default) | The four above, `locate` with its table, files and picture, and `map_roots` |
-//! | `features` | `features`: augmentation of labelled pictures |
+//! | `features` | `features`: channel reduction, SSIM, and augmentation of labelled pictures |
 //! | `detect` (default) | `detect`: the trained detector, which `locate` then uses too. It builds burn |
 //! | `wgpu` | The detector on a GPU |
 //! | `scene` | `scene`: models, and gprMax's input files |

@@ -1,4 +1,5 @@
-//! Radar pictures for learning: augmentation with boxes that follow.
+//! Radar pictures for learning: many channels to three, cuts, windows, similarity, and
+//! augmentation with boxes that follow.
 //!
 //! A picture is `f32`, indexed `[channel, row, column]`, with zero for no echo. Pixel `(0, 0)`
 //! covers the square from 0 to 1.
@@ -17,10 +18,18 @@
 
 mod augmentation;
 mod bounds;
+mod channels;
 mod labelled;
 mod resample;
+mod scans;
+mod ssim;
+mod windows;
 
 pub use augmentation::Augmentation;
 pub use bounds::{Bounds, Label};
+pub use channels::{Deviation, channel_mean, channel_std, reduce_channels, z_scores};
 pub use labelled::{Direction, Labelled};
 pub use resample::{resample, resize, size_of};
+pub use scans::{b_scan, c_scan, d_scan, three_slices};
+pub use ssim::{ssim, ssim_map};
+pub use windows::windows;

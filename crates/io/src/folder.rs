@@ -10,19 +10,24 @@ const EXTENSIONS: [&str; 12] =
 /// files and subfolders are left out. It is an error if there are none.
 pub fn recordings_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let folder = folder.as_ref();
-    let entries = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> =
-        entries.map_err(|cause| Error::Read { path: folder.into(), cause })?;
-    paths.retain(|path| {
-        EXTENSIONS.contains(&&*extension(path)) && !path.is_dir() && !name(path).starts_with('.')
-    });
+    let mut paths = entries(folder)?;
+    paths.retain(|path| EXTENSIONS.contains(&&*extension(path)) && !path.is_dir());
     if paths.is_empty() {
         return Err(Error::Unsupported {
             path: folder.into(),
             what: "this folder holds no radar file".into(),
         });
     }
+    Ok(paths)
+}
+
+/// What a folder holds that is not hidden, in natural order.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.map_err(|cause| Error::Read { path: folder.into(), cause })?;
+    paths.retain(|path| !name(path).starts_with('.'));
     paths.sort_by_cached_key(|path| (natural_order(&name(path)), path.clone()));
     Ok(paths)
 }

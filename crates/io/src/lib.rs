@@ -19,6 +19,7 @@
 //! ```
 
 mod antenna;
+mod channel_set;
 mod coordinates;
 mod dt1;
 mod dzt;

@@ -1,5 +1,6 @@
 //! Boxes on a survey of a track, and their text files.
 
+use std::fmt;
 use std::path::Path;
 
 use echolith_core::{input, output};
@@ -30,6 +31,9 @@ pub struct Label {
 }
 
 impl Label {
+    /// The names of the columns of a table of labels.
+    pub const HEADING: &str = "class\tx_start_m\tx_end_m\tt_start_ns\tt_end_ns";
+
     pub(crate) fn new(class: &str, [x_start_m, x_end_m]: [f64; 2], times_ns: [f64; 2]) -> Self {
         let [t_start_ns, t_end_ns] = times_ns;
         Self { class: class.into(), x_start_m, x_end_m, t_start_ns, t_end_ns }
@@ -48,25 +52,23 @@ impl Label {
         let shared = along.max(0.0) * down.max(0.0);
         if shared > 0.0 { shared / (area(self) + area(other) - shared) } else { 0.0 }
     }
-
-    /// Its line in a file, without the end.
-    pub(crate) fn row(&self) -> String {
-        let Self { class, x_start_m, x_end_m, t_start_ns, t_end_ns } = self;
-        let class = class.replace(|c: char| c.is_whitespace() || ",;#".contains(c), "_");
-        let guard = if class.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-        format!("{guard}{class}\t{x_start_m:.3}\t{x_end_m:.3}\t{t_start_ns:.2}\t{t_end_ns:.2}")
-    }
 }
 
-pub(crate) fn heading() -> String {
-    COLUMNS.join("\t")
+/// Its row in a table under [`Label::HEADING`]. The class stays one cell of text.
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { class, x_start_m, x_end_m, t_start_ns, t_end_ns } = self;
+        let class = class.replace(|c: char| c.is_whitespace() || ",;#\"".contains(c), "_");
+        let guard = if class.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+        write!(f, "{guard}{class}\t{x_start_m:.3}\t{x_end_m:.3}\t{t_start_ns:.2}\t{t_end_ns:.2}")
+    }
 }
 
 /// Writes a table of labels, separated by tabs.
 pub fn write_labels(path: &Path, labels: &[Label]) -> Result<()> {
     Ok(output::write(path, &[], |out| {
-        writeln!(out, "{}", heading())?;
-        labels.iter().try_for_each(|label| writeln!(out, "{}", label.row()))
+        writeln!(out, "{}", Label::HEADING)?;
+        labels.iter().try_for_each(|label| writeln!(out, "{label}"))
     })?)
 }
 

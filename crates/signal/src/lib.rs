@@ -6,7 +6,7 @@
 //!
 //! | To | Function | Step |
 //! |---|---|---|
-//! | Find time zero | [`DirectWave`] | `time_zero` |
+//! | Find time zero | [`DirectWave`], [`onset`] | `time_zero`, `onset` |
 //! | Remove drift within a trace | [`dewow`] | `dewow` |
 //! | Remove what all traces share | [`remove_background`], [`remove_sliding_background`] | `background` |
 //! | Even out amplitudes | [`apply_gain`], [`agc`] | `power_gain`, `sec_gain`, `gain_curve`, `agc` |
@@ -56,6 +56,7 @@ mod kirchhoff;
 mod lanes;
 mod layers;
 mod motion;
+mod onset;
 mod profile;
 mod queue;
 mod recipe;
@@ -85,6 +86,7 @@ pub use hilbert::{analytic_signal, envelope, instantaneous_frequency, phase};
 pub use kirchhoff::Kirchhoff;
 pub use layers::{Layer, LayerTracker, Layers};
 pub use motion::MotionFilter;
+pub use onset::onset;
 pub use profile::{VelocityLayer, VelocityProfile};
 pub use recipe::Recipe;
 pub use resample::{resample, resample_at};

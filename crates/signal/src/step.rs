@@ -23,6 +23,11 @@ pub enum Step {
         /// Where it lies now. Default: picked from the direct wave.
         time_ns: Option<f64>,
     },
+    /// Starts each trace, at 0 ns, where the direct wave begins. It lines up channels that lag.
+    Onset {
+        /// The share of its peak at which it begins. Default: 0.1.
+        share: Option<f64>,
+    },
     /// Subtracts a sliding mean along each trace.
     Dewow {
         /// Default: two periods.
@@ -194,6 +199,7 @@ impl Step {
     /// Each step's name, its settings, and what it does.
     pub const CATALOGUE: &[[&str; 3]] = &[
         ["time_zero", "time_ns", "Make time zero 0 ns and drop the samples before it"],
+        ["onset", "share", "Start each trace where the direct wave begins"],
         ["dewow", "window_ns", "Subtract a sliding mean along each trace"],
         [
             "background",

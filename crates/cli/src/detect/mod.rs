@@ -6,6 +6,7 @@ mod train;
 use std::path::PathBuf;
 
 use echolith::detect::{Detector, Model, Processor, View};
+pub use train::run_training;
 
 /// Find hyperbolas in pictures with a trained network, or train one
 #[derive(clap::Subcommand)]
@@ -28,14 +29,14 @@ impl Detect {
 }
 
 #[derive(clap::Args)]
-struct Hardware {
+pub struct Hardware {
     /// Run on the GPU; needs a build with the feature wgpu
     #[arg(long)]
     gpu: bool,
 }
 
 impl Hardware {
-    fn processor(&self) -> anyhow::Result<Processor> {
+    pub fn processor(&self) -> anyhow::Result<Processor> {
         match self.gpu {
             false => Ok(Processor::Cpu),
             #[cfg(feature = "wgpu")]

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use echolith::detect::{
@@ -97,40 +97,12 @@ fn box_loss(text: &str) -> serde_json::Result<BoxLoss> {
 
 impl Train {
     pub fn run(self) -> anyhow::Result<()> {
-        let (sources, path) = (self.sources()?, self.output.join(Training::MODEL_FILE));
-        output::check_not_input(&path, self.model.as_slice())?;
         let training = Training {
-            start: self.start()?,
             settings: self.settings(),
             processor: self.hardware.processor()?,
-            progress: terminal::progress(),
+            ..Training::new(self.start()?)
         };
-        let trained = training.run(&sources, &self.output, |history| {
-            if let [.., Milestone { step, losses, precision, recall, ap50, .. }] = history {
-                let (loss, steps) = (losses.iter().sum::<f64>(), self.steps);
-                terminal::note(format_args!(
-                    "step {step} of {steps}: loss {loss:.3}, precision {precision:.3}, recall {recall:.3}, AP50 {ap50:.3}"
-                ));
-            }
-        })?;
-        drop(training);
-        let curves = draw_curves(&trained.history)?;
-        output::write(&self.output.join("curves.png"), &[], |out| out.write_all(&curves))?;
-        terminal::warn(&trained.warnings);
-        if trained.resumed_steps > 0 {
-            terminal::note(format_args!("went on from step {}", trained.resumed_steps));
-        }
-        terminal::note(format_args!("wrote {}, from step {}", path.display(), trained.best_step));
-        if self.json {
-            return terminal::print_json(&trained);
-        }
-        let mut results = sources.iter().zip(&trained.validation);
-        results.try_for_each(|(source, metrics)| {
-            terminal::print(format_args!(
-                "Validation on {}\n{metrics}\n",
-                source.validation.folder.display()
-            ))
-        })
+        run_training(training, &self.sources()?, &self.output, self.model.as_slice(), self.json)
     }
 
     fn sources(&self) -> anyhow::Result<Vec<Source>> {
@@ -186,4 +158,43 @@ impl Train {
             ..usual
         }
     }
+}
+
+/// Trains into `folder`, and tells how it goes.
+pub fn run_training(
+    mut training: Training,
+    sources: &[Source],
+    folder: &Path,
+    inputs: &[PathBuf],
+    json: bool,
+) -> anyhow::Result<()> {
+    let path = folder.join(Training::MODEL_FILE);
+    output::check_not_input(&path, inputs)?;
+    training.progress = terminal::progress();
+    let trained = training.run(sources, folder, |history| {
+            if let [.., Milestone { step, losses, precision, recall, ap50, .. }] = history {
+                let (loss, steps) = (losses.iter().sum::<f64>(), training.settings.steps);
+                terminal::note(format_args!(
+                    "step {step} of {steps}: loss {loss:.3}, precision {precision:.3}, recall {recall:.3}, AP50 {ap50:.3}"
+                ));
+            }
+        })?;
+    drop(training);
+    let curves = draw_curves(&trained.history)?;
+    output::write(&folder.join("curves.png"), &[], |out| out.write_all(&curves))?;
+    terminal::warn(&trained.warnings);
+    if trained.resumed_steps > 0 {
+        terminal::note(format_args!("went on from step {}", trained.resumed_steps));
+    }
+    terminal::note(format_args!("wrote {}, from step {}", path.display(), trained.best_step));
+    if json {
+        return terminal::print_json(&trained);
+    }
+    let mut results = sources.iter().zip(&trained.validation);
+    results.try_for_each(|(source, metrics)| {
+        terminal::print(format_args!(
+            "Validation on {}\n{metrics}\n",
+            source.validation.folder.display()
+        ))
+    })
 }

@@ -1,17 +1,32 @@
+mod detect;
+mod learn;
 mod simulate;
+mod tracks;
+mod twin;
 
 /// Railway track: simulate it, learn from that, and find sleepers and buried objects
 #[derive(clap::Subcommand)]
 pub enum Rail {
-    Tracks(simulate::Tracks),
+    Detect(Box<detect::Detect>),
+    Twin(Box<twin::Twin>),
+    Tracks(tracks::Tracks),
     Simulate(simulate::Simulate),
+    Dataset(learn::Dataset),
+    Train(learn::Train),
+    /// Print the pre-processing as a recipe, for `process --recipe`
+    Recipe,
 }
 
 impl Rail {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Detect(command) => command.run(),
+            Self::Twin(command) => command.run(),
             Self::Tracks(command) => command.run(),
             Self::Simulate(command) => command.run(),
+            Self::Dataset(command) => command.run(),
+            Self::Train(command) => command.run(),
+            Self::Recipe => crate::terminal::print(echolith::rail::recipe().to_toml()?.trim_end()),
         }
     }
 }

@@ -6,48 +6,6 @@ use echolith::rail::{SimulateOptions, Simulator, Track};
 
 use crate::terminal;
 
-/// Write random track files to learn from
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  echolith rail tracks -n 40 -o tracks/")]
-pub struct Tracks {
-    /// How many
-    #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
-    count: u64,
-    /// The length of each
-    #[arg(long, value_name = "M", default_value_t = 4.0)]
-    length: f64,
-    /// The seed of the first; the others follow it
-    #[arg(long, default_value_t = 0)]
-    seed: u32,
-    /// The folder to write
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
-}
-
-impl Tracks {
-    pub fn run(self) -> anyhow::Result<()> {
-        Track::new(self.length).check()?;
-        for seed in (u64::from(self.seed)..).take(self.count as usize) {
-            let (track, path) = (
-                Track::random(seed, self.length),
-                self.output.join(format!("track_{seed:04}.toml")),
-            );
-            let is_free = !path.exists() || Track::read(&path).is_ok_and(|old| old == track);
-            ensure!(
-                is_free,
-                "{}: another track would be lost; choose another folder",
-                path.display()
-            );
-            track.save(path)?;
-        }
-        terminal::print(format_args!(
-            "wrote {} track(s) into {}",
-            self.count,
-            self.output.display()
-        ))
-    }
-}
-
 /// Simulate and label tracks; a run that was stopped goes on
 #[derive(clap::Args)]
 #[command(

@@ -40,6 +40,25 @@ pub(super) fn time_zero(
     Ok(())
 }
 
+pub(super) fn onset(work: &mut Work, share: f64) -> Result<()> {
+    require(work.head().depth.is_none(), "the line is already in depth")?;
+    require(share > 0.0 && share < 1.0, "share must lie between 0 and 1")?;
+    let first = crate::onset(work.sample(crate::onset::TRACES_USED)?.samples(), share as f32)
+        .ok_or(Error::Setting(
+            "the traces share no direct wave; run it before background".into(),
+        ))?;
+    let len = (work.dim().1 as f64 - first) as usize;
+    let places: Vec<f64> = (0..len.max(1)).map(|sample| first + sample as f64).collect();
+    let time = work.head().time();
+    work.reshape(places.len(), TimeAxis::new(0.0, time.interval_ns())?, move |block, _| {
+        resample::resample_at(block, Axis(1), &places, 1.0)
+    })?;
+    let (head, shift) = (work.head(), |time_ns: f64| time_ns - time.at(first));
+    head.time_zero_ns = head.time_zero_ns.map(shift);
+    head.hints.time_zero_ns = head.hints.time_zero_ns.map(shift);
+    Ok(())
+}
+
 /// `origin_ns` becomes the axis's 0.
 fn keep_samples(work: &mut Work, kept: Range<usize>, origin_ns: f64) -> Result<()> {
     let time = work.head().time();

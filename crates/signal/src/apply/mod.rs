@@ -65,6 +65,7 @@ impl Step {
         let interval_ns = time.interval_ns();
         match self {
             Self::TimeZero { time_ns } => geometry::time_zero(work, defaults, time_ns),
+            Self::Onset { share } => geometry::onset(work, *share.get_or_insert(0.1)),
             Self::Dewow { window_ns } => {
                 let window_ns = defaults.fill(window_ns, "window_ns", |period| 2.0 * period)?;
                 let window = window(window_ns / interval_ns, "samples")?;

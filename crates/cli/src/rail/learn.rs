@@ -1,0 +1,84 @@
+use std::path::PathBuf;
+
+use echolith::detect::{LabelSet, Model, Source, Start};
+use echolith::rail;
+
+use crate::detect::{Hardware, run_training};
+use crate::terminal;
+
+/// Turn simulated tracks into labelled pictures
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith rail dataset simulated/ -o set/")]
+pub struct Dataset {
+    /// Folders that `rail simulate` wrote
+    #[arg(required = true, value_name = "DIR")]
+    tracks: Vec<PathBuf>,
+    /// A new folder for the pictures and their labels
+    #[arg(short, long, value_name = "SET")]
+    output: PathBuf,
+    /// How many times each track is varied
+    #[arg(long, value_name = "N", default_value_t = rail::Dataset::default().variants as u16, value_parser = clap::value_parser!(u16).range(1..))]
+    variants: u16,
+    /// Seeds the variations
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Dataset {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (variants, seed, progress) = (self.variants.into(), self.seed, terminal::progress());
+        let pictures = rail::Dataset { variants, seed, progress, ..rail::Dataset::default() }
+            .write(&self.tracks, &self.output)?;
+        terminal::print(format_args!("wrote {pictures} pictures into {}", self.output.display()))
+    }
+}
+
+/// Train a model on the pictures of `rail dataset`
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  echolith rail train set/ -o run/\n\nRepeat a command that was stopped, and it goes on from its checkpoint."
+)]
+pub struct Train {
+    /// The pictures
+    set: PathBuf,
+    /// A folder for best.model, the curves and the checkpoint
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Pictures to validate on [default: the last 15 % of the tracks]
+    #[arg(long, value_name = "SET")]
+    validation: Option<PathBuf>,
+    /// A track model to start from [default: random weights]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The number of batches
+    #[arg(long, value_name = "N", default_value_t = rail::training().settings.steps)]
+    steps: usize,
+    /// Seeds the weights and the batches
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print the validation figures and the curves as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+impl Train {
+    pub fn run(self) -> anyhow::Result<()> {
+        let open = |folder| LabelSet::open(folder).inspect(|set| terminal::warn(&set.warnings));
+        let set = open(&self.set)?;
+        let source = match &self.validation {
+            Some(folder) => Source { training: set, validation: open(folder)?, weight: 1.0 },
+            None => Source::new(&set),
+        };
+        let mut training = rail::training();
+        (training.settings.steps, training.settings.seed) = (self.steps, self.seed);
+        training.processor = self.hardware.processor()?;
+        if let Some(path) = &self.model {
+            let model = Model::open(path)?;
+            rail::TrackDetector::new(&model, training.processor)?;
+            training.start = Start::Model(model);
+        }
+        run_training(training, &[source], &self.output, self.model.as_slice(), self.json)
+    }
+}

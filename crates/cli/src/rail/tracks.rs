@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use echolith::rail::Track;
+
+use crate::terminal;
+
+/// Write random track files to learn from
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith rail tracks -n 40 -o tracks/\n  echolith rail tracks -n 40 --like twin.toml -o tracks/"
+)]
+pub struct Tracks {
+    /// How many
+    #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    count: u32,
+    /// The length of each
+    #[arg(long, value_name = "M", default_value_t = 4.0)]
+    length: f64,
+    /// The seed of the first; the others follow it
+    #[arg(long, default_value_t = 0)]
+    seed: u32,
+    /// A track whose antenna and simulation settings all of them take [default: a random antenna each]
+    #[arg(long, value_name = "TRACK")]
+    like: Option<PathBuf>,
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+impl Tracks {
+    pub fn run(self) -> anyhow::Result<()> {
+        Track::new(self.length).check()?;
+        let like = self.like.map(Track::read).transpose()?;
+        for seed in (u64::from(self.seed)..).take(self.count as usize) {
+            let mut track = Track::random(seed, self.length);
+            if let Some(like) = like.clone() {
+                (track.antenna, track.simulation) = (like.antenna, like.simulation);
+                track.check()?;
+            }
+            let path = self.output.join(format!("track_{seed:04}.toml"));
+            let is_free = !path.exists() || Track::read(&path).is_ok_and(|old| old == track);
+            ensure!(
+                is_free,
+                "{}: another track would be lost; choose another folder",
+                path.display()
+            );
+            track.save(path)?;
+        }
+        terminal::print(format_args!(
+            "wrote {} track(s) into {}",
+            self.count,
+            self.output.display()
+        ))
+    }
+}

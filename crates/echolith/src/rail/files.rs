@@ -1,0 +1,140 @@
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Progress, Stream, Survey, output};
+use echolith_rail::{COLUMNS_PER_M, Detection, Label, Volume};
+
+use super::pictures::{ROW_COLUMNS, draw_strip};
+
+/// The columns of one picture or volume: 52 m.
+const PAGE_COLUMNS: usize = 4 * ROW_COLUMNS;
+/// What VTK files give as the channel pitch, and as the depth of a nanosecond.
+const CHANNEL_M: f64 = 0.1;
+const M_PER_NS: f64 = 0.05;
+
+/// Why the results of a search were not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// The survey cannot be read again.
+    #[error(transparent)]
+    Rail(#[from] echolith_rail::Error),
+    /// A picture cannot be drawn.
+    #[error(transparent)]
+    Plot(#[from] echolith_plot::Error),
+    /// A file was not written.
+    #[error(transparent)]
+    Output(#[from] output::Error),
+}
+
+/// The files of a search.
+#[derive(Debug, Clone)]
+pub struct Export<'a> {
+    /// What was searched.
+    pub survey: &'a Survey<Stream<'a>>,
+    /// What was found.
+    pub detections: &'a [Detection],
+    /// What is there, to be drawn beside it.
+    pub truth: Option<&'a [Label]>,
+    /// Whether to write the echoes as VTK too, at about 0.3 MB a metre.
+    pub with_volume: bool,
+    /// Follows the pictures.
+    pub progress: Progress,
+}
+
+impl Export<'_> {
+    /// Writes `detections.txt`, `detections.vtk`, and `strip_N.png` and `volume_N.vti` for each
+    /// 52 m. It returns their paths, and replaces neither the survey nor one of `inputs`.
+    pub fn write(&self, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, ExportError> {
+        let (volume, inputs) = (Volume::new(self.survey)?, [inputs, &self.survey.sources].concat());
+        let mut paths = vec![folder.join("detections.txt"), folder.join("detections.vtk")];
+        output::write(&paths[0], &inputs, |out| {
+            writeln!(out, "{}\tscore", Label::HEADING)?;
+            self.detections
+                .iter()
+                .try_for_each(|one| writeln!(out, "{}\t{:.3}", one.label, one.score))
+        })?;
+        output::write(&paths[1], &inputs, |out| self.boxes(volume.channels(), out))?;
+        for (page, first) in (0..volume.columns()).step_by(PAGE_COLUMNS).enumerate() {
+            self.progress
+                .report(first as u64, volume.columns() as u64)
+                .map_err(echolith_rail::Error::from)?;
+            let columns = first..volume.columns().min(first + PAGE_COLUMNS);
+            let png = draw_strip(&volume, columns.clone(), self.detections, self.truth)?;
+            paths.push(folder.join(format!("strip_{}.png", page + 1)));
+            output::write(&paths[paths.len() - 1], &inputs, |out| out.write_all(&png))?;
+            if self.with_volume {
+                paths.push(folder.join(format!("volume_{}.vti", page + 1)));
+                write_volume(&volume, columns, &paths[paths.len() - 1], &inputs)?;
+            }
+        }
+        Ok(paths)
+    }
+
+    /// A voxel for each detection, in VTK's legacy text format. Classes count in the order of their names.
+    fn boxes(&self, channels: usize, out: &mut dyn Write) -> io::Result<()> {
+        let (count, half_m) = (self.detections.len(), CHANNEL_M * channels as f64 / 2.0);
+        let classes: BTreeSet<&String> =
+            self.detections.iter().map(|one| &one.label.class).collect();
+        writeln!(
+            out,
+            "# vtk DataFile Version 3.0\nEcholith detections\nASCII\nDATASET UNSTRUCTURED_GRID"
+        )?;
+        writeln!(out, "POINTS {} double", 8 * count)?;
+        for Detection { label, .. } in self.detections {
+            for corner in 0..8 {
+                let x_m = [label.x_start_m, label.x_end_m][corner & 1];
+                let up_m = -M_PER_NS * [label.t_end_ns, label.t_start_ns][corner >> 2];
+                writeln!(out, "{x_m} {:.3} {up_m:.4}", [-half_m, half_m][corner >> 1 & 1])?;
+            }
+        }
+        writeln!(out, "CELLS {count} {}", 9 * count)?;
+        for first in (0..count).map(|cell| 8 * cell) {
+            let corners: Vec<String> =
+                (first..first + 8).map(|corner| corner.to_string()).collect();
+            writeln!(out, "8 {}", corners.join(" "))?;
+        }
+        writeln!(out, "CELL_TYPES {count}\n{}CELL_DATA {count}", "11\n".repeat(count))?;
+        writeln!(out, "FIELD detections 2\nclass 1 {count} int")?;
+        for Detection { label, .. } in self.detections {
+            writeln!(
+                out,
+                "{}",
+                classes.iter().take_while(|class| ***class != label.class).count()
+            )?;
+        }
+        writeln!(out, "score 1 {count} float")?;
+        self.detections.iter().try_for_each(|one| writeln!(out, "{}", one.score))
+    }
+}
+
+fn write_volume(
+    volume: &Volume,
+    columns: std::ops::Range<usize>,
+    path: &Path,
+    inputs: &[PathBuf],
+) -> Result<(), echolith_rail::Error> {
+    use echolith_core::ndarray::Axis;
+    let [first_m, last_m] =
+        [columns.start, columns.end].map(|edge| volume.position_m(edge as f64 - 0.5));
+    let mut echoes = volume.echoes(columns)?.permuted_axes([2, 0, 1]);
+    echoes.invert_axis(Axis(2));
+    if last_m < first_m {
+        echoes.invert_axis(Axis(0));
+    }
+    let (time, (_, channels, rows)) = (volume.time(), echoes.dim());
+    let origin_m = [
+        first_m.min(last_m),
+        -CHANNEL_M * channels as f64 / 2.0,
+        -M_PER_NS * time.at(rows as f64 - 0.5),
+    ];
+    let spacing_m = [1.0 / COLUMNS_PER_M as f64, CHANNEL_M, M_PER_NS * time.interval_ns()];
+    Ok(echolith_scene::vtk::write_image(
+        path,
+        inputs,
+        origin_m,
+        spacing_m,
+        &[("echo", echoes.view())],
+    )?)
+}

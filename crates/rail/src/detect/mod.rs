@@ -1,0 +1,150 @@
+//! Finding sleepers and buried objects along a survey of any length.
+
+mod merge;
+mod score;
+mod suitability;
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use echolith_core::{Progress, Stream, Survey, Warning};
+use echolith_detect::{Detector, Model, Picture, Processor, View};
+use echolith_features::windows;
+use echolith_io::OpenOptions;
+use ndarray::s;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::labels::Label;
+use crate::simulate::SURVEY_FILE;
+use crate::volume::{COLUMNS_PER_M, ROWS, Reduction, Volume};
+pub use score::{ClassScore, Score};
+pub(crate) use suitability::{MIN_CHANNELS, check_header};
+
+const SHIPPED: &[u8] = include_bytes!("../../models/track.model");
+/// The windows that are prepared together: about 16 m.
+const WINDOWS_AT_ONCE: usize = 32;
+/// A window answers for boxes whose middle is this many columns from its own, or nearer. Between
+/// two windows both answer, so that neither leaves an object to the other.
+const OWN_COLUMNS: f32 = 22.0;
+/// Weaker boxes have no say when windows are merged.
+const FAINTEST: f32 = 0.05;
+
+/// Something that was found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Detection {
+    /// Its class and its box.
+    #[serde(flatten)]
+    pub label: Label,
+    /// From 0 to 1.
+    pub score: f32,
+}
+
+/// All that was found in a survey.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// In order of position.
+    pub detections: Vec<Detection>,
+    /// The length that was searched.
+    pub length_m: f64,
+    /// The channels that were used.
+    pub channels: usize,
+    /// What makes the result less sure.
+    pub warnings: Vec<Warning>,
+}
+
+/// A trained network, run over windows of 1 m that overlap by half.
+#[derive(Debug, Clone)]
+pub struct TrackDetector {
+    network: Detector,
+    /// The least score to report. It starts as the model's own.
+    pub min_score: f32,
+    /// The one that the model was trained with.
+    pub reduction: Reduction,
+    /// Follows the search, in windows.
+    pub progress: Progress,
+}
+
+/// Opens the channels of one survey, as [`OpenOptions::stream_channels`] does. The folder of a
+/// simulated track stands for its survey.
+pub fn open_survey(paths: &[PathBuf], options: &OpenOptions) -> Result<Survey<Stream<'static>>> {
+    let joined = |path: &PathBuf| Some(path.join(SURVEY_FILE)).filter(|file| file.is_file());
+    let paths: Vec<PathBuf> =
+        paths.iter().map(|path| joined(path).unwrap_or(path.clone())).collect();
+    Ok(options.stream_channels(&paths)?)
+}
+
+impl TrackDetector {
+    /// The model that comes with Echolith, for 200 MHz. It learnt `sleeper`, `metal_container` and
+    /// `water_container` from simulation alone.
+    pub fn shipped() -> Self {
+        let model = Model::from_slice(SHIPPED).expect("a test opens it");
+        Self::new(&model, Processor::Cpu).expect("it was trained on tracks")
+    }
+
+    /// From a model that [`training`](crate::training) made.
+    pub fn new(model: &Model, processor: Processor) -> Result<Self> {
+        let description = model.description();
+        if description.tile != [COLUMNS_PER_M, ROWS]
+            || description.preprocessing != crate::learn::PREPROCESSING
+        {
+            return Err(Error::Unsuited(
+                "this model was not trained on tracks; use `rail train`".into(),
+            ));
+        }
+        let views = [View::PLAIN, View { mirror: true, ..View::PLAIN }];
+        Ok(Self {
+            network: Detector::new(model, processor)
+                .with_views(&views)?
+                .with_min_score(FAINTEST)?,
+            min_score: description.min_score,
+            reduction: Reduction::default(),
+            progress: Progress::default(),
+        })
+    }
+
+    /// Searches a survey, or says why the model was not made for it.
+    pub fn detect(&self, survey: &Survey<Stream>) -> Result<Findings> {
+        suitability::check_header(survey, self.reduction)?;
+        let volume = Volume::new(survey)?;
+        let mut warnings = suitability::check_signal(survey, &volume, self.reduction)?;
+        let spans: Vec<_> = windows(volume.columns(), COLUMNS_PER_M, COLUMNS_PER_M / 2).collect();
+        let mut merger = merge::Merger::new(self.min_score);
+        for (round, some) in spans.chunks(WINDOWS_AT_ONCE).enumerate() {
+            self.progress.report((round * WINDOWS_AT_ONCE) as u64, spans.len() as u64)?;
+            let first = some[0].start;
+            let echoes = volume.echoes(first..some[some.len() - 1].end)?;
+            let picture = self.reduction.picture(echoes.view());
+            let look = |span: &Range<usize>| {
+                let window = picture.slice(s![.., .., span.start - first..span.end - first]);
+                self.look(&volume, span, Picture::new(window.to_owned())?)
+            };
+            let found: Vec<_> = some.par_iter().map(look).collect::<Result<_>>()?;
+            found.into_iter().for_each(|window| merger.add(window));
+        }
+        let detections = merger.finish();
+        let length_m = (volume.columns() - 1) as f64 / COLUMNS_PER_M as f64;
+        warnings.extend(suitability::doubt(&detections, length_m));
+        Ok(Findings { detections, length_m, channels: volume.channels(), warnings })
+    }
+
+    fn look(
+        &self,
+        volume: &Volume,
+        span: &Range<usize>,
+        window: Picture,
+    ) -> Result<Vec<Detection>> {
+        let own = |found: echolith_detect::Detection| {
+            let offset = found.bounds.centre()[0] - span.len() as f32 / 2.0;
+            let is_outermost =
+                if offset < 0.0 { span.start == 0 } else { span.end == volume.columns() };
+            (is_outermost || offset.abs() <= OWN_COLUMNS).then(|| Detection {
+                label: volume.label(&found.class, span.start, found.bounds),
+                score: found.score,
+            })
+        };
+        Ok(self.network.detect(&window)?.into_iter().filter_map(own).collect())
+    }
+}

@@ -1,0 +1,116 @@
+//! The railway paper from end to end, on simulated data: antenna twin, tracks, training and search.
+//!
+//!     cargo run --release --example railway -- [FOLDER] [--full [PART…]]
+//!
+//! By default it takes a few minutes. `--full` rebuilds the shipped model and the figures of
+//! docs/railway.md; its parts are twin, resolution, planes, model and channels. A run that was
+//! stopped goes on from what is in the folder.
+
+#[path = "railway/resolution.rs"]
+mod resolution;
+#[path = "railway/study.rs"]
+mod study;
+#[path = "railway/twin.rs"]
+mod twin;
+
+use std::path::{Path, PathBuf};
+
+use echolith::features::Deviation;
+use echolith::rail::{Export, Reduction, Track, TrackDetector};
+use study::{Noise, Study};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const PARTS: [&str; 5] = ["twin", "resolution", "planes", "model", "channels"];
+const TRAINING_TRACKS: u64 = 80;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut halves = arguments.split(|argument| argument == "--full");
+    let folder =
+        halves.next().and_then(<[String]>::first).map_or("target/railway".into(), PathBuf::from);
+    let Some(parts) = halves.next() else { return quick(&folder) };
+    if let Some(unknown) = parts.iter().find(|part| !PARTS.contains(&part.as_str())) {
+        return Err(format!("there is no part {unknown}; the parts are {PARTS:?}").into());
+    }
+    let wanted = PARTS
+        .into_iter()
+        .filter(|part| parts.is_empty() || parts.iter().any(|named| named == part));
+    wanted.into_iter().try_for_each(|part| full(&folder, part))
+}
+
+fn track(name: &str) -> Result<Track> {
+    Ok(Track::read(format!("{}/examples/tracks/{name}.toml", env!("CARGO_MANIFEST_DIR")))?)
+}
+
+/// Four tracks teach little, so the shipped model searches the same survey for comparison.
+fn quick(folder: &Path) -> Result<()> {
+    let (study, antenna) = (Study(folder.join("quick")), twin::recover(folder, 0)?);
+    let with_twin = |seed| Track { antenna: antenna.clone(), ..Track::random(seed, 4.0) };
+    let training = study.simulate("train", (0..4).map(with_twin))?;
+    let own = study.train("quick", [&training, &[]], Reduction::default(), 100, 600)?;
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/data/track.h5");
+    let (survey, truth) =
+        (echolith::open(file)?, echolith::rail::Simulator::new(&track("short")?)?.labels());
+    for (name, detector) in [("quick", own), ("shipped", TrackDetector::shipped())] {
+        let (survey, detections) =
+            (&survey.streamed(), &detector.detect(&survey.streamed())?.detections);
+        println!(
+            "\nThe {name} model on {file}\n{}",
+            echolith::rail::Score::new(&[(detections, &truth)])
+        );
+        let export = Export {
+            survey,
+            detections,
+            truth: Some(&truth),
+            with_volume: true,
+            progress: Default::default(),
+        };
+        println!("wrote {:?}", export.write(&folder.join(format!("found_by_{name}")), &[])?);
+    }
+    Ok(())
+}
+
+fn full(folder: &Path, part: &str) -> Result<()> {
+    println!("\n== {part} (simulated data)");
+    let study = Study(folder.into());
+    let random = |name, seeds: std::ops::Range<u64>| {
+        study.simulate(name, seeds.map(|seed| Track::random(seed, 4.0)))
+    };
+    let test = |detector: &TrackDetector| -> Result<()> {
+        let reference = study.simulate("reference", [track("reference")?])?;
+        for (name, tracks) in
+            [("reference track", reference), ("unseen tracks", random("unseen", 1000..1016)?)]
+        {
+            for noise in [Noise::UnderEchoes(25.0), Noise::UnderRecording(25.0)] {
+                println!("\nThe {name}, {noise}\n{}", study::score(detector, &tracks, noise)?);
+            }
+        }
+        Ok(())
+    };
+    let train = |name: &str, count, reduction, variants, steps| {
+        study.train(
+            name,
+            [&random("train", 0..count)?, &random("val", 500..506)?],
+            reduction,
+            variants,
+            steps,
+        )
+    };
+    match part {
+        "twin" => (0..3).try_for_each(|hidden| twin::recover(folder, hidden).map(drop)),
+        "resolution" => resolution::compare(track("short")?),
+        "planes" => Deviation::ALL.into_iter().try_for_each(|deviation| {
+            train(
+                &format!("{deviation:?}").to_lowercase(),
+                24,
+                Reduction::AllChannels(deviation),
+                40,
+                800,
+            )
+            .map(drop)
+        }),
+        "model" => test(&train("model", TRAINING_TRACKS, Reduction::default(), 60, 6000)?),
+        _ => test(&train("middle_channel", TRAINING_TRACKS, Reduction::MiddleChannel, 60, 6000)?),
+    }
+}

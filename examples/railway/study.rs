@@ -1,0 +1,111 @@
+//! The long steps, each of which keeps its result in the study's folder.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use echolith::Survey;
+use echolith::detect::{LabelSet, Processor, Source};
+use echolith::rail::{self, Dataset, LABEL_FILE, Reduction, SURVEY_FILE, Score, SimulateOptions};
+use echolith::rail::{Simulator, Track, TrackDetector};
+
+use crate::Result;
+
+pub struct Study(pub PathBuf);
+
+impl Study {
+    /// The folder of each track.
+    pub fn simulate(
+        &self,
+        name: &str,
+        tracks: impl IntoIterator<Item = Track>,
+    ) -> Result<Vec<PathBuf>> {
+        let simulate = |track: Track| {
+            let folder = self.0.join(name).join(format!("track_{:04}", track.seed));
+            if !folder.join("track.json").exists() {
+                println!("simulating {} m into {}", track.length_m, folder.display());
+                Simulator::new(&track)?.run(&folder, &SimulateOptions::default())?;
+            }
+            Ok(folder)
+        };
+        tracks.into_iter().map(simulate).collect()
+    }
+
+    /// Without tracks to validate on, the last of those to train on are held out.
+    pub fn train(
+        &self,
+        name: &str,
+        [training, validation]: [&[PathBuf]; 2],
+        reduction: Reduction,
+        variants: usize,
+        steps: usize,
+    ) -> Result<TrackDetector> {
+        let folder = self.0.join("runs").join(name);
+        let pictures = |set: &str, tracks: &[PathBuf], variants| -> Result<LabelSet> {
+            let set = folder.join(set);
+            if !set.join("classes.txt").exists() {
+                // What a stopped run left is unfinished.
+                std::fs::remove_dir_all(&set).ok();
+                Dataset { variants, reduction, ..Dataset::default() }.write(tracks, &set)?;
+            }
+            Ok(LabelSet::open(set)?)
+        };
+        let set = pictures("train", training, variants)?;
+        let source = match validation {
+            [] => Source::new(&set),
+            tracks => {
+                Source { training: set, validation: pictures("val", tracks, 8)?, weight: 1.0 }
+            }
+        };
+        let mut run = rail::training();
+        run.settings.steps = steps;
+        let trained = run.run(&[source], &folder, |_| ())?;
+        println!("\n{} on its validation windows\n{}", folder.display(), trained.validation[0]);
+        let mut detector = TrackDetector::new(&trained.model, Processor::Cpu)?;
+        detector.reduction = reduction;
+        Ok(detector)
+    }
+}
+
+/// White noise on the raw traces, this many decibels under…
+#[derive(Clone, Copy)]
+pub enum Noise {
+    /// …what changes along the line, which is all that the paper's pictures keep.
+    UnderEchoes(f64),
+    /// …everything, the direct wave included.
+    UnderRecording(f64),
+}
+
+impl fmt::Display for Noise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnderEchoes(decibels) => write!(f, "noise {decibels} dB under the echoes"),
+            Self::UnderRecording(decibels) => {
+                write!(f, "noise {decibels} dB under the whole recording")
+            }
+        }
+    }
+}
+
+fn echoes_db(survey: &Survey) -> Result<f64> {
+    let mut samples = survey.stack()?;
+    let whole = samples.pow2().sum();
+    samples.outer_iter_mut().for_each(echolith::signal::remove_background);
+    Ok(10.0 * f64::from(samples.pow2().sum() / whole).log10())
+}
+
+pub fn score(detector: &TrackDetector, tracks: &[PathBuf], noise: Noise) -> Result<Score> {
+    let mut results = Vec::new();
+    for (seed, folder) in (0..).zip(tracks) {
+        let mut survey = echolith::open(folder.join(SURVEY_FILE))?;
+        let snr_db = match noise {
+            Noise::UnderEchoes(decibels) => decibels - echoes_db(&survey)?,
+            Noise::UnderRecording(decibels) => decibels,
+        };
+        rail::add_noise(&mut survey, snr_db, seed);
+        results.push((
+            detector.detect(&survey.streamed())?.detections,
+            rail::read_labels(folder.join(LABEL_FILE))?,
+        ));
+    }
+    Ok(Score::new(&Vec::from_iter(results.iter().map(|(found, truth)| (&found[..], &truth[..])))))
+}
