@@ -1,6 +1,6 @@
 //! The GPU engine's speed in an empty cube of 400³ cells, and in a railway track at 2 mm.
 //!
-//! The track takes about 15 GB of the card's memory, and minutes to draw. A software driver runs
+//! The track has 400 million cells, and needs a card with 16 GB or more. A software driver runs
 //! small stand-ins instead, which show only that the benchmark works.
 
 use std::time::Instant;
@@ -53,7 +53,10 @@ fn measure(
 fn main() -> Result<()> {
     let gpu = match Gpu::open() {
         Ok(gpu) => gpu,
-        Err(absent) => return Ok(println!("nothing was measured: {absent}")),
+        Err(absent) => {
+            println!("nothing was measured: {absent}");
+            return Ok(());
+        }
     };
     println!("on {}", gpu.name());
     if gpu.is_software() {

@@ -42,10 +42,10 @@ pub fn merge(parts: &[PathBuf], output: &Path) -> Result<PathBuf> {
     let simulator = Simulator::from_plan(parts.first().map_or(output, PathBuf::as_path))?;
     let found = simulator.find_segments(parts)?;
     for index in simulator.prepare(output, Shard::default())?.0 {
-        let mut copy = |out: &mut dyn std::io::Write| {
+        let copy = |out: &mut dyn std::io::Write| {
             std::io::copy(&mut std::fs::File::open(&found[&index])?, out).map(drop)
         };
-        output::write(&segment::path(output, index), &[], &mut copy)?;
+        output::write(&segment::path(output, index), &[], copy)?;
     }
     simulator.join(output)
 }
