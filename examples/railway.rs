@@ -16,7 +16,7 @@ mod twin;
 use std::path::{Path, PathBuf};
 
 use echolith::features::Deviation;
-use echolith::rail::{Export, Reduction, Track, TrackDetector};
+use echolith::rail::{Cell, Export, Reduction, Track, TrackDetector};
 use study::{Noise, Study};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -41,6 +41,16 @@ fn main() -> Result<()> {
 
 fn track(name: &str) -> Result<Track> {
     Ok(Track::read(format!("{}/examples/tracks/{name}.toml", env!("CARGO_MANIFEST_DIR")))?)
+}
+
+/// Most of the training tracks take a step of 10 cm, at half the cost.
+fn random_track(seed: u64) -> Track {
+    let mut track = Track::random(seed, 4.0);
+    if (24..TRAINING_TRACKS).contains(&seed) {
+        track.simulation.cell_m = Some(Cell::Sides([0.05, 0.05, 0.025]));
+        track.simulation.space_m[0] = 1.1;
+    }
+    track
 }
 
 /// Four tracks teach little, so the shipped model searches the same survey for comparison.
@@ -74,9 +84,7 @@ fn quick(folder: &Path) -> Result<()> {
 fn full(folder: &Path, part: &str) -> Result<()> {
     println!("\n== {part} (simulated data)");
     let study = Study(folder.into());
-    let random = |name, seeds: std::ops::Range<u64>| {
-        study.simulate(name, seeds.map(|seed| Track::random(seed, 4.0)))
-    };
+    let random = |name, seeds: std::ops::Range<u64>| study.simulate(name, seeds.map(random_track));
     let test = |detector: &TrackDetector| -> Result<()> {
         let reference = study.simulate("reference", [track("reference")?])?;
         for (name, tracks) in

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use echolith::Survey;
 use echolith::detect::{LabelSet, Processor, Source};
 use echolith::rail::{self, Dataset, LABEL_FILE, Reduction, SURVEY_FILE, Score, SimulateOptions};
 use echolith::rail::{Simulator, Track, TrackDetector};
@@ -86,19 +85,12 @@ impl fmt::Display for Noise {
     }
 }
 
-fn echoes_db(survey: &Survey) -> Result<f64> {
-    let mut samples = survey.stack()?;
-    let whole = samples.pow2().sum();
-    samples.outer_iter_mut().for_each(echolith::signal::remove_background);
-    Ok(10.0 * f64::from(samples.pow2().sum() / whole).log10())
-}
-
 pub fn score(detector: &TrackDetector, tracks: &[PathBuf], noise: Noise) -> Result<Score> {
     let mut results = Vec::new();
     for (seed, folder) in (0..).zip(tracks) {
         let mut survey = echolith::open(folder.join(SURVEY_FILE))?;
         let snr_db = match noise {
-            Noise::UnderEchoes(decibels) => decibels - echoes_db(&survey)?,
+            Noise::UnderEchoes(decibels) => decibels - rail::echo_level_db(&survey),
             Noise::UnderRecording(decibels) => decibels,
         };
         rail::add_noise(&mut survey, snr_db, seed);

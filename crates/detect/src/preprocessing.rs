@@ -15,6 +15,8 @@ const MAX_ZOOM: f32 = 2.0;
 const USUAL_FLATNESS: [f32; 2] = [1.7, 6.0];
 /// Layers and noise mislead that measure, so it changes the width by no more than this.
 const WIDENING: [f32; 2] = [0.5, 8.0];
+/// What black to white becomes in a calibrated picture, so that usual echoes are about 1.
+const CALIBRATED_SPAN: f32 = 8.0;
 const MAX_PREPARED_PIXELS: f32 = 2e8;
 
 /// How pictures are sized for the network.
@@ -28,6 +30,9 @@ pub enum Scale {
     Height(usize),
     /// Not at all.
     Native,
+    /// Not at all, and their levels are kept too, with mid-grey for no echo. For pictures in which
+    /// strength has a meaning.
+    Calibrated,
 }
 
 /// What is done to a picture before the network sees it. A model carries its own.
@@ -74,7 +79,7 @@ impl Preprocessing {
         match self.scale {
             Scale::PulseRows(rows) => Error::check("the rows to a pulse", rows, 4.0..=64.0),
             Scale::Height(rows) => Error::check("the height", rows, 16..=8192),
-            Scale::Native => Ok(()),
+            Scale::Native | Scale::Calibrated => Ok(()),
         }
     }
 
@@ -110,7 +115,7 @@ impl Preprocessing {
                 (rows / period).min(MAX_ZOOM)
             }
             Scale::Height(rows) => rows as f32 / height,
-            Scale::Native => 1.0,
+            Scale::Native | Scale::Calibrated => 1.0,
         };
         let zoom = zoom.min((MAX_PREPARED_PIXELS / area.area() / widening).sqrt());
         let size =
@@ -118,6 +123,10 @@ impl Preprocessing {
         let mut planes = resize(pixels.view(), size);
 
         for mut plane in planes.outer_iter_mut() {
+            if self.scale == Scale::Calibrated {
+                plane.mapv_inplace(|value| CALIBRATED_SPAN * (value - 0.5));
+                continue;
+            }
             let level = median(plane.iter().copied()).unwrap_or(0.0);
             plane -= level;
             let power = plane.fold(0.0, |sum, &value| sum + f64::from(value).powi(2));

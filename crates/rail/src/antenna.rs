@@ -1,5 +1,6 @@
 //! The radar: twelve antennas in a row across the track, in three housings.
 
+use echolith_core::LIGHT_M_PER_NS;
 use echolith_scene::{Axis, Component, Medium, PEC, Point, Pulse, Scene, Signal};
 use serde::{Deserialize, Serialize};
 
@@ -136,6 +137,14 @@ impl Antenna {
     /// When the middle of the pulse leaves the feed.
     pub(crate) fn delay_ns(&self) -> f64 {
         1e9 * self.pulse().delay_s(1e6 * self.pulse_mhz())
+    }
+
+    /// What the way along the arms adds to an echo, out of the transmitter and into the receiver.
+    pub(crate) fn lag_ns(&self) -> f64 {
+        match self.element {
+            Element::Bowtie => 2.0 * self.arm_m() / LIGHT_M_PER_NS,
+            Element::Dipole => 0.0,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

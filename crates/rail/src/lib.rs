@@ -36,7 +36,7 @@ pub use antenna::{Antenna, CHANNELS, Element, Polarisation, TRANSMITTERS};
 pub use detect::{ClassScore, Detection, Findings, Score, TrackDetector, open_survey};
 pub use error::Error;
 pub use labels::{LABEL_FILE, Label, SLEEPER, read_labels, write_labels};
-pub use learn::{Dataset, add_noise, training};
+pub use learn::{Dataset, add_noise, echo_level_db, training};
 pub use simulate::{SURVEY_FILE, SimulateOptions, Simulated, Simulator, Solve, solve_on_cpu};
 pub use track::{
     Ballast, Cell, Direction, Material, Object, Rails, Resolution, Shape, Sleepers, Subballast,

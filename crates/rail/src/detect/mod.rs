@@ -112,14 +112,18 @@ impl TrackDetector {
         let mut warnings = suitability::check_signal(survey, &volume, self.reduction)?;
         let spans: Vec<_> = windows(volume.columns(), COLUMNS_PER_M, COLUMNS_PER_M / 2).collect();
         let mut merger = merge::Merger::new(self.min_score);
-        for (round, some) in spans.chunks(WINDOWS_AT_ONCE).enumerate() {
-            self.progress.report((round * WINDOWS_AT_ONCE) as u64, spans.len() as u64)?;
-            let first = some[0].start;
-            let echoes = volume.echoes(first..some[some.len() - 1].end)?;
+        let at_once = spans.len().div_ceil(spans.len().div_ceil(WINDOWS_AT_ONCE));
+        for (round, some) in spans.chunks(at_once).enumerate() {
+            self.progress.report((round * at_once) as u64, spans.len() as u64)?;
+            // The last round reaches back, so that it too knows the usual clutter.
+            let end = some[some.len() - 1].end;
+            let first = some[0].start.min(end.saturating_sub(at_once * COLUMNS_PER_M / 2));
+            let mut echoes = volume.echoes(first..end)?;
+            self.reduction.even_out(echoes.view_mut());
             let picture = self.reduction.picture(echoes.view());
             let look = |span: &Range<usize>| {
                 let window = picture.slice(s![.., .., span.start - first..span.end - first]);
-                self.look(&volume, span, Picture::new(window.to_owned())?)
+                self.look(&volume, span, Picture::new(window.mapv(|value| (value + 1.0) / 2.0))?)
             };
             let found: Vec<_> = some.par_iter().map(look).collect::<Result<_>>()?;
             found.into_iter().for_each(|window| merger.add(window));

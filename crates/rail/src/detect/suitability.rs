@@ -13,7 +13,7 @@ use crate::volume::{COLUMNS_PER_M, Reduction, Volume};
 pub(crate) const MIN_CHANNELS: usize = 5;
 const NOMINAL_MHZ: RangeInclusive<f64> = 150.0..=300.0;
 /// The direct wave of those antennas centres on a frequency in this range.
-const MEASURED_MHZ: RangeInclusive<f64> = 90.0..=360.0;
+const MEASURED_MHZ: RangeInclusive<f64> = 110.0..=340.0;
 /// Coarser traces alias the echoes of the sleepers.
 const MAX_SPACING_M: f64 = 0.1;
 const MIN_RECORDED_NS: f64 = 20.0;

@@ -83,6 +83,7 @@ impl Dataset {
                 let mut echoes =
                     Labelled::new(volume.echoes(0..volume.columns())?, boxes.collect());
                 variation::change_pulse(&mut echoes, rng);
+                self.reduction.even_out(echoes.pixels.view_mut());
                 let windows = (volume.columns() / COLUMNS_PER_M).max(1);
                 for index in 0..windows {
                     let mut window = variation::window(&echoes, rng);

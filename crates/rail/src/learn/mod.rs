@@ -7,13 +7,13 @@ use echolith_detect::{Augmentation, Preprocessing, Scale, Settings, Size, Start,
 
 use crate::volume::{COLUMNS_PER_M, ROWS};
 pub use dataset::Dataset;
-pub use variation::add_noise;
+pub use variation::{add_noise, echo_level_db};
 
 /// The pictures are already as the network needs them.
 pub(crate) const PREPROCESSING: Preprocessing = Preprocessing {
     channels: 3,
     crop_margins: false,
-    scale: Scale::Native,
+    scale: Scale::Calibrated,
     background_removed: false,
 };
 
@@ -26,7 +26,7 @@ pub fn training() -> Training {
         mirror: [0.5, 0.0],
         blur: 0.1,
         min_resolution: 0.5,
-        gain_db: 2.0,
+
         ..Augmentation::NONE
     };
     Training {

@@ -2,9 +2,9 @@
 
 use std::f32::consts::PI;
 
-use echolith_core::{Survey, TimeAxis};
+use echolith_core::Survey;
 use echolith_features::{Bounds, Direction, Labelled};
-use echolith_signal::{Complex32, analytic_signal};
+use echolith_signal::{Complex32, analytic_signal, remove_background};
 use ndarray::{Axis, s};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use rand_distr::StandardNormal;
@@ -13,8 +13,21 @@ use crate::detect::MIN_CHANNELS;
 use crate::error::Result;
 use crate::volume::{COLUMNS_PER_M, ROWS};
 
-/// Adds white noise whose power lies `snr_db` below that of the whole recording. Most of that is the
-/// direct wave, so the noise is about as strong as the echoes at 25 dB.
+/// The power of what changes along the line, against that of the whole recording. The direct wave
+/// makes it about −30 dB.
+pub fn echo_level_db(survey: &Survey) -> f64 {
+    let (mut echoes, mut whole) = (0.0, 0.0);
+    for channel in survey.channels() {
+        let mut samples = channel.samples().to_owned();
+        whole += f64::from(samples.pow2().sum());
+        remove_background(samples.view_mut());
+        echoes += f64::from(samples.pow2().sum());
+    }
+    10.0 * (echoes / whole).log10()
+}
+
+/// Adds white noise whose power lies `snr_db` below that of the whole recording. For noise below the
+/// echoes, subtract [`echo_level_db`] from it.
 pub fn add_noise(survey: &mut Survey, snr_db: f64, seed: u64) {
     let samples = || survey.channels().iter().flat_map(|channel| channel.samples());
     let power =
@@ -37,12 +50,13 @@ pub(super) fn recording(survey: &Survey, rng: &mut StdRng) -> Result<Survey> {
     let kept = all.len() - dropped;
     let pick = |index: usize| all[(2 * index + 1) * all.len() / (2 * kept)].clone();
     let mut varied = Survey::new((0..kept).map(pick).collect())?;
-    add_noise(&mut varied, rng.random_range(20.0..55.0), rng.random());
+    add_noise(&mut varied, rng.random_range(0.0..40.0) - echo_level_db(survey), rng.random());
     let share = if rng.random_bool(0.15) { rng.random_range(0.7..1.0) } else { 1.0 };
     for channel in varied.channels_mut() {
         let len = (share * channel.samples_per_trace() as f64).ceil() as usize;
-        let time: TimeAxis = channel.time();
-        channel.replace_samples(channel.samples().slice(s![.., ..len]).to_owned(), time)?;
+
+        channel
+            .replace_samples(channel.samples().slice(s![.., ..len]).to_owned(), channel.time())?;
     }
     Ok(varied)
 }
@@ -76,7 +90,8 @@ pub(super) fn window(echoes: &Labelled, rng: &mut StdRng) -> Labelled {
     let top = rng.random_range(-6.0..2.0);
     let mut window =
         echoes.window(&Bounds::new(left, top, left + width, top + height), [COLUMNS_PER_M, ROWS]);
-    window.amplify([0.0, rng.random_range(-9.0..7.0)]);
+    let level_db = rng.random_range(-2.0..2.0);
+    window.amplify([level_db, level_db + rng.random_range(-5.0..5.0)]);
     if rng.random_bool(0.5) {
         window.mirror(Direction::Across);
     }

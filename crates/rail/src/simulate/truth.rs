@@ -91,6 +91,6 @@ impl Simulator {
         let below_m = antenna.height_m + depth_m;
         let optical_m = antenna.height_m + depth_m * index_sum / (down * side * side) as f64;
         let slant = below_m.hypot(aside_m.hypot(antenna.pitch_m / 2.0)) / below_m;
-        antenna.delay_ns() + 2.0 * optical_m * slant / LIGHT_M_PER_NS
+        antenna.delay_ns() + antenna.lag_ns() + 2.0 * optical_m * slant / LIGHT_M_PER_NS
     }
 }

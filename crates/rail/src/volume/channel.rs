@@ -6,7 +6,7 @@ use std::ops::Range;
 use echolith_core::statistics::interpolate;
 use echolith_core::{Stream, TimeAxis};
 use echolith_signal::{
-    dominant_frequency_mhz, onset, remove_background, remove_sliding_background,
+    Complex32, analytic_signal, dewow, onset, remove_background, remove_sliding_background,
 };
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
@@ -23,6 +23,8 @@ const SLEEPERS_NS: f64 = 8.0;
 const MAX_SEARCH_NS: f64 = 300.0;
 /// For a line without its direct wave: how long before time zero the pulse begins.
 const USUAL_LEAD_NS: f64 = 3.5;
+/// What is slower than this is drift, and not the pulse.
+const WOW_NS: f64 = 15.0;
 const TRACES_AT_ONCE: usize = 96;
 /// Outputs in each block of a banded matrix.
 const BAND: usize = 16;
@@ -156,12 +158,16 @@ impl<'a> Channel<'a> {
             let decibels = interpolate(&GAIN_TIMES_NS, &GAINS_DB, row as f64 * ROW_NS);
             10f64.powf(decibels.unwrap_or(0.0) / 20.0) / level
         };
-        let mut few = head.with_samples(sample.slice(s![..;count.div_ceil(4), ..]).to_owned())?;
-        few.antenna.frequency_mhz = None;
+
         Ok(Some(Self {
             rows: band_pass(stream, onset_ns, ROWS, gain),
             recorded_ns: end_ns - onset_ns,
-            frequency_mhz: dominant_frequency_mhz(&few),
+            frequency_mhz: found_ns.map(|_| {
+                centre_mhz(
+                    sample.slice(s![.., head.bookkeeping_samples.min(sample.ncols() - 1)..]),
+                    time.interval_ns(),
+                )
+            }),
             stream,
             spacing_m,
             lead,
@@ -208,6 +214,17 @@ impl<'a> Channel<'a> {
         along.apply(traces.view(), plane.reversed_axes());
         Ok(())
     }
+}
+
+/// The centroid of the mean trace's spectrum, from how far its phase turns in a sample.
+fn centre_mhz(traces: ArrayView2<f32>, interval_ns: f64) -> f64 {
+    let mut mean = traces.sum_axis(Axis(0)).insert_axis(Axis(0));
+    dewow(mean.view_mut(), (WOW_NS / interval_ns) as usize);
+    let wave = analytic_signal(mean.view());
+    let peak = wave.fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.norm()));
+    let wave = wave.row(0).mapv(|value| value / peak);
+    let turn: Complex32 = wave.windows(2).into_iter().map(|pair| pair[1] * pair[0].conj()).sum();
+    1e3 * f64::from(turn.arg()) / (TAU * interval_ns)
 }
 
 fn rms(values: ArrayView2<f32>) -> f64 {

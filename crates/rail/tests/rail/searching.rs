@@ -33,7 +33,7 @@ fn search(survey: &Survey) -> Vec<Detection> {
 /// What examples/tracks/short.toml says is there.
 #[track_caller]
 fn assert_all_found(found: &[Detection]) {
-    let sleepers = [0.3, 0.95, 1.6, 2.25, 2.9].map(|x_m| (SLEEPER, x_m));
+    let sleepers = [0.3f64, 0.95, 1.6, 2.25, 2.9].map(|x_m| (SLEEPER, x_m));
     let mut expected = [&sleepers[..], &[("metal_container", 1.9)]].concat();
     expected.sort_by(|a, b| a.1.total_cmp(&b.1));
     let is_right = |(one, (class, x_m)): (&Detection, (&str, f64))| {
@@ -84,7 +84,7 @@ fn the_sample_is_understood_however_it_was_recorded() {
     assert_all_found(&search(&processed(&["reverse"])));
     assert_all_found(&search(&processed(&["background"])));
     let mut noisy = sample();
-    add_noise(&mut noisy, 25.0, 1);
+    add_noise(&mut noisy, 15.0 - echolith_rail::echo_level_db(&sample()), 1);
     assert_all_found(&search(&noisy));
     assert_all_found(&search(&Survey::new(sample().channels()[2..9].into()).unwrap()));
 

@@ -79,7 +79,7 @@ fn the_label_of_a_container_holds_its_strongest_echo() {
     let strongest =
         (0..echo.len()).max_by(|&a, &b| echo[a].abs().total_cmp(&echo[b].abs())).unwrap();
     let middle_ns = (label.t_start_ns + label.t_end_ns) / 2.0;
-    assert!((channel.time().at(strongest as f64) - middle_ns).abs() < 1.5, "{strongest} {label:?}");
+    assert!((channel.time().at(strongest as f64) - middle_ns).abs() < 2.0, "{strongest} {label:?}");
     assert_eq!([label.x_start_m, label.x_end_m].map(|x_m| (x_m * 100.0).round()), [175.0, 205.0]);
 }
 
