@@ -118,7 +118,7 @@ impl Simulation {
         self.run_into(output.as_ref(), None, progress)
     }
 
-    /// As [`Self::run`], for one shard's traces. [`gprmax::merge`] joins the shards' files. Only the
+    /// As [`Self::run`], for one shard's traces. [`gprmax::merge()`] joins the shards' files. Only the
     /// first shard writes the views and geometry objects.
     pub fn run_shard(
         &self,

@@ -44,7 +44,7 @@ fn traces_of(shard: Shard, planned: usize) -> Vec<usize> {
     (0..planned).filter(|&trace| shard.contains(trace)).collect()
 }
 
-/// Writes the traces of one shard for [`merge`](super::merge), whole or not at all, and never over
+/// Writes the traces of one shard for [`merge`](super::merge()), whole or not at all, and never over
 /// one of `inputs`. A shard beyond the last trace has none.
 pub fn write_shard(
     grid: &Grid,
