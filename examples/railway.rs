@@ -22,7 +22,6 @@ use study::{Noise, Study};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const PARTS: [&str; 5] = ["twin", "resolution", "planes", "model", "channels"];
-const TRAINING_TRACKS: u64 = 80;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -46,7 +45,7 @@ fn track(name: &str) -> Result<Track> {
 /// Most of the training tracks take a step of 10 cm, at half the cost.
 fn random_track(seed: u64) -> Track {
     let mut track = Track::random(seed, 4.0);
-    if (24..TRAINING_TRACKS).contains(&seed) {
+    if (24..76).contains(&seed) {
         track.simulation.cell_m = Some(Cell::Sides([0.05, 0.05, 0.025]));
         track.simulation.space_m[0] = 1.1;
     }
@@ -96,29 +95,27 @@ fn full(folder: &Path, part: &str) -> Result<()> {
         }
         Ok(())
     };
-    let train = |name: &str, count, reduction, variants, steps| {
-        study.train(
-            name,
-            [&random("train", 0..count)?, &random("val", 500..506)?],
-            reduction,
-            variants,
-            steps,
-        )
+    let model = |name: &str, reduction| {
+        let validation = [random("train", 70..76)?, random("val", 500..506)?].concat();
+        test(&study.train(name, [&random("train", 0..70)?, &validation], reduction, 60, 8000)?)
     };
     match part {
         "twin" => (0..3).try_for_each(|hidden| twin::recover(folder, hidden).map(drop)),
         "resolution" => resolution::compare(track("short")?),
         "planes" => Deviation::ALL.into_iter().try_for_each(|deviation| {
-            train(
-                &format!("{deviation:?}").to_lowercase(),
-                24,
-                Reduction::AllChannels(deviation),
-                40,
-                800,
-            )
-            .map(drop)
+            let (name, reduction) =
+                (format!("{deviation:?}").to_lowercase(), Reduction::AllChannels(deviation));
+            let validation = random("train", 36..52)?;
+            let detector =
+                study.train(&name, [&random("train", 0..36)?, &validation], reduction, 30, 1000)?;
+            let tracks = [validation, random("train", 52..76)?].concat();
+            println!(
+                "\nOn whole tracks that it was not trained on\n{}",
+                study::score(&detector, &tracks, Noise::UnderEchoes(25.0))?
+            );
+            Ok(())
         }),
-        "model" => test(&train("model", TRAINING_TRACKS, Reduction::default(), 60, 6000)?),
-        _ => test(&train("middle_channel", TRAINING_TRACKS, Reduction::MiddleChannel, 60, 6000)?),
+        "model" => model("model", Reduction::default()),
+        _ => model("middle_channel", Reduction::MiddleChannel),
     }
 }

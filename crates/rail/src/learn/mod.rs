@@ -31,7 +31,7 @@ pub fn training() -> Training {
     };
     Training {
         settings: Settings {
-            steps: 6000,
+            steps: 8000,
             tile: [COLUMNS_PER_M, ROWS],
             augmentation,
             ..Settings::default()

@@ -110,7 +110,7 @@ fn band_pass(stream: &Stream, start_ns: f64, rows: usize, gain: impl Fn(usize) -
         }
         // An offset must vanish exactly, and nothing is known past the end.
         let excess = values.iter().sum::<f64>() / values.len() as f64;
-        let gain = if centre(row) < len as f64 - half { gain(row) } else { 0.0 };
+        let gain = gain(row) * ((len as f64 - half - centre(row)) / (2.0 * half)).clamp(0.0, 1.0);
         values.iter_mut().for_each(|value| *value = gain * (*value - excess));
     })
 }
