@@ -55,7 +55,8 @@ fn parse(text: &str, folder: &Path) -> Result<Track, Mistake> {
     fold_case(table.get_mut())?;
     let mut track = Track::deserialize(Deserializer::from(table.clone())).map_err(located)?;
     for file in track.objects.iter_mut().filter_map(|object| object.file.as_mut()) {
-        *file = folder.join(&*file);
+        // Absolute, so that the track can be saved in another folder.
+        *file = std::path::absolute(folder.join(&*file)).unwrap_or_default();
     }
     match track.check().and_then(|()| crate::ground::meshes(&track)) {
         Ok(_) => Ok(track),

@@ -113,7 +113,7 @@ impl Response {
         Err(Error::Unsuited(cause.into()))
     }
 
-    /// How like `other` it is, and `other` moved and scaled to lie on it.
+    /// How like `other` it is, and `other` moved and scaled to lie on it. Both have one interval.
     pub fn compare(&self, other: &Self) -> (Likeness, Self) {
         let len = self.crosstalk.len() as isize;
         let moved = |part: &Array1<f32>, lag: isize| {

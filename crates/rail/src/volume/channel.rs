@@ -120,9 +120,9 @@ impl<'a> Channel<'a> {
     pub fn new(stream: &'a Stream<'a>, spacing_m: f64, lead: f64) -> Result<Option<Self>> {
         let (head, time) = (&stream.head, stream.head.time());
         let end_ns = time.at(head.samples_per_trace() as f64 - 1.0);
-        if !(1e-4..=1.0).contains(&time.interval_ns()) {
+        if !(5e-4..=1.0).contains(&time.interval_ns()) {
             return Err(Error::Unsuited(format!(
-                "the samples lie {} ns apart, but must lie from 0.0001 to 1 ns apart",
+                "the samples lie {} ns apart, but must lie from 0.0005 to 1 ns apart",
                 time.interval_ns()
             )));
         }

@@ -25,6 +25,8 @@ pub(crate) const ROW_NS: f64 = WINDOW_NS / ROWS as f64;
 /// The paper's sliding mean, and the Gaussian that smooths as much without its side lobes.
 const MEAN_NS: f64 = 2.5;
 const SMOOTHING_NS: f64 = 0.72;
+/// How far one antenna of an array may ride ahead of another.
+const MAX_LEAD_M: f64 = 2.0;
 const ONSET_SHARE: f64 = 0.1;
 /// Five sleepers, and longer than the hyperbola of a container.
 const BACKGROUND_M: f64 = 3.25;
@@ -87,8 +89,15 @@ impl<'a> Volume<'a> {
         }
         let start_m = |head: &Radargram| head.line.position_m(0.0).unwrap_or(0.0);
         let channel = |stream: &'a Stream<'a>| {
-            let lead = (start_m(&stream.head) - start_m(first)) / step_m;
-            Channel::new(stream, step_m.abs(), lead)
+            let lead_m = start_m(&stream.head) - start_m(first);
+            if lead_m.abs() > MAX_LEAD_M {
+                let cause = format!(
+                    "the channels are not of one line: they start {:.1} m apart",
+                    lead_m.abs()
+                );
+                return Err(Error::Unsuited(cause));
+            }
+            Channel::new(stream, step_m.abs(), lead_m / step_m)
         };
         let channels: Vec<_> = streams.par_iter().map(channel).collect::<Result<_>>()?;
         let channels: Vec<Channel> = channels.into_iter().flatten().collect();
