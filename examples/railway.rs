@@ -54,7 +54,7 @@ fn random_track(seed: u64) -> Track {
 
 /// Four tracks teach little, so the shipped model searches the same survey for comparison.
 fn quick(folder: &Path) -> Result<()> {
-    let (study, antenna) = (Study(folder.join("quick")), twin::recover(folder, 0)?);
+    let (study, antenna) = (Study(folder.join("quick")), twin::recover(folder, 0, None)?);
     let with_twin = |seed| Track { antenna: antenna.clone(), ..Track::random(seed, 4.0) };
     let training = study.simulate("train", (0..4).map(with_twin))?;
     let own = study.train("quick", [&training, &[]], Reduction::default(), 100, 600)?;
@@ -100,7 +100,16 @@ fn full(folder: &Path, part: &str) -> Result<()> {
         test(&study.train(name, [&random("train", 0..70)?, &validation], reduction, 60, 8000)?)
     };
     match part {
-        "twin" => (0..3).try_for_each(|hidden| twin::recover(folder, hidden).map(drop)),
+        // On the finer cells the hidden antennas are true bowties, which the twin cannot be.
+        "twin" => {
+            [Some(Cell::Sides([0.02, 0.025, 0.02])), None].into_iter().try_for_each(|cell_m| {
+                println!(
+                    "hidden on {}",
+                    cell_m.map_or("the twin's cells".into(), |cell| format!("{cell:?}"))
+                );
+                (0..3).try_for_each(|hidden| twin::recover(folder, hidden, cell_m).map(drop))
+            })
+        }
         "resolution" => resolution::compare(track("short")?),
         "planes" => Deviation::ALL.into_iter().try_for_each(|deviation| {
             let (name, reduction) =

@@ -41,8 +41,7 @@ def prepare(raw: Samples) -> Samples:
     rows = np.stack([rows_of(channel) for channel in raw])
     echoes = signal.resample_poly(rows, 32, 25, axis=1, padtype="edge")
     mean, std = echoes.mean(axis=0), echoes.std(axis=0)
-    scores = (echoes - mean) / np.maximum(std, 1e-20)
-    planes = np.stack([mean, std, (scores * scores * scores).mean(axis=0)])
+    planes = np.stack([mean, std, np.abs(echoes - mean).mean(axis=0) / np.maximum(std, 1e-20)])
     return np.asarray(planes / np.sqrt(9 + planes * planes), np.float32)
 
 

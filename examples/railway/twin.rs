@@ -12,8 +12,8 @@ const PLATE_M: f64 = 0.4;
 /// The fit is judged over a plate that it has not seen.
 const OTHER_PLATE_M: f64 = 0.7;
 
-/// The hidden antennas are simulated on finer cells than their twins, where they are true bowties.
-pub fn recover(folder: &Path, which: usize) -> Result<Antenna> {
+/// `cell_m` is that of the hidden antenna; the twin always has the default cells.
+pub fn recover(folder: &Path, which: usize, cell_m: Option<Cell>) -> Result<Antenna> {
     let [pulse, arm, shield, feed_ohm, load_ohm, absorber_permittivity, absorber_conductivity] = [
         [240.0, 0.16, 0.1, 120.0, 350.0, 2.2, 0.012],
         [160.0, 0.26, 0.16, 400.0, 90.0, 1.2, 0.04],
@@ -30,9 +30,9 @@ pub fn recover(folder: &Path, which: usize) -> Result<Antenna> {
         absorber_conductivity,
         ..Antenna::default()
     };
-    let mut fine = Track::new(1.0);
-    fine.simulation.cell_m = Some(Cell::Sides([0.02, 0.025, 0.02]));
-    let truth = |plate_m| TwinSearch::new(fine.clone(), plate_m).response(&hidden);
+    let mut bench = Track::new(1.0);
+    bench.simulation.cell_m = cell_m;
+    let truth = |plate_m| TwinSearch::new(bench.clone(), plate_m).response(&hidden);
 
     // An unknown delay and gain, and sixteen traces with noise 25 dB under them.
     let measured = truth(PLATE_M)?;

@@ -12,10 +12,11 @@ pub enum Deviation {
     Middle,
     /// The one farthest from zero, with its sign.
     Extreme,
-    /// The mean of their magnitudes. Their plain mean is always zero.
+    /// The mean of their magnitudes, which is small where a few channels stand out. Their plain mean
+    /// is always zero.
+    #[default]
     MeanMagnitude,
     /// The mean of their cubes, which is large where a few channels stand out on one side.
-    #[default]
     Skewness,
 }
 

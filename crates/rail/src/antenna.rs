@@ -261,7 +261,8 @@ impl Layout {
 
     /// The node at which the feeding edge of an antenna starts.
     fn feed(&self, index: usize) -> [i64; 2] {
-        let row = (self.pitch[0] / 2.0).round() as i64 * if index.is_multiple_of(2) { 1 } else { -1 };
+        let row =
+            (self.pitch[0] / 2.0).round() as i64 * if index.is_multiple_of(2) { 1 } else { -1 };
         [if self.long == 0 { 0 } else { row }, self.across(index as f64)]
     }
 

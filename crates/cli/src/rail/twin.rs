@@ -27,7 +27,7 @@ pub struct Twin {
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
     /// Rounds of the search
-    #[arg(long, value_name = "N", default_value_t = 12)]
+    #[arg(long, value_name = "N", default_value_t = TwinSearch::ROUNDS)]
     rounds: usize,
     /// A new track file with the fitted antenna; a picture of the fit goes beside it
     #[arg(short, long, value_name = "TRACK")]

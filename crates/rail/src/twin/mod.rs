@@ -47,9 +47,12 @@ pub struct Twin {
 }
 
 impl TwinSearch {
+    /// The usual number of rounds, after which the steps are a fifteenth of the first.
+    pub const ROUNDS: usize = 22;
+
     /// For the antenna and cells of a track.
     pub fn new(track: Track, plate_m: f64) -> Self {
-        Self { track, plate_m, rounds: 12, progress: Progress::default() }
+        Self { track, plate_m, rounds: Self::ROUNDS, progress: Progress::default() }
     }
 
     /// What one housing of an antenna records in free space and over the plate.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::error::Result;
 
 /// How much of its step a round leaves to the next.
-const SHRINK: f64 = 0.8;
+const SHRINK: f64 = 0.88;
 pub(super) const TRIALS: usize = 27;
 
 /// The level, from 0 to 2, of a factor in a trial of the array L27. Each factor is another linear
@@ -74,7 +74,7 @@ mod tests {
         let bottom = [0.1, 0.9, 0.5, 0.33, 0.7, 0.2, 0.61];
         let cost =
             |point: [f64; 7]| Ok(point.iter().zip(bottom).map(|(a, b)| (a - b) * (a - b)).sum());
-        let (found, _) = search(20, cost).unwrap();
+        let (found, _) = search(30, cost).unwrap();
         assert!(found.iter().zip(bottom).all(|(a, b)| (a - b).abs() < 0.01), "{found:?}");
     }
 }
