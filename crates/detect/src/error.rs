@@ -3,6 +3,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{Cancelled, output};
+use echolith_neural::container::Refused;
 
 /// A result with this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -49,6 +50,12 @@ pub enum Error {
     /// The caller stopped the job.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl From<Refused> for Error {
+    fn from(Refused { path, cause }: Refused) -> Self {
+        Self::File { path, cause }
+    }
 }
 
 impl Error {

@@ -19,7 +19,6 @@
 //! | Run on a GPU | [`Processor`], with the feature `wgpu` |
 
 mod apex;
-mod container;
 mod detector;
 mod error;
 mod evaluation;

@@ -6,9 +6,9 @@ use burn::tensor::f16;
 use echolith_core::output;
 use serde::{Deserialize, Serialize};
 
-use crate::container::{self, Kind};
 use crate::network::{Anchors, Architecture, STRIDES};
 use crate::{Error, Preprocessing, Result, Size, View};
+use echolith_neural::container::{self, Kind};
 
 const FILE: Kind = Kind { magic: *b"ECHOYOLO", name: "detector model" };
 const SHIPPED: &[u8] = include_bytes!("../models/hyperbolas.model");

@@ -1,7 +1,7 @@
 //! A network's numbers as one list, in the order of its fields.
 
-use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
-use burn::tensor::{Device, Tensor, TensorData};
+use burn::tensor::Device;
+use echolith_neural::weights::{fill, flatten, tensors};
 use rand::Rng;
 
 use super::{ANCHORS, Architecture, BOX_FIELDS, Network, OBJECTNESS};
@@ -9,44 +9,14 @@ use super::{ANCHORS, Architecture, BOX_FIELDS, Network, OBJECTNESS};
 /// About one cell in 300 holds an object.
 const PRIOR_LOGIT: f32 = -5.7;
 
-struct Collect(Vec<(Vec<usize>, Vec<f32>)>);
-
-impl ModuleVisitor for Collect {
-    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        let tensor = param.val();
-        self.0.push((tensor.dims().into(), tensor.into_data().iter().collect()));
-    }
-}
-
-struct Fill<'a>(&'a [f32]);
-
-impl ModuleMapper for Fill<'_> {
-    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-        let old = param.val();
-        let (own, rest) = self.0.split_at(old.shape().num_elements());
-        self.0 = rest;
-        let data = TensorData::new(own.to_vec(), old.shape());
-        let mut param = Param::from_tensor(Tensor::from_data(data, &old.device()));
-        // The optimiser's stored state finds its parameter by this.
-        param.id = ParamId::from(rest.len() as u64);
-        param
-    }
-}
-
 impl Network {
     /// `weights` must be as many as [`Network::weights`] gives for this architecture.
     pub fn with_weights(architecture: &Architecture, weights: &[f32], device: &Device) -> Self {
-        Self::blank(architecture, device).map(&mut Fill(weights))
+        fill(Self::blank(architecture, device), weights)
     }
 
     pub fn weights(&self) -> Vec<f32> {
-        self.tensors().into_iter().map(|(_, values)| values).collect::<Vec<_>>().concat()
-    }
-
-    fn tensors(&self) -> Vec<(Vec<usize>, Vec<f32>)> {
-        let mut tensors = Collect(vec![]);
-        self.valid().visit(&mut tensors);
-        tensors.0
+        flatten(self)
     }
 }
 
@@ -58,7 +28,7 @@ impl Architecture {
     /// Weights to start training from.
     pub(crate) fn random_weights(&self, rng: &mut impl Rng) -> Vec<f32> {
         let mut weights = vec![];
-        for (shape, mut values) in Network::blank(self, &Device::flex()).tensors() {
+        for (shape, mut values) in tensors(&Network::blank(self, &Device::flex())) {
             let fan_in = values.len() / shape[shape.len() - 1];
             if fan_in > 1 {
                 let most = (fan_in as f32).sqrt().recip();

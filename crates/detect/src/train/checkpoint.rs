@@ -6,8 +6,8 @@ use std::path::Path;
 use echolith_core::output;
 use serde::{Deserialize, Serialize};
 
-use crate::container::{self, Kind};
 use crate::{Error, Model, Result};
+use echolith_neural::container::{self, Kind};
 
 const FILE: Kind = Kind { magic: *b"ECHOCKPT", name: "checkpoint" };
 

@@ -128,7 +128,7 @@ impl Data {
         for picture in self.training.iter().flat_map(|(pictures, _)| pictures) {
             summary += &format!("{:?}{:?}{}", picture.labels, picture.size(), picture.pixels.sum());
         }
-        crate::container::checksum(summary.as_bytes())
+        echolith_neural::container::checksum(summary.as_bytes())
     }
 
     fn box_sizes(&self) -> Vec<[f32; 2]> {

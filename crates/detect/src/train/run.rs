@@ -11,11 +11,11 @@ use rayon::prelude::*;
 
 use super::checkpoint::{Checkpoint, Milestone, State, write_curves};
 use super::{Data, Settings, Trained, Training, loss::losses};
-use crate::container::checksum;
 use crate::metrics::best_min_score;
 use crate::network::{Grid, Network};
 use crate::preprocessing::compress;
 use crate::{Description, Detector, Error, Hit, Metrics, Model, Result, View};
+use echolith_neural::container::checksum;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 const MILESTONES: usize = 20;

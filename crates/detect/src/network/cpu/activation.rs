@@ -100,15 +100,7 @@ impl Norm {
     }
 }
 
-/// Within 2e-6, and without the library call that would keep its loop from being vectorised.
 #[inline(always)]
 fn sigmoid(x: f32) -> f32 {
-    /// Adding it rounds to a whole number, which is left in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    let power = (-x * std::f32::consts::LOG2_E).clamp(-60.0, 60.0);
-    let rounded = power + ROUNDER;
-    let r = (power - (rounded - ROUNDER)) * std::f32::consts::LN_2;
-    let series =
-        1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0)))));
-    1.0 / (1.0 + series * f32::from_bits((rounded.to_bits() << 23).wrapping_add(1f32.to_bits())))
+    1.0 / (1.0 + echolith_neural::exp(-x))
 }

@@ -2,16 +2,12 @@
 //! Each gives `None` on another device. Tensors are `[batch, row, column, channel]`.
 
 mod activation;
-mod convolution;
-mod graph;
-mod product;
 
 use burn::nn::BatchNorm;
 use burn::tensor::Tensor;
+use echolith_neural::{Convolution, Operand, Values, record, untracked};
 
 use activation::{Norm, moments};
-use convolution::Convolution;
-use graph::{Operand, Values, record, untracked};
 
 /// Convolution, batch normalisation and SiLU.
 pub fn unit(

@@ -16,10 +16,12 @@ use burn::tensor::{Shape, Tensor, TensorData};
 pub struct Values(FlexTensor);
 
 impl Values {
+    /// `values` must fill the `shape`.
     pub fn new(values: Vec<f32>, shape: impl Into<Shape>) -> Self {
         Self(FlexTensor::from_data(TensorData::new(values, shape.into())))
     }
 
+    /// The length of each axis.
     pub fn shape<const D: usize>(&self) -> [usize; D] {
         self.0.layout().shape().dims()
     }
@@ -35,6 +37,7 @@ impl Deref for Values {
 
 /// An input of an operation.
 pub struct Operand {
+    /// Its numbers.
     pub values: Values,
     tracked: Option<FloatTensor<Autodiff<Flex>>>,
 }
@@ -51,6 +54,7 @@ impl Operand {
         Some(Self { values: Values(plain.to_contiguous()), tracked: tracked.flatten() })
     }
 
+    /// Whether it is on a device that records gradients.
     pub fn is_training(&self) -> bool {
         self.tracked.is_some()
     }
@@ -84,7 +88,7 @@ impl<const N: usize> Backward<Flex, N> for Step<N> {
 }
 
 /// The tensor of an `output` that no gradient passes through.
-pub fn untracked(output: Values) -> Tensor<4> {
+pub fn untracked<const D: usize>(output: Values) -> Tensor<D> {
     Tensor::from_primitive::<Flex>(output.0)
 }
 

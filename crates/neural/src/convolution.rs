@@ -13,10 +13,12 @@ pub struct Convolution {
     /// Where each patch starts in `padded`, and where its values lie from there.
     patches: Vec<usize>,
     taps: Vec<usize>,
+    /// `[batch, row, column, channel]`, like the input.
     pub output_shape: [usize; 4],
 }
 
 impl Convolution {
+    /// The input is padded by half the kernel.
     pub fn new(input: Values, weights: Values, stride: usize) -> Self {
         let (input_shape, [kernel, _, inputs, outputs]) = (input.shape(), weights.shape());
         let padded = match (kernel - 1) / 2 {
@@ -38,10 +40,12 @@ impl Convolution {
         }
     }
 
+    /// The sums.
     pub fn output(&self) -> Vec<f32> {
         product(&self.padded, &self.patches, &self.taps, &self.weights)
     }
 
+    /// From the output's gradient.
     pub fn weight_gradient(&self, gradient: &[f32]) -> Vec<f32> {
         product(&self.padded, &self.taps, &self.patches, gradient)
     }

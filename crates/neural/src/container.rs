@@ -4,33 +4,53 @@
 //! as a `u64`; the first is JSON. A 64-bit FNV-1a checksum of all that ends the file. Numbers are
 //! little-endian.
 
-use std::path::Path;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use serde::{Serialize, de::DeserializeOwned};
-
-use crate::{Error, Result};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 4 << 30;
 
-pub(crate) struct Kind {
+/// Why a file cannot be used.
+#[derive(Debug)]
+pub struct Refused {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+type Result<T> = std::result::Result<T, Refused>;
+
+fn refuse(path: &Path, cause: impl Display) -> Refused {
+    Refused { path: path.into(), cause: cause.to_string() }
+}
+
+/// A kind of file.
+pub struct Kind {
+    /// Its first bytes.
     pub magic: [u8; 8],
+    /// What messages call it.
     pub name: &'static str,
 }
 
-pub(crate) fn checksum(bytes: &[u8]) -> u64 {
+/// FNV-1a.
+pub fn checksum(bytes: &[u8]) -> u64 {
     let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix)
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    match path.metadata().map_err(|cause| Error::file(path, cause))?.len() {
-        ..=MAX_BYTES => std::fs::read(path).map_err(|cause| Error::file(path, cause)),
-        _ => Err(Error::file(path, "is larger than 4 GB, which no model is")),
+/// The bytes of a file.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    match path.metadata().map_err(|cause| refuse(path, cause))?.len() {
+        ..=MAX_BYTES => std::fs::read(path).map_err(|cause| refuse(path, cause)),
+        _ => Err(refuse(path, "is larger than 4 GB, which no model is")),
     }
 }
 
 impl Kind {
+    /// The bytes of a file of this kind.
     pub fn pack(&self, header: &impl Serialize, parts: &[&[u8]]) -> Vec<u8> {
         let header = serde_json::to_vec(header).expect("headers are plain data");
         let mut bytes = [&self.magic[..], &VERSION.to_le_bytes()].concat();
@@ -42,15 +62,16 @@ impl Kind {
         bytes
     }
 
+    /// The header and the parts of the file at `path`.
     pub fn unpack<'a, H: DeserializeOwned, const N: usize>(
         &self,
         path: &Path,
         bytes: &'a [u8],
     ) -> Result<(H, [&'a [u8]; N])> {
         let name = self.name;
-        let damaged = || Error::file(path, format_args!("this {name} is damaged or cut short"));
+        let damaged = || refuse(path, format_args!("this {name} is damaged or cut short"));
         let Some(rest) = bytes.strip_prefix(&self.magic) else {
-            return Err(Error::file(path, format_args!("this is not an Echolith {name}")));
+            return Err(refuse(path, format_args!("this is not an Echolith {name}")));
         };
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let (mut rest, stored) = rest.split_last_chunk().ok_or_else(damaged)?;
@@ -60,7 +81,7 @@ impl Kind {
         let version = u32::from_le_bytes(*version);
         if version > VERSION {
             let cause = format!("this {name} has version {version}, and needs a newer Echolith");
-            return Err(Error::file(path, cause));
+            return Err(refuse(path, cause));
         }
         let mut next = || {
             let (len, after) = rest.split_first_chunk()?;
@@ -73,4 +94,14 @@ impl Kind {
         let parts: Vec<&[u8]> = std::iter::from_fn(next).collect();
         Ok((header, parts.try_into().map_err(|_| damaged())?))
     }
+}
+
+/// Numbers as a part of a file.
+pub fn to_bytes(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+/// The numbers in a part of a file.
+pub fn to_floats(part: &[u8]) -> Vec<f32> {
+    part.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
 }
