@@ -1,5 +1,6 @@
 //! The `echolith` command: arguments, progress and printing. The libraries do the work.
 
+mod anomaly;
 mod batch;
 mod convert;
 mod detect;
@@ -49,6 +50,7 @@ enum Command {
     Slices(site::Slices),
     Simulate(simulate::Simulate),
     Uwb(uwb::Uwb),
+    Anomaly(Box<anomaly::Anomaly>),
 }
 
 fn main() -> ExitCode {
@@ -67,6 +69,7 @@ fn main() -> ExitCode {
         Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Uwb(command) => command.run(),
+        Command::Anomaly(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

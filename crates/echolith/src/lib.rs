@@ -25,6 +25,7 @@
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
+//! | `vision` (default) | `vision`: obstacles seen by a camera; with `plot`. It builds burn |
 
 #[cfg(feature = "detect")]
 pub mod detect;
@@ -38,6 +39,8 @@ mod roots;
 mod simulate;
 #[cfg(feature = "uwb")]
 pub mod uwb;
+#[cfg(feature = "vision")]
+pub mod vision;
 
 pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,

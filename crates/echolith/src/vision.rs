@@ -1,0 +1,93 @@
+//! Obstacles seen by a camera: all of `echolith-vision`, and files and pictures of its results.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use echolith_core::ndarray::{Array2, Array3};
+use echolith_core::output;
+use echolith_core::statistics::quantile;
+use echolith_plot::{Boxes, Tagged};
+use echolith_vision::input::Frame;
+pub use echolith_vision::*;
+
+/// The longer side of each half of an overlay, at most.
+const SIDE: usize = 960;
+/// Colours, and how much they cover.
+const CORRIDOR: ([f32; 3], f32) = ([0.1, 0.8, 0.9], 0.2);
+const OBJECT: ([f32; 3], f32) = ([1.0, 0.85, 0.0], 0.4);
+const ALARM: ([f32; 3], f32) = ([1.0, 0.05, 0.05], 0.5);
+
+/// Red, green and blue for each depth, from bright for near to dark for far.
+fn shade(depth: &Array2<f32>) -> Array2<[f32; 3]> {
+    let mut values: Vec<f32> = depth.iter().copied().collect();
+    let [near, far] = [0.0, 0.98].map(|share| quantile(&mut values, share).unwrap_or(1.0));
+    depth.mapv(|depth| {
+        let level = (far / depth).ln() / (far / near).ln().max(1e-6);
+        [1.7 * level, 1.5 * level - 0.5, 0.25 + 0.35 * (5.0 * level).sin()].map(|part| part.clamp(0.0, 1.0))
+    })
+}
+
+/// The bytes of a PNG file: the picture with its corridor and objects, beside the depth map.
+pub fn draw_overlay(picture: &Picture, findings: &Findings) -> Result<Vec<u8>> {
+    let size = picture.size();
+    let zoom = (SIDE as f32 / size[0].max(size[1]) as f32).min(1.0);
+    let shown @ [rows, columns] = size.map(|side| (side as f32 * zoom).ceil() as usize);
+    let colours = picture.resampled(picture.bounds(), shown);
+    let corridor = resized(findings.maps.corridor.view(), shown);
+    let depth = shade(&resized(findings.maps.depth.view(), shown));
+    let mut pixels = Array3::zeros((3, rows, 2 * columns));
+    for ((y, x), far) in depth.indexed_iter() {
+        let pixel = [y * size[0] / rows, x * size[1] / columns];
+        let (tint, cover) = match findings.objects.iter().find(|object| object.mask.contains(pixel)) {
+            Some(object) if object.alarm => ALARM,
+            Some(_) => OBJECT,
+            None => (CORRIDOR.0, CORRIDOR.1 * f32::from(corridor[[y, x]] > 0.5)),
+        };
+        for channel in 0..3 {
+            let own = colours[3 * (y * columns + x) + channel];
+            pixels[[channel, y, x]] = own + cover * (tint[channel] - own);
+            pixels[[channel, y, columns + x]] = far[channel];
+        }
+    }
+    let tagged = |object: &Object| {
+        let Bounds { x0, y0, x1, y1 } = object.bounds;
+        let corners = [[x0, y0], [x1, y1]].map(|corner| corner.map(|at| at as f32 * zoom));
+        let distance = object.distance_m.map(|metres| format!(", {metres:.0} m")).unwrap_or_default();
+        let label = format!("{}{:.2}{distance}", if object.alarm { "ALARM " } else { "" }, object.score);
+        Tagged { corners, point: [(corners[0][0] + corners[1][0]) / 2.0, corners[1][1]], label }
+    };
+    let boxes = findings.objects.iter().rev().map(tagged).collect();
+    Boxes { pixels: pixels.view(), boxes }.png().map_err(|cause| Error::Invalid(cause.to_string()))
+}
+
+/// A folder that gets an overlay for each frame, and a mask for each object.
+#[derive(Debug)]
+pub struct Album {
+    folder: PathBuf,
+    inputs: Vec<PathBuf>,
+    names: HashSet<String>,
+}
+
+impl Album {
+    /// None of the `inputs` is ever replaced.
+    pub fn new(folder: &Path, inputs: Vec<PathBuf>) -> Self {
+        Self { folder: folder.into(), inputs, names: HashSet::new() }
+    }
+
+    /// Writes `NAME.overlay.png`, and `NAME.mask1.png` and on, and returns the paths of the masks.
+    /// `NAME` is the file's, with the frame's number in a video, and a count if it was used before.
+    pub fn add(&mut self, frame: &Frame, findings: &Findings) -> Result<Vec<PathBuf>> {
+        let file = frame.path.file_name().unwrap_or_default().to_string_lossy();
+        let own = frame.number.map_or(file.to_string(), |number| format!("{file}.{number:06}"));
+        let mut names = std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}.{count}")));
+        let name = names.find(|name| self.names.insert(name.to_lowercase())).unwrap_or(own);
+        let write = |kind: &str, bytes: Vec<u8>| {
+            let path = self.folder.join(format!("{name}.{kind}.png"));
+            output::write(&path, &self.inputs, |out| out.write_all(&bytes))?;
+            Ok(path)
+        };
+        write("overlay", draw_overlay(&frame.picture, findings)?)?;
+        let mask = |(object, rank): (&Object, usize)| write(&format!("mask{rank}"), object.mask.png(frame.picture.size())?);
+        findings.objects.iter().zip(1..).map(mask).collect()
+    }
+}

@@ -1,0 +1,143 @@
+//! Training a head from nothing, on rendered scenes.
+
+use std::path::PathBuf;
+
+use burn::optim::{AdamWConfig, GradientsParams};
+use burn::tensor::{Device, Tensor, activation::relu};
+use echolith_core::{Progress, output};
+use echolith_neural::container::{self, Kind};
+use echolith_neural::weights::flatten;
+use ndarray::Array2;
+use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
+use super::head::{DEPTH, Head, Network, OUTPUTS};
+use super::stored::StoredFeatures;
+use crate::dinov2::{Dinov2, PATCH};
+use crate::nn::{Conv, tensor_on};
+use crate::picture::resized;
+use crate::render::{Rendered, Scene, Style};
+use crate::{Error, Result};
+
+const FILE: Kind = Kind { magic: *b"ECHOSCEN", name: "rendered scene" };
+/// In the head's unit of depth. All that is further, and the sky, is at this depth.
+const FURTHEST: f32 = 150.0;
+const BATCH: usize = 4;
+const LEARNING_RATE: f64 = 2.5e-3;
+/// The share of the backbone's channels that each step does without, so that the head does not
+/// lean on the few that tell renders apart.
+const DROPPED: f32 = 0.25;
+
+/// How a head is trained. The defaults made the shipped one.
+#[derive(Debug, Clone)]
+pub struct Training {
+    /// The number of scenes, whose seeds count from 0.
+    pub scenes: u64,
+    /// The number of steps, of four scenes each.
+    pub steps: usize,
+    /// A folder that keeps the features of the scenes, at 1.2 MB each, for the next run.
+    pub cache: PathBuf,
+    /// Follows the scenes, and then the steps.
+    pub progress: Progress,
+}
+
+/// The features of a scene, and `[row, column, output]` of what the head should say.
+struct Example {
+    features: StoredFeatures,
+    wanted: Vec<f32>,
+}
+
+impl Training {
+    /// The defaults, with this `cache`.
+    pub fn new(cache: impl Into<PathBuf>) -> Self {
+        Self { scenes: 640, steps: 2000, cache: cache.into(), progress: Progress::default() }
+    }
+
+    /// The scene with this seed, at the size that is trained on.
+    pub fn scene(seed: u64) -> Scene {
+        let (style, grids): (_, &[[usize; 2]]) = match seed % 8 {
+            0..3 => (Style::Track, &[[19, 19], [14, 25], [19, 19], [16, 22], [14, 25]]),
+            3..6 => (Style::Road, &[[14, 25], [14, 25], [16, 22], [14, 25], [11, 34]]),
+            _ => (Style::Street, &[[11, 36], [11, 36], [14, 25]]),
+        };
+        Scene::random(style, seed, grids[(seed / 8) as usize % grids.len()].map(|side| side * PATCH))
+    }
+
+    fn example(&self, backbone: &Dinov2, seed: u64) -> Result<Example> {
+        let path = self.cache.join(format!("{seed}.scene"));
+        if path.exists() {
+            let bytes = container::read(&path)?;
+            let (grid, [features, wanted]) = FILE.unpack(&path, &bytes)?;
+            return Ok(Example { features: StoredFeatures::from_bytes(grid, features), wanted: container::to_floats(wanted) });
+        }
+        let frame = Self::scene(seed).render(0.0);
+        let grid = frame.picture.size().map(|side| side / PATCH);
+        let features = StoredFeatures::new(&backbone.features(&frame.picture, frame.picture.bounds(), grid));
+        let wanted = wanted(&frame, grid.map(|side| 2 * side));
+        let bytes = FILE.pack(&grid, &[&features.to_bytes(), &container::to_bytes(&wanted)]);
+        output::write(&path, &[], |out| out.write_all(&bytes))?;
+        Ok(Example { features, wanted })
+    }
+
+    /// Trains. Returns the head, and the loss of each step.
+    pub fn run(&self, backbone: &Dinov2) -> Result<(Head, Vec<f32>)> {
+        Error::check("the number of scenes", Some(self.scenes as f64), 1.0..=1e5)?;
+        let total = self.scenes + self.steps as u64;
+        let mut examples = vec![];
+        for seed in 0..self.scenes {
+            self.progress.report(seed, total)?;
+            examples.push(self.example(backbone, seed)?);
+        }
+        let (device, mut rng) = (Device::flex().autodiff(), StdRng::seed_from_u64(0));
+        let weights = Conv::random_weights(&Network::blank(&device), 0.7, &mut rng);
+        let (mut network, mut losses) = (Head { weights }.network(&device), vec![]);
+        let mut optimiser = AdamWConfig::new().with_beta_2(0.99).with_weight_decay(0.05).init();
+        for step in 0..self.steps {
+            self.progress.report(self.scenes + step as u64, total)?;
+            let mut loss = Tensor::zeros([1], &device);
+            for Example { features, wanted } in examples.choose_multiple(&mut rng, BATCH) {
+                let kept = || if rng.random::<f32>() < DROPPED { 0.0 } else { 1.0 / (1.0 - DROPPED) };
+                loss = loss + loss_of(network.forward(&features.tensors(&device, kept)), wanted);
+            }
+            losses.push(loss.clone().into_scalar::<f32>() / BATCH as f32);
+            let rate = (step as f64 / 60.0).min(1.0) * (1.0 - step as f64 / self.steps as f64);
+            let gradients = GradientsParams::from_grads(loss.backward(), &network);
+            network = optimiser.step(LEARNING_RATE * rate, network, gradients);
+        }
+        Ok((Head { weights: flatten(&network) }, losses))
+    }
+}
+
+/// Depth is in the unit that a picture shows without its camera being known: the ground has depth 1
+/// where it lies as far below the horizon as the picture is large.
+fn wanted(frame: &Rendered, cells: [usize; 2]) -> Vec<f32> {
+    let unit = frame.focal_px * frame.height_m / (frame.depth_m.len() as f32).sqrt();
+    let mut objects = Array2::zeros(frame.depth_m.dim());
+    frame.objects.iter().flat_map(|mask| mask.pixels()).for_each(|pixel| objects[pixel] = 1.0);
+    let depth = frame.depth_m.mapv(|depth| (depth / unit).min(FURTHEST).ln());
+    let maps = [depth, frame.corridor.mapv(f32::from), objects, frame.gauge.mapv(f32::from)];
+    let maps = maps.map(|map| resized(map.view(), cells));
+    crate::Bounds::whole(cells).pixels().flat_map(|cell| maps.each_ref().map(|map| map[cell])).collect()
+}
+
+/// For depth, the error about its own mean, a little of that mean, and the error of its slopes.
+/// For the rest, cross-entropy.
+fn loss_of(output: Tensor<4>, wanted: &[f32]) -> Tensor<1> {
+    let (shape @ [_, rows, columns, _], device) = (output.dims(), output.device());
+    let depths = wanted.iter().skip(DEPTH).step_by(OUTPUTS);
+    let weights: Vec<f32> = depths.map(|&depth| if depth > FURTHEST.ln() - 0.5 { 0.15 } else { 1.0 }).collect();
+    let total: f32 = weights.iter().sum();
+    let weights = tensor_on(&device, weights, [rows, columns]) / total;
+    let wanted = tensor_on(&device, wanted.to_vec(), shape);
+
+    let error = (output.clone() - wanted.clone()).narrow(3, DEPTH, 1).reshape([rows, columns]);
+    let offset = (error.clone() * weights.clone()).sum();
+    let spread = ((error.clone() - offset.clone().unsqueeze()).abs() * weights).sum();
+    let slope = |axis: usize, count: usize| {
+        (error.clone().narrow(axis, 1, count - 1) - error.clone().narrow(axis, 0, count - 1)).abs().mean()
+    };
+    let [logits, shares] = [output, wanted].map(|maps| maps.narrow(3, 1, OUTPUTS - 1).reshape([rows * columns, OUTPUTS - 1]));
+    let entropy = relu(logits.clone()) - logits.clone() * shares + logits.abs().neg().exp().log1p();
+    // Objects are rare, so their channel weighs more.
+    let entropy = entropy * tensor_on(&device, vec![1.5, 6.0, 1.0], [1, 3]);
+    spread + offset.abs() * 0.2 + (slope(0, rows) + slope(1, columns)) * 0.7 + entropy.mean()
+}

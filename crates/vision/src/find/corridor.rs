@@ -1,0 +1,55 @@
+//! The corridor's shape, and its far end.
+
+use std::ops::Range;
+
+use echolith_core::statistics::median;
+use ndarray::{Array2, ArrayView1};
+
+use crate::{Bounds, Mask};
+
+/// The corridor of a track is this many gauges wide: 2.9 m on standard gauge, as a train is.
+pub(crate) const CORRIDOR_IN_GAUGES: f32 = 2.0;
+
+/// The cells between the rails in a row of that map, if there is just one such run and both rails
+/// are in the picture.
+pub fn between_rails(row: ArrayView1<f32>) -> Option<Range<usize>> {
+    let first = row.iter().position(|&share| share > 0.5)?;
+    let count = row.iter().filter(|&&share| share > 0.5).count();
+    let is_one_run = row.iter().skip(first).take(count).all(|&share| share > 0.5);
+    (is_one_run && first > 0 && first + count < row.len()).then_some(first..first + count)
+}
+
+/// Where rails show they decide: a road beside the track, or across it, is not the way.
+pub fn follow_rails(corridor: &mut Array2<f32>, gauge: &Array2<f32>) {
+    let rails: Vec<_> = gauge.rows().into_iter().map(between_rails).collect();
+    if rails.iter().flatten().count() < rails.len() / 4 {
+        return;
+    }
+    for (y, mut row) in corridor.rows_mut().into_iter().enumerate() {
+        // The widest of the rows nearby, since an obstacle may hide a part of the run.
+        let nearby = rails[y.saturating_sub(3)..rails.len().min(y + 12)].iter().flatten();
+        let Some(run) = nearby.max_by_key(|run| run.len()) else { continue };
+        let middle = (run.start + run.end) as f32 / 2.0;
+        let reach = CORRIDOR_IN_GAUGES * run.len() as f32 / 2.0 + 2.0;
+        for (x, share) in row.iter_mut().enumerate() {
+            *share *= f32::from((x as f32 + 0.5 - middle).abs() < reach);
+        }
+    }
+}
+
+/// A box of this `share` of each side, with the far end of the corridor in its upper part.
+pub fn far_end(corridor: &Array2<f32>, share: f32) -> Option<Bounds> {
+    let grid: [usize; 2] = corridor.dim().into();
+    let way = Mask::parts_of(corridor.mapv(|share| share > 0.5)).into_iter().max_by_key(Mask::area)?;
+    let size = grid.map(|side| (side as f32 * share).ceil() as usize);
+    // In steps, so that the view stays put from frame to frame.
+    let start = |wanted: usize, axis: usize| {
+        let step = size[axis].div_ceil(6);
+        ((wanted + step / 2) / step * step).min(grid[axis] - size[axis])
+    };
+    let y0 = start(way.bounds().y0.saturating_sub(size[0] / 4), 0);
+    let columns = way.pixels().take_while(|[y, _]| *y < y0 + 2 * size[0] / 3).map(|[_, x]| x as f64);
+    let middle = median(columns)? as usize;
+    let x0 = start(middle.saturating_sub(size[1] / 2), 1);
+    Some(Bounds { x0, y0, x1: x0 + size[1], y1: y0 + size[0] })
+}

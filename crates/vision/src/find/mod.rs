@@ -1,0 +1,175 @@
+//! Finding and ranking what stands in a picture.
+
+pub(crate) mod corridor;
+mod cues;
+mod evidence;
+mod follow;
+mod ground;
+mod outline;
+mod rank;
+mod rarity;
+mod relief;
+mod watershed;
+
+use std::sync::Arc;
+
+use echolith_core::Warning;
+use ndarray::Array2;
+use serde::Serialize;
+
+use crate::picture::resized;
+use crate::{Bounds, Camera, DepthModel, Dinov2, Error, Mask, Picture, Result, Sam, Store};
+pub use cues::Maps;
+pub use evidence::Cues;
+pub use follow::Follower;
+pub(crate) use outline::Segmenter;
+pub(crate) use rank::rank;
+
+/// What makes the masks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Masks {
+    /// Segment Anything.
+    #[default]
+    Sam,
+    /// The watershed, which is coarser and needs no second network.
+    Watershed,
+}
+
+/// What to report, and when to raise the alarm.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// What is known of the camera.
+    pub camera: Camera,
+    /// The cues that count.
+    pub cues: Cues,
+    /// The least score that raises the alarm, for an object in the corridor.
+    pub threshold: f32,
+    /// What is known to be further is dropped.
+    pub max_distance_m: f64,
+    /// What is known to be higher or wider is dropped.
+    pub max_size_m: f64,
+}
+
+/// Something that stands out.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Object {
+    /// How anomalous it is, from 0 to 1. It is no probability.
+    pub score: f32,
+    /// Its box.
+    #[serde(flatten)]
+    pub bounds: Bounds,
+    /// Along the camera's axis.
+    pub distance_m: Option<f64>,
+    /// Whether it is in the corridor and scores at least the threshold.
+    pub alarm: bool,
+    /// Whether it stands in the way.
+    pub in_corridor: bool,
+    /// Of its box.
+    pub height_m: Option<f64>,
+    /// Of its box.
+    pub width_m: Option<f64>,
+    /// Its number in a sequence, from a [`Follower`].
+    pub id: Option<usize>,
+    /// The frames that it was seen in so far.
+    pub frames_seen: usize,
+    /// Its pixels.
+    #[serde(skip)]
+    pub mask: Mask,
+}
+
+/// What was found in one picture.
+#[derive(Debug, Clone)]
+pub struct Findings {
+    /// The most anomalous first.
+    pub objects: Vec<Object>,
+    /// What limits their meaning.
+    pub warnings: Vec<Warning>,
+    /// What they were found in.
+    pub maps: Maps,
+    urgency: Array2<f32>,
+}
+
+/// The networks, loaded once for any number of pictures.
+pub struct Finder {
+    backbone: Arc<Dinov2>,
+    pub(crate) sam: Option<Sam>,
+    /// The depth model; at first the shipped one.
+    pub depth: DepthModel,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { camera: Camera::default(), cues: Cues::All, threshold: 0.3, max_distance_m: 500.0, max_size_m: 20.0 }
+    }
+}
+
+impl Options {
+    /// Refuses values that cannot be used.
+    pub fn check(&self) -> Result<()> {
+        Error::check("the threshold", Some(self.threshold.into()), 0.0..=1.0)?;
+        Error::check("the greatest distance in metres", Some(self.max_distance_m), 1.0..=1e5)?;
+        Error::check("the greatest size in metres", Some(self.max_size_m), 0.1..=1e5)?;
+        self.camera.check()
+    }
+}
+
+impl Finder {
+    /// Loads the pretrained files, and downloads those that the `store` lacks.
+    pub fn new(store: &Store, masks: Masks) -> Result<Self> {
+        let backbone = Arc::new(Dinov2::small(store)?);
+        let sam = (masks == Masks::Sam).then(|| Sam::tiny(store)).transpose()?;
+        Ok(Self { depth: DepthModel::shipped(backbone.clone()), backbone, sam })
+    }
+
+    /// Its DINOv2, to share with a depth model or with fine-tuning.
+    pub fn backbone(&self) -> Arc<Dinov2> {
+        self.backbone.clone()
+    }
+
+    pub(crate) fn maps(&self, picture: &Picture) -> Maps {
+        Maps::of(picture, &self.backbone, &self.depth)
+    }
+
+    /// Finds the objects in a picture.
+    pub fn find(&self, picture: &Picture, options: &Options) -> Result<Findings> {
+        options.check()?;
+        let maps = self.maps(picture);
+        let segmenter = self.sam.as_ref().map(|sam| Segmenter::new(sam, picture, &maps));
+        Ok(rank(maps, picture.size(), options, segmenter.as_ref()))
+    }
+}
+
+impl Findings {
+    /// From a depth map of any scale and maps of the corridor and of the ground between the rails,
+    /// all of one size: for a depth camera, lidar or a renderer. It needs no network, and uses
+    /// minima of depth and the watershed alone.
+    pub fn of_depth(depth: &Array2<f32>, corridor: &Array2<bool>, gauge: &Array2<bool>, options: &Options) -> Result<Self> {
+        options.check()?;
+        let size: [usize; 2] = depth.dim().into();
+        Picture::check_size(size[1], size[0])?;
+        if corridor.dim() != depth.dim() || gauge.dim() != depth.dim() || depth.iter().any(|depth| depth.is_nan() || *depth <= 0.0) {
+            return Err(Error::Invalid("the maps must be of one size, and depth must be positive".into()));
+        }
+        let (depth, nothing) = (depth.mapv(|depth| depth.min(1e9)), Array2::zeros(size));
+        let relief = relief::relief(depth.ln().view());
+        let [corridor, gauge] = [corridor, gauge].map(|map| map.mapv(f32::from));
+        let maps = Maps { depth, corridor, gauge, relief, rarity: nothing.clone(), object: nothing, closer: None };
+        Ok(rank(maps, size, &Options { cues: Cues::Depth, ..options.clone() }, None))
+    }
+
+    /// A score for each pixel of the picture, whose `size` is given: that of its object, or else a
+    /// little of the cues.
+    pub fn scores(&self, size: [usize; 2]) -> Array2<f32> {
+        let mut scores = resized(self.urgency.view(), size) * 0.2;
+        for Object { score, mask, .. } in &self.objects {
+            for pixel in mask.pixels() {
+                if let Some(old) = scores.get_mut(pixel) {
+                    *old = old.max(*score);
+                }
+            }
+        }
+        scores
+    }
+}

@@ -1,0 +1,115 @@
+//! Pictures from files, and as the networks take them.
+
+use std::path::Path;
+
+use burn::tensor::Tensor;
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage, metadata::Orientation};
+use ndarray::{Array2, ArrayView2};
+
+use crate::nn::{Filter, Resampler, tensor};
+use crate::{Bounds, Error, Result};
+
+const MIN_SIDE: usize = 16;
+const MAX_PIXELS: usize = 120_000_000;
+/// The mean and the deviation of red, green and blue that the networks were trained with.
+const IMAGENET: [[f32; 2]; 3] = [[0.485, 0.229], [0.456, 0.224], [0.406, 0.225]];
+
+/// A frame from the camera, upright.
+#[derive(Debug, Clone)]
+pub struct Picture(RgbImage);
+
+impl Picture {
+    /// Reads a PNG, JPEG, BMP or WebP, and turns it as its EXIF data says.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let unreadable =
+            |cause: &dyn std::fmt::Display| Error::file(path, format_args!("cannot read the picture: {cause}"));
+        let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+        let reader = reader.map_err(|cause| unreadable(&cause))?;
+        if reader.format() == Some(image::ImageFormat::Jpeg) && is_cut_short(path) {
+            return Err(unreadable(&"the file is cut short"));
+        }
+        let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
+        let (width, height) = decoder.dimensions();
+        Self::check_size(width as usize, height as usize).map_err(|cause| Error::file(path, cause))?;
+        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&cause))?;
+        image.apply_orientation(orientation);
+        Ok(Self(image.into_rgb8()))
+    }
+
+    /// From red, green and blue bytes, row by row. Each side needs 16 pixels.
+    pub fn from_rgb(width: usize, height: usize, bytes: Vec<u8>) -> Result<Self> {
+        Self::check_size(width, height)?;
+        let is_whole = bytes.len() == 3 * width * height;
+        let image = RgbImage::from_raw(width as u32, height as u32, bytes).filter(|_| is_whole);
+        image.map(Self).ok_or_else(|| Error::Invalid("a picture needs three bytes a pixel".into()))
+    }
+
+    pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
+        if width.min(height) < MIN_SIDE || width.saturating_mul(height) > MAX_PIXELS {
+            return Err(Error::Invalid(format!(
+                "the picture has {width} by {height} pixels; each side needs {MIN_SIDE}, and 120 million in all are the most"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Rows and columns.
+    pub fn size(&self) -> [usize; 2] {
+        [self.0.height() as usize, self.0.width() as usize]
+    }
+
+    /// Red, green and blue bytes, row by row.
+    pub fn rgb(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Red, green and blue from 0 to 1, of a `part` at a `size` in rows and columns.
+    pub fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
+        let lines = self.0.chunks_exact(3 * self.size()[1]).take(part.y1).skip(part.y0);
+        let bytes = lines.flat_map(|line| &line[3 * part.x0..3 * part.x1]);
+        let values: Vec<f32> = bytes.map(|&byte| f32::from(byte) / 255.0).collect();
+        Resampler::new(Filter::Linear, part.size(), size, 3).apply(&values)
+    }
+
+    pub(crate) fn input(&self, part: Bounds, size: [usize; 2]) -> Tensor<4> {
+        let mut values = self.resampled(part, size);
+        for (value, [mean, deviation]) in values.iter_mut().zip(IMAGENET.iter().cycle()) {
+            *value = (*value - mean) / deviation;
+        }
+        tensor(values, [1, size[0], size[1], 3])
+    }
+
+    /// All of it.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::whole(self.size())
+    }
+}
+
+/// The JPEG decoder fills in what is missing with grey, where an obstacle may have been. Within the
+/// coded pixels these two markers cannot occur by chance.
+fn is_cut_short(path: &Path) -> bool {
+    let bytes = std::fs::read(path).unwrap_or_default();
+    let mut at = 2;
+    while let Some(&[0xff, marker, high, low]) = bytes.get(at..at + 4) {
+        if marker == 0xda {
+            return !bytes[at..].windows(2).any(|pair| pair == [0xff, 0xd9]);
+        }
+        at += if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+    }
+    false
+}
+
+/// A map with other rows and columns, interpolated linearly.
+pub fn resized(map: ArrayView2<f32>, [rows, columns]: [usize; 2]) -> Array2<f32> {
+    let resampler = Resampler::new(Filter::Linear, map.dim().into(), [rows, columns], 1);
+    let values = resampler.apply(&map.iter().copied().collect::<Vec<_>>());
+    Array2::from_shape_vec((rows, columns), values).expect("the resampler fills the size")
+}
+
+/// Rows and columns in the proportions of `size`, with about `count` cells in all.
+pub(crate) fn grid_for([rows, columns]: [usize; 2], count: usize) -> [usize; 2] {
+    let scale = (count as f64 / (rows * columns) as f64).sqrt();
+    [rows, columns].map(|side| ((side as f64 * scale).round() as usize).clamp(4, count / 4))
+}

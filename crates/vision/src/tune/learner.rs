@@ -1,0 +1,146 @@
+//! The two networks that learn together, and their checkpoint.
+
+use std::path::Path;
+
+use burn::module::Module;
+use burn::optim::{AdamConfig, GradientsParams, ModuleOptimizer};
+use burn::tensor::{Bytes, Device, Tensor};
+use echolith_core::output;
+use echolith_neural::container::{self, Kind};
+use echolith_neural::weights::{fill, flatten};
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::Clip;
+use super::pose::{Motion, PoseNetwork};
+use crate::depth::head::{DEPTH, Network};
+use crate::nn::Conv;
+use crate::{Error, Head, Result};
+
+const FILE: Kind = Kind { magic: *b"ECHOTUNE", name: "checkpoint of fine-tuning" };
+const SMOOTHNESS: f32 = 1e-3;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct State {
+    /// Of the frames, the settings and the first weights.
+    pub fingerprint: u64,
+    /// The camera's usual step ahead, in the head's unit of depth.
+    pub usual_step: f32,
+    /// The error on the frames left out, once the pose network alone has learnt.
+    pub error_before: f32,
+    /// One for each step done.
+    pub losses: Vec<f32>,
+}
+
+pub struct Learner {
+    pub state: State,
+    depth: Network,
+    pose: PoseNetwork,
+    /// For depth, and for pose.
+    optimisers: [ModuleOptimizer; 2],
+    device: Device,
+}
+
+impl Learner {
+    pub fn new(head: &Head, fingerprint: u64, rng: &mut impl Rng) -> Self {
+        let device = Device::flex().autodiff();
+        let pose = PoseNetwork::blank(&device);
+        let weights = Conv::random_weights(&pose, 3.0, rng);
+        Self {
+            state: State { fingerprint, ..State::default() },
+            depth: head.network(&device),
+            pose: fill(pose, &weights),
+            optimisers: [(); 2].map(|()| AdamConfig::new().with_epsilon(1e-8).init()),
+            device,
+        }
+    }
+
+    pub fn head(&self) -> Head {
+        Head { weights: flatten(&self.depth) }
+    }
+
+    fn log_depth(&self, clip: &Clip, frame: usize) -> Tensor<4> {
+        self.depth.forward(&clip.features[frame].tensors(&self.device, || 1.0)).narrow(3, DEPTH, 1)
+    }
+
+    pub fn motion(&self, clip: &Clip, earlier: usize) -> Motion {
+        let (frames, size) = clip.pair(earlier);
+        self.pose.forward(frames, size, self.state.usual_step, &self.device)
+    }
+
+    fn motions(&self, clip: &Clip, middle: usize) -> [Motion; 2] {
+        [self.motion(clip, middle - 1), self.motion(clip, middle)]
+    }
+
+    /// Tries steps straight ahead and back. From rest, the loss has no slope towards a long step.
+    pub fn find_usual_step(&mut self, clip: &Clip) {
+        let steps = (0..16).map(|power| 0.02 * 1.4f32.powi(power)).flat_map(|step| [step, -step]);
+        let mut errors: Vec<(f32, f32)> = steps.map(|step| (step, 0.0)).collect();
+        for middle in (1..clip.left_out() - 1).step_by(clip.left_out().div_ceil(8)) {
+            let (log_depth, [small, _]) = (self.log_depth(clip, middle).detach(), clip.triples(middle, &self.device));
+            for (step, sum) in &mut errors {
+                let motions = [(); 2].map(|()| Motion::ahead(*step, &self.device));
+                *sum += small.error(log_depth.clone(), &motions).into_scalar::<f32>();
+            }
+        }
+        self.state.usual_step = errors.iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0);
+    }
+
+    /// The mean reprojection error of the frames left out.
+    pub fn error(&self, clip: &Clip) -> f32 {
+        let middles = clip.left_out() + 1..clip.features.len() - 1;
+        let error = |middle| {
+            let [_, large] = clip.triples(middle, &self.device);
+            large.error(self.log_depth(clip, middle), &self.motions(clip, middle)).into_scalar::<f32>()
+        };
+        middles.clone().map(error).sum::<f32>() / middles.len() as f32
+    }
+
+    /// Learns from one frame and its neighbours. Depth stays as it is without a rate.
+    pub fn step(&mut self, clip: &Clip, middle: usize, depth_rate: Option<f64>, pose_rate: f64) -> Result<()> {
+        let (log_depth, motions) = (self.log_depth(clip, middle), self.motions(clip, middle));
+        let log_depth = if depth_rate.is_some() { log_depth } else { log_depth.detach() };
+        let [small, large] = clip.triples(middle, &self.device);
+        let loss = (small.loss(log_depth.clone(), &motions) + large.loss(log_depth.clone(), &motions)) / 2.0
+            + small.roughness(log_depth) * SMOOTHNESS;
+        let value: f32 = loss.clone().into_scalar();
+        if !value.is_finite() {
+            return Err(Error::Invalid("fine-tuning diverged; lower the learning rate".into()));
+        }
+        self.state.losses.push(value);
+        let mut gradients = loss.backward();
+        if let Some(rate) = depth_rate {
+            let own = GradientsParams::from_module(&mut gradients, &self.depth);
+            self.depth = self.optimisers[0].step(rate, self.depth.clone(), own);
+        }
+        let own = GradientsParams::from_module(&mut gradients, &self.pose);
+        self.pose = self.optimisers[1].step(pose_rate, self.pose.clone(), own);
+        Ok(())
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let [depth, pose] = [flatten(&self.depth), flatten(&self.pose)].map(|weights| container::to_bytes(&weights));
+        let moments = |at: usize| self.optimisers[at].into_bytes().map_err(|cause| Error::file(path, cause));
+        let bytes = FILE.pack(&self.state, &[&depth, &pose, &moments(0)?, &moments(1)?]);
+        Ok(output::write(path, &[], |out| out.write_all(&bytes))?)
+    }
+
+    /// Goes on from a checkpoint of the same run.
+    pub fn resume(self, path: &Path) -> Result<Self> {
+        fn refill<M: Module>(network: M, bytes: &[u8]) -> Option<M> {
+            let weights = container::to_floats(bytes);
+            (weights.len() == flatten(&network).len()).then(|| fill(network, &weights))
+        }
+        let bytes = container::read(path)?;
+        let (state, [depth, pose, first, second]): (State, _) = FILE.unpack(path, &bytes)?;
+        let networks = refill(self.depth, depth).zip(refill(self.pose, pose));
+        let Some((depth, pose)) = networks.filter(|_| state.fingerprint == self.state.fingerprint) else {
+            return Err(Error::file(path, "is from other frames or settings; repeat those, or choose another folder"));
+        };
+        let load = |optimiser: ModuleOptimizer, bytes: &[u8]| {
+            optimiser.from_bytes(Bytes::from_bytes_vec(bytes.to_vec())).map_err(|cause| Error::file(path, cause))
+        };
+        let [of_depth, of_pose] = self.optimisers;
+        Ok(Self { state, depth, pose, optimisers: [load(of_depth, first)?, load(of_pose, second)?], device: self.device })
+    }
+}
