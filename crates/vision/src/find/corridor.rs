@@ -22,15 +22,16 @@ pub fn between_rails(row: ArrayView1<f32>) -> Option<Range<usize>> {
 /// Where rails show they decide: a road beside the track, or across it, is not the way.
 pub fn follow_rails(corridor: &mut Array2<f32>, gauge: &Array2<f32>) {
     let rails: Vec<_> = gauge.rows().into_iter().map(between_rails).collect();
-    if rails.iter().flatten().count() < rails.len() / 4 {
+    let is_sure = |(row, run): &(ArrayView1<f32>, &Option<_>)| run.is_some() && row.iter().any(|&share| share > 0.9);
+    if gauge.rows().into_iter().zip(&rails).filter(is_sure).count() < rails.len() / 5 {
         return;
     }
     for (y, mut row) in corridor.rows_mut().into_iter().enumerate() {
         // The widest of the rows nearby, since an obstacle may hide a part of the run.
-        let nearby = rails[y.saturating_sub(3)..rails.len().min(y + 12)].iter().flatten();
+        let nearby = rails[y.saturating_sub(2)..rails.len().min(y + 3)].iter().flatten();
         let Some(run) = nearby.max_by_key(|run| run.len()) else { continue };
         let middle = (run.start + run.end) as f32 / 2.0;
-        let reach = CORRIDOR_IN_GAUGES * run.len() as f32 / 2.0 + 2.0;
+        let reach = 1.0 * CORRIDOR_IN_GAUGES * run.len() as f32 / 2.0;
         for (x, share) in row.iter_mut().enumerate() {
             *share *= f32::from((x as f32 + 0.5 - middle).abs() < reach);
         }

@@ -101,7 +101,7 @@ pub struct Finder {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { camera: Camera::default(), cues: Cues::All, threshold: 0.3, max_distance_m: 500.0, max_size_m: 20.0 }
+        Self { camera: Camera::default(), cues: Cues::All, threshold: 0.35, max_distance_m: 500.0, max_size_m: 20.0 }
     }
 }
 

@@ -1,6 +1,7 @@
 //! From seeds to ranked objects: choose a mask, lift it, drop it or score it, and merge duplicates.
 
 use echolith_core::Warning;
+use echolith_core::statistics::quantile;
 
 use super::evidence::Evidence;
 use super::ground::{Ground, Lifted};
@@ -103,7 +104,7 @@ impl Ranking<'_> {
         let bounds = mask.bounds();
         let top = bounds.y1 - bounds.size()[0].div_ceil(6);
         let mut shares: Vec<f32> = mask.pixels().filter(|[y, _]| *y >= top).map(|cell| self.maps.corridor[cell]).collect();
-        echolith_core::statistics::quantile(&mut shares, 0.7).unwrap_or(0.0)
+        quantile(&mut shares, 0.7.into()).unwrap_or(0.0)
     }
 
     fn judge(&self, outline: Outline) -> Option<Candidate> {

@@ -47,7 +47,8 @@ fn height_or_gauge_gives_metres_and_the_limits_apply() {
         let found = find(&[BESIDE, ON_TRACK], &options).objects;
         assert_relative_eq!(found[1].distance_m.unwrap(), 12.0, max_relative = 0.02);
         assert_relative_eq!(found[1].width_m.unwrap(), 0.6, max_relative = 0.06);
-        assert_relative_eq!(found[0].distance_m.unwrap(), 20.0, max_relative = 0.02);
+        // Its foot is 40 rows below the horizon, so one row is 2.5 %.
+        assert_relative_eq!(found[0].distance_m.unwrap(), 20.0, max_relative = 0.03);
         assert_eq!(find(&[BESIDE, ON_TRACK], &Options { max_distance_m: 15.0, ..options.clone() }).objects.len(), 1);
         assert!(find(&[BESIDE], &Options { max_size_m: 1.0, ..options }).objects.is_empty());
     }

@@ -1,7 +1,6 @@
 //! A few frames of each public set. `echolith anomaly eval` measures them all.
 
 use echolith_core::Progress;
-use echolith_core::statistics::median;
 use echolith_vision::input::lidar::pairs;
 use echolith_vision::input::osdar::Sequence;
 use echolith_vision::{Camera, Cues, Evaluation, LabelledSet, Masks, Options, Picture};
@@ -61,5 +60,5 @@ fn osdar23s_cuboids_fall_on_its_boxes() {
             misses.push(middles.map(|middle| (middle[0] - x).hypot(middle[1] - y)).fold(f64::MAX, f64::min));
         }
     }
-    assert!(misses.len() >= 3 && median(misses.clone()).unwrap() < 20.0, "{misses:?}");
+    assert!(misses.len() == 2 && misses.iter().all(|&pixels| pixels < 10.0), "{misses:?}");
 }
