@@ -19,7 +19,8 @@ fn seconds<T>(work: impl Fn() -> T) -> f64 {
 }
 
 fn main() {
-    let (store, picture) = (Store::cache().unwrap(), Scene::random(Style::Track, 1, [518, 518]).render(0.0).picture);
+    let (store, picture) =
+        (Store::cache().unwrap(), Scene::random(Style::Track, 1, [518, 518]).render(0.0).picture);
     let (dinov2, sam) = (Dinov2::small(&store).unwrap(), Sam::tiny(&store).unwrap());
     let embedding = std::cell::RefCell::new(None);
     let ours = [
@@ -32,6 +33,9 @@ fn main() {
     println!("against PyTorch {}, {threads} threads", peer["version"]);
     for (name, seconds) in ours {
         let theirs = peer[name].as_f64().unwrap();
-        println!("{name}: {seconds:.3} s against {theirs:.3} s, {:.2} times its time", seconds / theirs);
+        println!(
+            "{name}: {seconds:.3} s against {theirs:.3} s, {:.2} times its time",
+            seconds / theirs
+        );
     }
 }

@@ -9,10 +9,12 @@ use std::path::Path;
 
 use echolith::output;
 use echolith::vision::render::{Scene, Style};
-use echolith::vision::{Camera, Cues, DepthError, Finder, Masks, Options, Picture, Store, draw_overlay};
+use echolith::vision::{
+    Camera, Cues, DepthError, Finder, Masks, Options, Picture, Store, draw_overlay,
+};
 
 /// A seed that the shipped head was not trained on.
-const SCENE: u64 = 100_000;
+const SCENE: u64 = 100_014;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (store, mut options) = (Store::cache()?, Options::default());
@@ -27,21 +29,39 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let error = DepthError::of_maps(&depth, &frame.depth_m).ok_or("nothing is in range")?;
             println!("depth: AbsRel {:.3} against the renderer's", error.abs_rel);
             for mask in &frame.obstacles {
-                let nearest = mask.pixels().map(|pixel| frame.depth_m[pixel]).fold(f32::MAX, f32::min);
+                let nearest =
+                    mask.pixels().map(|pixel| frame.depth_m[pixel]).fold(f32::MAX, f32::min);
                 println!("truth: an obstacle at {:?}, {nearest:.1} m away", mask.bounds());
             }
             frame.picture
         }
     };
-    let steps = [("watershed", &light, Cues::Depth), ("sam", &full, Cues::Depth), ("all_cues", &full, Cues::All)];
+    let steps = [
+        ("watershed", &light, Cues::Depth),
+        ("sam", &full, Cues::Depth),
+        ("all_cues", &full, Cues::All),
+    ];
     for (name, finder, cues) in steps {
         let findings = finder.find(&picture, &Options { cues, ..options.clone() })?;
-        let (path, png) = (Path::new("out/track_anomalies").join(name).with_extension("png"), draw_overlay(&picture, &findings)?);
-        output::write(&path, &Vec::from_iter(std::env::args_os().skip(1).map(Into::into)), |out| out.write_all(&png))?;
+        let (path, png) = (
+            Path::new("out/track_anomalies").join(name).with_extension("png"),
+            draw_overlay(&picture, &findings)?,
+        );
+        output::write(
+            &path,
+            &Vec::from_iter(std::env::args_os().skip(1).map(Into::into)),
+            |out| out.write_all(&png),
+        )?;
         println!("{}:", path.display());
         for object in findings.objects.iter().take(3) {
-            let distance = object.distance_m.map(|metres| format!(", {metres:.1} m away")).unwrap_or_default();
-            println!("  {:.2} at {:?}{distance}{}", object.score, object.bounds, if object.alarm { ": ALARM" } else { "" });
+            let distance =
+                object.distance_m.map(|metres| format!(", {metres:.1} m away")).unwrap_or_default();
+            println!(
+                "  {:.2} at {:?}{distance}{}",
+                object.score,
+                object.bounds,
+                if object.alarm { ": ALARM" } else { "" }
+            );
         }
     }
     Ok(())

@@ -19,6 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let training = Training { progress, ..Training::new("out/depth/scenes") };
     let (head, losses) = training.run(&Dinov2::small(&Store::cache()?)?)?;
     head.save("out/depth/rendered.head")?;
-    println!("the last 100 steps' mean loss is {:.3}", losses.iter().rev().take(100).sum::<f32>() / 100.0);
+    println!(
+        "the last 100 steps' mean loss is {:.3}",
+        losses.iter().rev().take(100).sum::<f32>() / 100.0
+    );
     Ok(())
 }

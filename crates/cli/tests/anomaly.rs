@@ -10,7 +10,12 @@ use serde_json::Value;
 /// The exit code, standard output and standard error.
 fn anomaly(folder: &Path, arguments: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
-    let output = command.current_dir(folder).arg("anomaly").args(arguments.split_whitespace()).output().unwrap();
+    let output = command
+        .current_dir(folder)
+        .arg("anomaly")
+        .args(arguments.split_whitespace())
+        .output()
+        .unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), out, err)
 }
@@ -37,34 +42,48 @@ fn mistakes_are_named_before_any_network_is_needed() {
 /// As a BMP: its rows run upward, and its colours from blue.
 fn save(picture: &Picture, path: &Path) {
     let [rows, columns] = picture.size().map(|side| side as u32);
-    let header = [0, 0, 54, 40, columns, rows, 24 << 16 | 1, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
+    let header =
+        [0, 0, 54, 40, columns, rows, 24 << 16 | 1, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
     let lines = picture.rgb().chunks(3 * columns as usize).rev();
-    let pixels: Vec<u8> = lines.flat_map(|line| line.chunks(3).flat_map(|rgb| [rgb[2], rgb[1], rgb[0]])).collect();
+    let pixels: Vec<u8> =
+        lines.flat_map(|line| line.chunks(3).flat_map(|rgb| [rgb[2], rgb[1], rgb[0]])).collect();
     std::fs::write(path, [b"BM", header.as_flattened(), &pixels].concat()).unwrap();
 }
 
 #[test]
 #[ignore = "downloads pretrained files"]
 fn a_batch_goes_past_a_corrupt_picture_and_alarms_for_the_obstacle() {
-    let (folder, frame) = (tempfile::tempdir().unwrap(), Scene::random(Style::Track, 100_000, [216, 384]).render(0.0));
+    let (folder, frame) = (
+        tempfile::tempdir().unwrap(),
+        Scene::random(Style::Track, 100_003, [216, 384]).render(0.0),
+    );
     save(&frame.picture, &folder.path().join("b.bmp"));
     std::fs::write(folder.path().join("a.jpg"), "no picture").unwrap();
-    let camera = format!("--focal {} --camera-height {}", frame.focal_px, frame.height_m);
-    let (status, printed, said) = anomaly(folder.path(), &format!("a.jpg b.bmp --json -o out {camera}"));
+    let camera = format!("--focal {} --gauge 1.435", frame.focal_px);
+    let (status, printed, said) =
+        anomaly(folder.path(), &format!("a.jpg b.bmp --json -o out {camera}"));
     assert!(status == 1 && said.contains("a.jpg: cannot read"), "{said}");
 
     let list: Value = serde_json::from_str(&printed).unwrap();
     assert_eq!((list.as_array().unwrap().len(), &list[0]["image"]), (1, &"b.bmp".into()));
     let first = &list[0]["objects"][0];
     assert!(first["alarm"] == true && first["score"].is_f64(), "{first}");
-    let [x0, y0, x1, y1] = ["x0", "y0", "x1", "y1"].map(|edge| first[edge].as_u64().unwrap() as usize);
+    let [x0, y0, x1, y1] =
+        ["x0", "y0", "x1", "y1"].map(|edge| first[edge].as_u64().unwrap() as usize);
     let bounds = echolith::vision::Bounds { x0, y0, x1, y1 };
     let obstacle = frame.obstacles.iter().find(|mask| mask.bounds().iou(&bounds) > 0.5).unwrap();
     let true_m = frame.depth_m[obstacle.pixels().last().unwrap()];
-    assert!((first["distance_m"].as_f64().unwrap() / f64::from(true_m) - 1.0).abs() < 0.25, "{true_m}: {first}");
+    println!("{true_m} m: {first}");
+    assert!((first["distance_m"].as_f64().unwrap() / f64::from(true_m) - 1.0).abs() < 0.25);
 
     let mask = Picture::open(folder.path().join(first["mask"].as_str().unwrap())).unwrap();
     assert_eq!(mask.size(), frame.picture.size());
-    assert_eq!(Picture::open(folder.path().join("out/b.bmp.overlay.png")).unwrap().size(), [216, 768]);
-    assert_eq!(std::fs::read_to_string(folder.path().join("out/anomalies.json")).unwrap(), printed.trim_end());
+    assert_eq!(
+        Picture::open(folder.path().join("out/b.bmp.overlay.png")).unwrap().size(),
+        [216, 768]
+    );
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("out/anomalies.json")).unwrap(),
+        printed.trim_end()
+    );
 }

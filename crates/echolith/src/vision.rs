@@ -23,7 +23,8 @@ fn shade(depth: &Array2<f32>) -> Array2<[f32; 3]> {
     let [near, far] = [0.0, 0.98].map(|share| quantile(&mut values, share).unwrap_or(1.0));
     depth.mapv(|depth| {
         let level = (far / depth).ln() / (far / near).ln().max(1e-6);
-        [1.7 * level, 1.5 * level - 0.5, 0.25 + 0.35 * (5.0 * level).sin()].map(|part| part.clamp(0.0, 1.0))
+        [1.7 * level, 1.5 * level - 0.5, 0.25 + 0.35 * (5.0 * level).sin()]
+            .map(|part| part.clamp(0.0, 1.0))
     })
 }
 
@@ -32,13 +33,14 @@ pub fn draw_overlay(picture: &Picture, findings: &Findings) -> Result<Vec<u8>> {
     let size = picture.size();
     let zoom = (SIDE as f32 / size[0].max(size[1]) as f32).min(1.0);
     let shown @ [rows, columns] = size.map(|side| (side as f32 * zoom).ceil() as usize);
-    let colours = picture.resampled(picture.bounds(), shown);
+    let colours = picture.colours(shown);
     let corridor = resized(findings.maps.corridor.view(), shown);
     let depth = shade(&resized(findings.maps.depth.view(), shown));
     let mut pixels = Array3::zeros((3, rows, 2 * columns));
     for ((y, x), far) in depth.indexed_iter() {
         let pixel = [y * size[0] / rows, x * size[1] / columns];
-        let (tint, cover) = match findings.objects.iter().find(|object| object.mask.contains(pixel)) {
+        let (tint, cover) = match findings.objects.iter().find(|object| object.mask.contains(pixel))
+        {
             Some(object) if object.alarm => ALARM,
             Some(_) => OBJECT,
             None => (CORRIDOR.0, CORRIDOR.1 * f32::from(corridor[[y, x]] > 0.5)),
@@ -52,8 +54,10 @@ pub fn draw_overlay(picture: &Picture, findings: &Findings) -> Result<Vec<u8>> {
     let tagged = |object: &Object| {
         let Bounds { x0, y0, x1, y1 } = object.bounds;
         let corners = [[x0, y0], [x1, y1]].map(|corner| corner.map(|at| at as f32 * zoom));
-        let distance = object.distance_m.map(|metres| format!(", {metres:.0} m")).unwrap_or_default();
-        let label = format!("{}{:.2}{distance}", if object.alarm { "ALARM " } else { "" }, object.score);
+        let distance =
+            object.distance_m.map(|metres| format!(", {metres:.0} m")).unwrap_or_default();
+        let label =
+            format!("{}{:.2}{distance}", if object.alarm { "ALARM " } else { "" }, object.score);
         Tagged { corners, point: [(corners[0][0] + corners[1][0]) / 2.0, corners[1][1]], label }
     };
     let boxes = findings.objects.iter().rev().map(tagged).collect();
@@ -79,7 +83,8 @@ impl Album {
     pub fn add(&mut self, frame: &Frame, findings: &Findings) -> Result<Vec<PathBuf>> {
         let file = frame.path.file_name().unwrap_or_default().to_string_lossy();
         let own = frame.number.map_or(file.to_string(), |number| format!("{file}.{number:06}"));
-        let mut names = std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}.{count}")));
+        let mut names =
+            std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}.{count}")));
         let name = names.find(|name| self.names.insert(name.to_lowercase())).unwrap_or(own);
         let write = |kind: &str, bytes: Vec<u8>| {
             let path = self.folder.join(format!("{name}.{kind}.png"));
@@ -87,7 +92,9 @@ impl Album {
             Ok(path)
         };
         write("overlay", draw_overlay(&frame.picture, findings)?)?;
-        let mask = |(object, rank): (&Object, usize)| write(&format!("mask{rank}"), object.mask.png(frame.picture.size())?);
+        let mask = |(object, rank): (&Object, usize)| {
+            write(&format!("mask{rank}"), object.mask.png(frame.picture.size())?)
+        };
         findings.objects.iter().zip(1..).map(mask).collect()
     }
 }

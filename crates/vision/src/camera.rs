@@ -38,7 +38,12 @@ impl Camera {
     pub fn or(self, other: Self) -> Self {
         let lens = if self.focal_px.or(self.field_deg).is_some() { self } else { other };
         let scale = if self.height_m.or(self.gauge_m).is_some() { self } else { other };
-        Self { centre_px: self.centre_px.or(other.centre_px), height_m: scale.height_m, gauge_m: scale.gauge_m, ..lens }
+        Self {
+            centre_px: self.centre_px.or(other.centre_px),
+            height_m: scale.height_m,
+            gauge_m: scale.gauge_m,
+            ..lens
+        }
     }
 
     /// For a `grid` that is laid over a picture of this `size`.
@@ -46,7 +51,9 @@ impl Camera {
         let from_field = |field: f64| size[1] as f64 / 2.0 / (field.to_radians() / 2.0).tan();
         let focal = self.focal_px.or(self.field_deg.map(from_field))?;
         let centre = self.centre_px.map_or(size.map(|side| side as f64 / 2.0), |[x, y]| [y, x]);
-        let on_grid = |pixels: [f64; 2]| [0, 1].map(|axis| (pixels[axis] * grid[axis] as f64 / size[axis] as f64) as f32);
+        let on_grid = |pixels: [f64; 2]| {
+            [0, 1].map(|axis| (pixels[axis] * grid[axis] as f64 / size[axis] as f64) as f32)
+        };
         Some(Lens { focal: on_grid([focal; 2]), centre: on_grid(centre) })
     }
 }

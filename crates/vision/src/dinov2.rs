@@ -38,13 +38,15 @@ impl Block {
         let square = |name: &str| Linear::load(&scope.at("attention").at(name), width, width);
         let norm = |name| Norm::load(&scope.at(name), width, EPSILON);
         let gain = |name: &str| scope.at(name).tensor("lambda1", [width]);
-        let joined = [square("attention.query")?, square("attention.key")?, square("attention.value")?];
+        let joined =
+            [square("attention.query")?, square("attention.key")?, square("attention.value")?];
         Ok(Self {
             norms: [norm("norm1")?, norm("norm2")?],
             joined: Linear::joined(&joined),
             mix: square("output.dense")?.scaled(gain("layer_scale1")?),
             widen: Linear::load(&scope.at("mlp.fc1"), width, 4 * width)?,
-            narrow: Linear::load(&scope.at("mlp.fc2"), 4 * width, width)?.scaled(gain("layer_scale2")?),
+            narrow: Linear::load(&scope.at("mlp.fc2"), 4 * width, width)?
+                .scaled(gain("layer_scale2")?),
         })
     }
 
@@ -74,8 +76,12 @@ impl Dinov2 {
         let weights = projection.tensor("weight", [width, 3, PATCH, PATCH])?.permute([2, 3, 1, 0]);
         let block = |index| Block::load(&scope.at("encoder.layer").at(index), width);
         Ok(Self {
-            embed: Linear::new(weights.reshape([3 * PATCH * PATCH, width]), projection.tensor("bias", [width])?),
-            class_token: embeddings.tensor("cls_token", [1, 1, width])? + positions.clone().narrow(1, 0, 1),
+            embed: Linear::new(
+                weights.reshape([3 * PATCH * PATCH, width]),
+                projection.tensor("bias", [width])?,
+            ),
+            class_token: embeddings.tensor("cls_token", [1, 1, width])?
+                + positions.clone().narrow(1, 0, 1),
             positions: positions.narrow(1, 1, side * side).reshape([1, side, side, width]),
             blocks: (0..taps[3]).map(block).collect::<Result<_>>()?,
             norm: Norm::load(&scope.at("layernorm"), width, EPSILON)?,
@@ -104,9 +110,12 @@ impl Dinov2 {
         let tokens = tokens.reshape([1, rows * columns, width]);
         let (mut x, mut done) = (Tensor::cat(vec![self.class_token.clone(), tokens], 1), 0);
         self.taps.map(|tap| {
-            x = self.blocks[done..tap].iter().fold(x.clone(), |x, block| block.forward(x, self.heads));
+            x = self.blocks[done..tap]
+                .iter()
+                .fold(x.clone(), |x, block| block.forward(x, self.heads));
             done = tap;
-            self.norm.forward(x.clone().narrow(1, 1, rows * columns).reshape([1, rows, columns, width]))
+            self.norm
+                .forward(x.clone().narrow(1, 1, rows * columns).reshape([1, rows, columns, width]))
         })
     }
 }

@@ -75,7 +75,6 @@ impl Bounds {
             y1: (self.y1 * to[0]).div_ceil(from[0]),
         }
     }
-
 }
 
 /// The pixels of an object. There is at least one.
@@ -107,7 +106,11 @@ impl Mask {
 
     /// All that can be reached from `start`. `take` says if a pixel joins, and must refuse it the
     /// second time.
-    pub(crate) fn flood(start: [usize; 2], size: [usize; 2], mut take: impl FnMut([usize; 2]) -> bool) -> Option<Self> {
+    pub(crate) fn flood(
+        start: [usize; 2],
+        size: [usize; 2],
+        mut take: impl FnMut([usize; 2]) -> bool,
+    ) -> Option<Self> {
         let (mut pixels, mut done) = (Vec::from_iter(take(start).then_some(start)), 0);
         while let Some(&pixel) = pixels.get(done) {
             pixels.extend(neighbours(pixel, size).filter(|&next| take(next)));
@@ -129,7 +132,10 @@ impl Mask {
 
     /// The row and column of each of its pixels, row by row.
     pub fn pixels(&self) -> impl Iterator<Item = [usize; 2]> + Clone {
-        self.bounds.pixels().zip(&self.inside).filter_map(|(pixel, &inside)| inside.then_some(pixel))
+        self.bounds
+            .pixels()
+            .zip(&self.inside)
+            .filter_map(|(pixel, &inside)| inside.then_some(pixel))
     }
 
     /// The number of its pixels.

@@ -22,8 +22,9 @@ impl Picture {
     /// Reads a PNG, JPEG, BMP or WebP, and turns it as its EXIF data says.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unreadable =
-            |cause: &dyn std::fmt::Display| Error::file(path, format_args!("cannot read the picture: {cause}"));
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Error::file(path, format_args!("cannot read the picture: {cause}"))
+        };
         let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
         let reader = reader.map_err(|cause| unreadable(&cause))?;
         if reader.format() == Some(image::ImageFormat::Jpeg) && is_cut_short(path) {
@@ -31,7 +32,8 @@ impl Picture {
         }
         let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
         let (width, height) = decoder.dimensions();
-        Self::check_size(width as usize, height as usize).map_err(|cause| Error::file(path, cause))?;
+        Self::check_size(width as usize, height as usize)
+            .map_err(|cause| Error::file(path, cause))?;
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
         let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&cause))?;
         image.apply_orientation(orientation);
@@ -65,8 +67,12 @@ impl Picture {
         &self.0
     }
 
-    /// Red, green and blue from 0 to 1, of a `part` at a `size` in rows and columns.
-    pub fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
+    /// Red, green and blue from 0 to 1, row by row, at a `size` in rows and columns.
+    pub fn colours(&self, size: [usize; 2]) -> Vec<f32> {
+        self.resampled(self.bounds(), size)
+    }
+
+    fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
         let lines = self.0.chunks_exact(3 * self.size()[1]).take(part.y1).skip(part.y0);
         let bytes = lines.flat_map(|line| &line[3 * part.x0..3 * part.x1]);
         let values: Vec<f32> = bytes.map(|&byte| f32::from(byte) / 255.0).collect();
@@ -81,8 +87,7 @@ impl Picture {
         tensor(values, [1, size[0], size[1], 3])
     }
 
-    /// All of it.
-    pub fn bounds(&self) -> Bounds {
+    pub(crate) fn bounds(&self) -> Bounds {
         Bounds::whole(self.size())
     }
 }
@@ -103,6 +108,9 @@ fn is_cut_short(path: &Path) -> bool {
 
 /// A map with other rows and columns, interpolated linearly.
 pub fn resized(map: ArrayView2<f32>, [rows, columns]: [usize; 2]) -> Array2<f32> {
+    if map.is_empty() {
+        return Array2::zeros((rows, columns));
+    }
     let resampler = Resampler::new(Filter::Linear, map.dim().into(), [rows, columns], 1);
     let values = resampler.apply(&map.iter().copied().collect::<Vec<_>>());
     Array2::from_shape_vec((rows, columns), values).expect("the resampler fills the size")

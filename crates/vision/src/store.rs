@@ -57,8 +57,11 @@ impl Store {
     /// come from the hub in `HF_ENDPOINT`, or else from huggingface.co.
     pub fn cache() -> Result<Self> {
         let named = std::env::var_os("ECHOLITH_MODELS").filter(|name| !name.is_empty());
-        let folder = named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache/echolith")));
-        let homeless = || Error::Invalid("set ECHOLITH_MODELS to a folder for the pretrained files".into());
+        let folder = named
+            .map(PathBuf::from)
+            .or_else(|| Some(std::env::home_dir()?.join(".cache/echolith")));
+        let homeless =
+            || Error::Invalid("set ECHOLITH_MODELS to a folder for the pretrained files".into());
         let hub = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
         Ok(Self { hub: Some(hub), ..Self::offline(folder.ok_or_else(homeless)?) })
     }
@@ -75,12 +78,17 @@ impl Store {
         let address = format!("{owner}/{name}/resolve/{revision}/model.safetensors");
         match (std::fs::File::open(&path), &self.hub) {
             (Ok(stored), _) => copy_checked(stored, &mut io::sink(), file, &Progress::default())
-                .map_err(|cause| Error::file(&path, format_args!("{cause}; remove it, or fetch {address} again")))?,
+                .map_err(|cause| {
+                    Error::file(&path, format_args!("{cause}; remove it, or fetch {address} again"))
+                })?,
             (Err(cause), Some(hub)) if cause.kind() == io::ErrorKind::NotFound => {
                 self.download(format!("{}/{address}", hub.trim_end_matches('/')), &path, file)?;
             }
             (Err(cause), _) => {
-                return Err(Error::file(&path, format_args!("{cause}; it is https://huggingface.co/{address}")));
+                return Err(Error::file(
+                    &path,
+                    format_args!("{cause}; it is https://huggingface.co/{address}"),
+                ));
             }
         }
         Ok(path)
@@ -101,16 +109,25 @@ impl Store {
             copy_checked(response.into_body().into_reader(), out, file, &self.progress)
         });
         match written {
-            Err(output::Error::Write { cause, .. }) if cause.get_ref().is_some_and(|inner| inner.is::<Cancelled>()) => {
+            Err(output::Error::Write { cause, .. })
+                if cause.get_ref().is_some_and(|inner| inner.is::<Cancelled>()) =>
+            {
                 Err(Cancelled.into())
             }
-            Err(output::Error::Write { path, cause }) => Err(Error::Download { url, path, cause: cause.to_string() }),
+            Err(output::Error::Write { path, cause }) => {
+                Err(Error::Download { url, path, cause: cause.to_string() })
+            }
             other => Ok(other?),
         }
     }
 }
 
-fn copy_checked(from: impl Read, to: &mut dyn Write, file: &Pretrained, progress: &Progress) -> io::Result<()> {
+fn copy_checked(
+    from: impl Read,
+    to: &mut dyn Write,
+    file: &Pretrained,
+    progress: &Progress,
+) -> io::Result<()> {
     let (mut from, mut hash) = (from.take(file.bytes.saturating_add(1)), Sha256::new());
     let (mut buffer, mut done) = (vec![0; 1 << 18], 0);
     while let count @ 1.. = from.read(&mut buffer)? {

@@ -42,11 +42,14 @@ impl Eval {
             methods.extend([Cues::All, Cues::Depth].map(|cues| (Masks::Watershed, cues)));
         }
         let set = set.thinned(self.frames.every.into());
-        let results = self.method.finder()?.evaluate(&set, &options, &methods, &terminal::progress())?;
+        let results =
+            self.method.finder()?.evaluate(&set, &options, &methods, &terminal::progress())?;
         if self.json {
             return terminal::print_json(&results);
         }
-        terminal::print("masks      cues            first three  frames alarmed  obstacles alarmed  pixel AP  false alarms")?;
+        terminal::print(
+            "masks      cues            first three  frames alarmed  obstacles alarmed  pixel AP  false alarms",
+        )?;
         for result @ Evaluation { masks, cues, obstacle_frames: frames, .. } in &results {
             terminal::print(format_args!(
                 "{:10} {:15} {:>11} {:>15} {:>18} {:>9} {:>13}",
@@ -94,14 +97,18 @@ impl Lidar {
             }
         }
         drop(bar);
-        let mean = results.iter().map(|(_, error)| error.abs_rel).sum::<f64>() / results.len() as f64;
+        let mean =
+            results.iter().map(|(_, error)| error.abs_rel).sum::<f64>() / results.len() as f64;
         if self.json {
-            let frames = results.iter().map(|(image, error)| json!({"image": image, "error": error}));
+            let frames =
+                results.iter().map(|(image, error)| json!({"image": image, "error": error}));
             terminal::print_json(&json!({"abs_rel": mean, "frames": frames.collect::<Vec<_>>()}))?;
         } else if !results.is_empty() {
             terminal::print("AbsRel  RMSE (m)  within 25 %  points")?;
             for (image, DepthError { abs_rel, rmse_m, within_25_percent, points, .. }) in &results {
-                terminal::print(format_args!("{abs_rel:6.3} {rmse_m:9.2} {within_25_percent:12.3} {points:7}  {image}"))?;
+                terminal::print(format_args!(
+                    "{abs_rel:6.3} {rmse_m:9.2} {within_25_percent:12.3} {points:7}  {image}"
+                ))?;
             }
             terminal::print(format_args!("{mean:6.3}  the mean"))?;
         }

@@ -90,9 +90,14 @@ impl Models {
         let folder = store.folder.clone();
         let progress = echolith::Progress::new(move |done, total| {
             if done == 0 {
-                terminal::note(format_args!("downloading {} MB to {}", total / 1_000_000, folder.display()));
+                terminal::note(format_args!(
+                    "downloading {} MB to {}",
+                    total / 1_000_000,
+                    folder.display()
+                ));
             }
-            bar.report(done, total).map_or(std::ops::ControlFlow::Break(()), std::ops::ControlFlow::Continue)
+            bar.report(done, total)
+                .map_or(std::ops::ControlFlow::Break(()), std::ops::ControlFlow::Continue)
         });
         Ok(Store { progress, ..store })
     }
@@ -157,7 +162,11 @@ impl Method {
 
     fn options(&self) -> anyhow::Result<Options> {
         let options = Options {
-            camera: Camera { height_m: self.camera_height, gauge_m: self.gauge, ..self.lens.camera() },
+            camera: Camera {
+                height_m: self.camera_height,
+                gauge_m: self.gauge,
+                ..self.lens.camera()
+            },
             cues: match self.cues {
                 CueName::Depth => Cues::Depth,
                 CueName::DepthAndRarity => Cues::DepthAndRarity,

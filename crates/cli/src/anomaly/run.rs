@@ -49,8 +49,13 @@ struct Saved {
 impl Run {
     pub fn run(self) -> anyhow::Result<()> {
         let options = self.method.options()?;
-        let sources: Vec<_> = self.inputs.iter().map(|path| Source::open(path, self.frames.sensor.as_deref())).collect();
-        let files: Vec<_> = sources.iter().flatten().flat_map(Source::files).chain(self.inputs.clone()).collect();
+        let sources: Vec<_> = self
+            .inputs
+            .iter()
+            .map(|path| Source::open(path, self.frames.sensor.as_deref()))
+            .collect();
+        let files: Vec<_> =
+            sources.iter().flatten().flat_map(Source::files).chain(self.inputs.clone()).collect();
         let list = self.output.as_ref().map(|folder| folder.join("anomalies.json"));
         list.iter().try_for_each(|list| output::check_writable(list, &files))?;
         let mut album = self.output.as_ref().map(|folder| Album::new(folder, files.clone()));
@@ -82,11 +87,15 @@ impl Run {
                     follower.follow(&mut findings.objects);
                 }
                 let table = Table(&frame, &findings.objects);
-                findings.warnings.iter().for_each(|warning| terminal::note(format_args!("warning: {}: {warning}", table.name())));
+                findings.warnings.iter().for_each(|warning| {
+                    terminal::note(format_args!("warning: {}: {warning}", table.name()))
+                });
                 if !self.json {
                     terminal::print(table)?;
                 }
-                let masks = album.as_mut().and_then(|album| album.add(&frame, &findings).map_err(&mut fail).ok());
+                let masks = album
+                    .as_mut()
+                    .and_then(|album| album.add(&frame, &findings).map_err(&mut fail).ok());
                 results.push(Found::new(&frame, &findings, &masks.unwrap_or_default()));
             }
         }
@@ -136,9 +145,19 @@ impl fmt::Display for Table<'_> {
         }
         for Object { score, bounds: b, distance_m, alarm, in_corridor, id, .. } in self.1 {
             let distance = distance_m.map_or("unknown".into(), |metres| format!("{metres:.1} m"));
-            let state = if *alarm { "ALARM" } else if *in_corridor { "in the way" } else { "aside" };
+            let state = if *alarm {
+                "ALARM"
+            } else if *in_corridor {
+                "in the way"
+            } else {
+                "aside"
+            };
             let id = id.map(|id| format!(", object {id}")).unwrap_or_default();
-            write!(f, "\n  {score:5.2} {:6} {:6} {:6} {:6} {distance:>9}  {state}{id}", b.x0, b.y0, b.x1, b.y1)?;
+            write!(
+                f,
+                "\n  {score:5.2} {:6} {:6} {:6} {:6} {distance:>9}  {state}{id}",
+                b.x0, b.y0, b.x1, b.y1
+            )?;
         }
         Ok(())
     }

@@ -9,7 +9,9 @@ use crate::{batch, terminal};
 
 /// Adapt the depth head to a video from a moving camera, without labels
 #[derive(clap::Args)]
-#[command(after_help = "Repeat the command to resume it.\n\nExample:\n  echolith anomaly tune ride.mp4 --fov 30 -o tuned/\n  echolith anomaly ahead.jpg --depth tuned/depth.head")]
+#[command(
+    after_help = "Repeat the command to resume it.\n\nExample:\n  echolith anomaly tune ride.mp4 --fov 30 -o tuned/\n  echolith anomaly ahead.jpg --depth tuned/depth.head"
+)]
 pub struct Tune {
     /// A video, a folder of its frames, or an OSDaR23 sequence
     #[arg(value_name = "VIDEO")]
@@ -44,7 +46,10 @@ impl Tune {
         tuning.check()?;
         let source = Source::open(&self.input, self.frames.sensor.as_deref())?;
         let camera = self.lens.camera().or(source.camera());
-        anyhow::ensure!(camera.focal_px.or(camera.field_deg).is_some(), "fine-tuning needs --focal or --fov");
+        anyhow::ensure!(
+            camera.focal_px.or(camera.field_deg).is_some(),
+            "fine-tuning needs --focal or --fov"
+        );
         let start = self.models.depth.as_ref().map_or_else(|| Ok(Head::shipped()), Head::open)?;
         let head = self.output.join("depth.head");
         output::check_writable(&head, self.models.depth.as_slice())?;
@@ -57,11 +62,17 @@ impl Tune {
         batch::wrote([&head, &self.output.join("poses.txt")]);
         let (before, after, count) = (tuned.error_before, tuned.error_after, tuned.frames_left_out);
         if after >= before {
-            terminal::note("warning: the error did not fall; check that the camera moves, and its focal length");
+            terminal::note(
+                "warning: the error did not fall; check that the camera moves, and its focal length",
+            );
         }
         match self.json {
-            true => terminal::print_json(&serde_json::json!({"error_before": before, "error_after": after, "frames_left_out": count})),
-            false => terminal::print(format_args!("reprojection error on the {count} frames left out: {before:.4} before, {after:.4} after")),
+            true => terminal::print_json(
+                &serde_json::json!({"error_before": before, "error_after": after, "frames_left_out": count}),
+            ),
+            false => terminal::print(format_args!(
+                "reprojection error on the {count} frames left out: {before:.4} before, {after:.4} after"
+            )),
         }
     }
 }

@@ -34,9 +34,9 @@ pub struct DepthAnything {
 }
 
 enum Rescale {
-    Up(Unpool),
+    Up(Box<Unpool>),
     Keep,
-    Down(Conv),
+    Down(Box<Conv>),
 }
 
 struct Level {
@@ -56,18 +56,35 @@ fn conv(scope: &Scope, kernel: usize, inputs: usize) -> Result<(Conv, usize)> {
 
 impl Level {
     fn load(neck: &Scope, level: usize, token: usize, fused: usize) -> Result<Self> {
-        let (own, fusion) = (neck.at("reassemble_stage.layers").at(level), neck.at("fusion_stage.layers").at(3 - level));
+        let (own, fusion) = (
+            neck.at("reassemble_stage.layers").at(level),
+            neck.at("fusion_stage.layers").at(3 - level),
+        );
         let (project, width) = conv(&own.at("projection"), 1, token)?;
         let residual = |unit: u8| -> Result<[Conv; 2]> {
-            let conv = |index| Conv::load(&fusion.at(format_args!("residual_layer{unit}.convolution{index}")), 3, fused, fused);
+            let conv = |index| {
+                Conv::load(
+                    &fusion.at(format_args!("residual_layer{unit}.convolution{index}")),
+                    3,
+                    fused,
+                    fused,
+                )
+            };
             Ok([conv(1)?, conv(2)?])
         };
         Ok(Self {
             project,
             rescale: match level {
-                0 | 1 => Rescale::Up(Unpool::load(&own.at("resize"), 4 >> level, width, width)?),
+                0 | 1 => Rescale::Up(Box::new(Unpool::load(
+                    &own.at("resize"),
+                    4 >> level,
+                    width,
+                    width,
+                )?)),
                 2 => Rescale::Keep,
-                _ => Rescale::Down(Conv::load(&own.at("resize"), 3, width, width)?.with_stride(2)),
+                _ => Rescale::Down(Box::new(
+                    Conv::load(&own.at("resize"), 3, width, width)?.with_stride(2),
+                )),
             },
             unify: Conv::load(&neck.at("convs").at(level), 3, width, fused)?,
             residuals: [residual(1)?, residual(2)?],
@@ -82,10 +99,14 @@ impl Level {
             Rescale::Keep => x,
             Rescale::Down(layer) => layer.forward(x),
         });
-        let residual = |[first, second]: &[Conv; 2], x: Tensor<4>| second.forward(relu(first.forward(relu(x.clone())))) + x;
+        let residual = |[first, second]: &[Conv; 2], x: Tensor<4>| {
+            second.forward(relu(first.forward(relu(x.clone())))) + x
+        };
         let [_, rows, columns, _] = x.dims();
         let sum = match coarser {
-            Some(coarser) => resize(coarser, Filter::Aligned, [rows, columns]) + residual(&self.residuals[0], x),
+            Some(coarser) => {
+                resize(coarser, Filter::Aligned, [rows, columns]) + residual(&self.residuals[0], x)
+            }
             None => x,
         };
         // Mixing channels commutes with the enlarging that follows, and is cheaper before it.
@@ -104,7 +125,8 @@ impl DepthAnything {
         }
         let file = Checkpoint::open(&path.with_file_name("model.safetensors"))?;
         let root = file.root();
-        let backbone = Dinov2::load(&root.at("backbone"), num_attention_heads.unwrap_or(12), out_indices)?;
+        let backbone =
+            Dinov2::load(&root.at("backbone"), num_attention_heads.unwrap_or(12), out_indices)?;
         let fused = root.length("neck.convs.0.weight", 0)?;
         let level = |level| Level::load(&root.at("neck"), level, backbone.width(), fused);
         let (first, width) = conv(&root.at("head.conv1"), 3, fused)?;
@@ -125,7 +147,11 @@ impl DepthAnything {
         let features = self.backbone.features(picture, picture.bounds(), grid);
         let levels = self.levels.iter().zip(features).rev();
         let fused = levels.fold(None, |coarser, (level, tokens)| Some(level.fuse(tokens, coarser)));
-        let x = resize(fused.expect("there are four levels"), Filter::Aligned, grid.map(|side| 8 * side));
+        let x = resize(
+            fused.expect("there are four levels"),
+            Filter::Aligned,
+            grid.map(|side| 8 * side),
+        );
         let x = resize(self.head[0].forward(x), Filter::Aligned, grid.map(|side| PATCH * side));
         let x = self.head[2].forward(relu(self.head[1].forward(x)));
         let output = match self.max_depth_m {

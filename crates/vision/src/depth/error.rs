@@ -28,16 +28,22 @@ pub struct DepthError {
 impl DepthError {
     /// From pairs of an estimate and its true depth in metres; `None` if none is within range.
     pub fn of(pairs: impl IntoIterator<Item = (f32, f64)>) -> Option<Self> {
-        let pairs: Vec<_> = pairs.into_iter().filter(|(_, truth)| SCORED_M.contains(truth)).collect();
-        let scale = median(pairs.iter().map(|pair| pair.1))? / f64::from(median(pairs.iter().map(|pair| pair.0))?);
-        let scaled = |estimate: f32| (scale * f64::from(estimate)).clamp(*SCORED_M.start(), *SCORED_M.end());
+        let pairs: Vec<_> =
+            pairs.into_iter().filter(|(_, truth)| SCORED_M.contains(truth)).collect();
+        let scale = median(pairs.iter().map(|pair| pair.1))?
+            / f64::from(median(pairs.iter().map(|pair| pair.0))?);
+        let scaled =
+            |estimate: f32| (scale * f64::from(estimate)).clamp(*SCORED_M.start(), *SCORED_M.end());
         let mean = |of: fn(f64, f64) -> f64| {
-            pairs.iter().map(|&(estimate, truth)| of(scaled(estimate), truth)).sum::<f64>() / pairs.len() as f64
+            pairs.iter().map(|&(estimate, truth)| of(scaled(estimate), truth)).sum::<f64>()
+                / pairs.len() as f64
         };
         Some(Self {
             abs_rel: mean(|estimate, truth| (estimate - truth).abs() / truth),
             rmse_m: mean(|estimate, truth| (estimate - truth).powi(2)).sqrt(),
-            within_25_percent: mean(|estimate, truth| f64::from((estimate / truth).max(truth / estimate) < 1.25)),
+            within_25_percent: mean(|estimate, truth| {
+                f64::from((estimate / truth).max(truth / estimate) < 1.25)
+            }),
             points: pairs.len(),
         })
     }
@@ -54,9 +60,11 @@ impl DepthModel {
         let (cloud, picture) = (read_cloud(&pair.cloud)?, Picture::open(&pair.image)?);
         let depth = self.estimate(&picture, picture.size());
         let seen = cloud.into_iter().filter_map(|point| {
-            let ([x, y], truth) = pair.projection.apply(point).filter(|([x, y], _)| *x >= 0.0 && *y >= 0.0)?;
+            let ([x, y], truth) =
+                pair.projection.apply(point).filter(|([x, y], _)| *x >= 0.0 && *y >= 0.0)?;
             Some((*depth.get([y.round() as usize, x.round() as usize])?, truth))
         });
-        DepthError::of(seen).ok_or_else(|| Error::file(&pair.cloud, "no point within 80 m falls in the picture"))
+        DepthError::of(seen)
+            .ok_or_else(|| Error::file(&pair.cloud, "no point within 80 m falls in the picture"))
     }
 }

@@ -82,14 +82,16 @@ impl Network {
             [0, 1, 2, 3].map(|level| self.projections[level].forward(features[level].clone()));
         let side = ((rows * columns) as f32).sqrt() / 4.0;
         let offset = |at: usize, count: usize| (at as f32 + 0.5 - count as f32 / 2.0) / side;
-        let places = (0..rows * columns).flat_map(|at| [offset(at / columns, rows), offset(at % columns, columns)]);
+        let places = (0..rows * columns)
+            .flat_map(|at| [offset(at / columns, rows), offset(at % columns, columns)]);
         let places = tensor_on(&last.device(), places.collect(), [1, rows, columns, 2]);
         let deep = last + third + self.place.forward(places);
 
         let coarse = self.coarse[0].forward(self.shrink.forward(relu(deep.clone())));
         let whole = self.whole.forward(resize(relu(coarse.clone()), Filter::Linear, [1, 1]));
         let coarse = self.coarse[1].forward(coarse + whole);
-        let middle = self.middle.forward(resize(coarse, Filter::Linear, [rows, columns]) + deep + second);
+        let middle =
+            self.middle.forward(resize(coarse, Filter::Linear, [rows, columns]) + deep + second);
         let fine = Unpool::spread(self.enlarge.forward(Tensor::cat(vec![middle, early], 3)), 2);
         self.output.forward(self.fine.forward(fine))
     }

@@ -57,10 +57,14 @@ impl DepthModel {
     pub fn estimate(&self, picture: &Picture, size: [usize; 2]) -> Array2<f32> {
         let logarithm = match self {
             Self::Head(backbone, head) => {
-                let features = backbone.features(picture, picture.bounds(), grid_for(picture.size(), TOKENS));
-                into_array(head.network(&Device::flex()).forward(&features)).index_axis_move(Axis(2), head::DEPTH)
+                let features =
+                    backbone.features(picture, picture.bounds(), grid_for(picture.size(), TOKENS));
+                into_array(head.network(&Device::flex()).forward(&features))
+                    .index_axis_move(Axis(2), head::DEPTH)
             }
-            Self::Anything(network) => network.log_depth(picture, grid_for(picture.size(), MANY_TOKENS)),
+            Self::Anything(network) => {
+                network.log_depth(picture, grid_for(picture.size(), MANY_TOKENS))
+            }
         };
         resized(logarithm.view(), size).mapv_into(|value| value.clamp(-20.0, 20.0).exp())
     }

@@ -16,12 +16,16 @@ impl StoredFeatures {
     pub fn new(features: &Features) -> Self {
         let [_, rows, columns, _] = features[0].dims();
         let layers = features.each_ref().map(values);
-        let values = layers.iter().flat_map(|layer| layer.iter().map(|&value| bf16::from_f32(value)));
+        let values =
+            layers.iter().flat_map(|layer| layer.iter().map(|&value| bf16::from_f32(value)));
         Self { grid: [rows, columns], values: values.collect() }
     }
 
     pub fn from_bytes(grid: [usize; 2], bytes: &[u8]) -> Self {
-        Self { grid, values: bytes.as_chunks().0.iter().map(|&pair| bf16::from_le_bytes(pair)).collect() }
+        Self {
+            grid,
+            values: bytes.as_chunks().0.iter().map(|&pair| bf16::from_le_bytes(pair)).collect(),
+        }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -34,7 +38,8 @@ impl StoredFeatures {
         [0, 1, 2, 3].map(|layer| {
             let (gains, mut values) = ([(); TOKEN].map(|()| gain()), Vec::with_capacity(len));
             for token in self.values[layer * len..][..len].chunks_exact(TOKEN) {
-                let widened = token.iter().map(|value| f32::from_bits(u32::from(value.to_bits()) << 16));
+                let widened =
+                    token.iter().map(|value| f32::from_bits(u32::from(value.to_bits()) << 16));
                 values.extend(widened.zip(&gains).map(|(value, gain)| value * gain));
             }
             tensor_on(device, values, [1, rows, columns, TOKEN])

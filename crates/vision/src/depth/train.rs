@@ -59,7 +59,11 @@ impl Training {
             3..6 => (Style::Road, &[[14, 25], [14, 25], [16, 22], [14, 25], [11, 34]]),
             _ => (Style::Street, &[[11, 36], [11, 36], [14, 25]]),
         };
-        Scene::random(style, seed, grids[(seed / 8) as usize % grids.len()].map(|side| side * PATCH))
+        Scene::random(
+            style,
+            seed,
+            grids[(seed / 8) as usize % grids.len()].map(|side| side * PATCH),
+        )
     }
 
     fn example(&self, backbone: &Dinov2, seed: u64) -> Result<Example> {
@@ -67,11 +71,15 @@ impl Training {
         if path.exists() {
             let bytes = container::read(&path)?;
             let (grid, [features, wanted]) = FILE.unpack(&path, &bytes)?;
-            return Ok(Example { features: StoredFeatures::from_bytes(grid, features), wanted: container::to_floats(wanted) });
+            return Ok(Example {
+                features: StoredFeatures::from_bytes(grid, features),
+                wanted: container::to_floats(wanted),
+            });
         }
         let frame = Self::scene(seed).render(0.0);
         let grid = frame.picture.size().map(|side| side / PATCH);
-        let features = StoredFeatures::new(&backbone.features(&frame.picture, frame.picture.bounds(), grid));
+        let features =
+            StoredFeatures::new(&backbone.features(&frame.picture, frame.picture.bounds(), grid));
         let wanted = wanted(&frame, grid.map(|side| 2 * side));
         let bytes = FILE.pack(&grid, &[&features.to_bytes(), &container::to_bytes(&wanted)]);
         output::write(&path, &[], |out| out.write_all(&bytes))?;
@@ -95,7 +103,8 @@ impl Training {
             self.progress.report(self.scenes + step as u64, total)?;
             let mut loss = Tensor::zeros([1], &device);
             for Example { features, wanted } in examples.choose_multiple(&mut rng, BATCH) {
-                let kept = || if rng.random::<f32>() < DROPPED { 0.0 } else { 1.0 / (1.0 - DROPPED) };
+                let kept =
+                    || if rng.random::<f32>() < DROPPED { 0.0 } else { 1.0 / (1.0 - DROPPED) };
                 loss = loss + loss_of(network.forward(&features.tensors(&device, kept)), wanted);
             }
             losses.push(loss.clone().into_scalar::<f32>() / BATCH as f32);
@@ -116,7 +125,10 @@ fn wanted(frame: &Rendered, cells: [usize; 2]) -> Vec<f32> {
     let depth = frame.depth_m.mapv(|depth| (depth / unit).min(FURTHEST).ln());
     let maps = [depth, frame.corridor.mapv(f32::from), objects, frame.gauge.mapv(f32::from)];
     let maps = maps.map(|map| resized(map.view(), cells));
-    crate::Bounds::whole(cells).pixels().flat_map(|cell| maps.each_ref().map(|map| map[cell])).collect()
+    crate::Bounds::whole(cells)
+        .pixels()
+        .flat_map(|cell| maps.each_ref().map(|map| map[cell]))
+        .collect()
 }
 
 /// For depth, the error about its own mean, a little of that mean, and the error of its slopes.
@@ -124,7 +136,8 @@ fn wanted(frame: &Rendered, cells: [usize; 2]) -> Vec<f32> {
 fn loss_of(output: Tensor<4>, wanted: &[f32]) -> Tensor<1> {
     let (shape @ [_, rows, columns, _], device) = (output.dims(), output.device());
     let depths = wanted.iter().skip(DEPTH).step_by(OUTPUTS);
-    let weights: Vec<f32> = depths.map(|&depth| if depth > FURTHEST.ln() - 0.5 { 0.15 } else { 1.0 }).collect();
+    let weights: Vec<f32> =
+        depths.map(|&depth| if depth > FURTHEST.ln() - 0.5 { 0.15 } else { 1.0 }).collect();
     let total: f32 = weights.iter().sum();
     let weights = tensor_on(&device, weights, [rows, columns]) / total;
     let wanted = tensor_on(&device, wanted.to_vec(), shape);
@@ -133,9 +146,12 @@ fn loss_of(output: Tensor<4>, wanted: &[f32]) -> Tensor<1> {
     let offset = (error.clone() * weights.clone()).sum();
     let spread = ((error.clone() - offset.clone().unsqueeze()).abs() * weights).sum();
     let slope = |axis: usize, count: usize| {
-        (error.clone().narrow(axis, 1, count - 1) - error.clone().narrow(axis, 0, count - 1)).abs().mean()
+        (error.clone().narrow(axis, 1, count - 1) - error.clone().narrow(axis, 0, count - 1))
+            .abs()
+            .mean()
     };
-    let [logits, shares] = [output, wanted].map(|maps| maps.narrow(3, 1, OUTPUTS - 1).reshape([rows * columns, OUTPUTS - 1]));
+    let [logits, shares] = [output, wanted]
+        .map(|maps| maps.narrow(3, 1, OUTPUTS - 1).reshape([rows * columns, OUTPUTS - 1]));
     let entropy = relu(logits.clone()) - logits.clone() * shares + logits.abs().neg().exp().log1p();
     // Objects are rare, so their channel weighs more.
     let entropy = entropy * tensor_on(&device, vec![1.5, 6.0, 1.0], [1, 3]);

@@ -50,8 +50,15 @@ impl Evaluation {
             self.false_alarms += alarms.count();
             return;
         }
-        let alarmed = truth.boxes.iter().filter(|obstacle| alarms.clone().any(|object| finds(object, obstacle))).count();
-        let is_early = objects.iter().take(3).any(|object| truth.boxes.iter().any(|obstacle| finds(object, obstacle)));
+        let alarmed = truth
+            .boxes
+            .iter()
+            .filter(|obstacle| alarms.clone().any(|object| finds(object, obstacle)))
+            .count();
+        let is_early = objects
+            .iter()
+            .take(3)
+            .any(|object| truth.boxes.iter().any(|obstacle| finds(object, obstacle)));
         self.obstacle_frames += 1;
         self.in_first_three += usize::from(is_early);
         self.alarmed += usize::from(alarmed > 0);
@@ -63,14 +70,22 @@ impl Evaluation {
 impl Finder {
     /// Measures each of the `methods` on a set. They share the passes of the networks, and the
     /// labels reach none of them.
-    pub fn evaluate(&self, set: &LabelledSet, options: &Options, methods: &[(Masks, Cues)], progress: &Progress) -> Result<Vec<Evaluation>> {
+    pub fn evaluate(
+        &self,
+        set: &LabelledSet,
+        options: &Options,
+        methods: &[(Masks, Cues)],
+        progress: &Progress,
+    ) -> Result<Vec<Evaluation>> {
         options.check()?;
         let needs_sam = methods.iter().any(|(masks, _)| *masks == Masks::Sam);
         let sam = self.sam.as_ref().filter(|_| needs_sam);
         if needs_sam && sam.is_none() {
             return Err(Error::Invalid("this finder was loaded without SAM".into()));
         }
-        let blank = |&(masks, cues)| (Evaluation { masks, cues, ..Evaluation::default() }, PixelScores::default());
+        let blank = |&(masks, cues)| {
+            (Evaluation { masks, cues, ..Evaluation::default() }, PixelScores::default())
+        };
         let mut results: Vec<_> = methods.iter().map(blank).collect();
         for (index, item) in set.items.iter().enumerate() {
             progress.report(index as u64, set.items.len() as u64)?;
@@ -78,13 +93,22 @@ impl Finder {
             let maps = self.maps(&picture);
             let segmenter = sam.map(|sam| Segmenter::new(sam, &picture, &maps));
             for (evaluation, pixels) in &mut results {
-                let options = Options { cues: evaluation.cues, camera: options.camera.or(set.camera), ..options.clone() };
+                let options = Options {
+                    cues: evaluation.cues,
+                    camera: options.camera.or(set.camera),
+                    ..options.clone()
+                };
                 let sam = segmenter.as_ref().filter(|_| evaluation.masks == Masks::Sam);
                 let findings = rank(maps.clone(), picture.size(), &options, sam);
                 evaluation.add(&findings.objects, &truth);
                 if let Some(labels) = &truth.pixels {
                     let scores = findings.scores(picture.size());
-                    pixels.extend(scores.into_iter().zip(labels).filter_map(|(score, label)| Some((score, (*label)?))));
+                    pixels.extend(
+                        scores
+                            .into_iter()
+                            .zip(labels)
+                            .filter_map(|(score, label)| Some((score, (*label)?))),
+                    );
                 }
             }
         }
@@ -94,6 +118,9 @@ impl Finder {
             let cause = "no mask marks an obstacle: 255 means not scored, so mark them with 1";
             return Err(Error::file(echolith_core::output::folder_of(mask), cause));
         }
-        Ok(Vec::from_iter(results.into_iter().map(|(evaluation, pixels)| Evaluation { pixel_ap: pixels.average_precision(), ..evaluation })))
+        Ok(Vec::from_iter(results.into_iter().map(|(evaluation, pixels)| Evaluation {
+            pixel_ap: pixels.average_precision(),
+            ..evaluation
+        })))
     }
 }

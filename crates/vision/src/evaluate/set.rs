@@ -10,8 +10,18 @@ use crate::{Bounds, Camera, Error, Mask, Picture, Result};
 
 /// The classes of OSDaR23 that are not fixed beside the line.
 const MOVABLE: [&str; 12] = [
-    "person", "crowd", "train", "wagons", "bicycle", "group_of_bicycles", "motorcycle", "road_vehicle", "animal",
-    "group_of_animals", "wheelchair", "drag_shoe",
+    "person",
+    "crowd",
+    "train",
+    "wagons",
+    "bicycle",
+    "group_of_bicycles",
+    "motorcycle",
+    "road_vehicle",
+    "animal",
+    "group_of_animals",
+    "wheelchair",
+    "drag_shoe",
 ];
 const IGNORED: u8 = 255;
 const RENDERED_SIZE: [usize; 2] = [450, 800];
@@ -45,26 +55,41 @@ impl LabelledSet {
     /// - A folder of pictures, or with `images` alone. All show a clear way.
     pub fn open(path: impl AsRef<Path>, sensor: Option<&str>) -> Result<Self> {
         let (path, images) = (path.as_ref(), path.as_ref().join("images"));
-        let (source, masks) = (Source::open(if images.is_dir() { &images } else { path }, sensor)?, path.join("masks"));
+        let (source, masks) = (
+            Source::open(if images.is_dir() { &images } else { path }, sensor)?,
+            path.join("masks"),
+        );
         let camera = source.camera();
         let of_picture = |image: PathBuf| match masks.is_dir() {
-            true => Item::Masked { mask: masks.join(image.file_name().unwrap_or_default()).with_extension("png"), image },
+            true => Item::Masked {
+                mask: masks.join(image.file_name().unwrap_or_default()).with_extension("png"),
+                image,
+            },
             false => Item::Boxed { image, boxes: vec![] },
         };
         let items = match source {
             Source::Pictures(files) => files.into_iter().map(of_picture).collect(),
             Source::Osdar(sequence) => Vec::from_iter(sequence.frames.into_iter().map(|frame| {
-                let movable = frame.boxes.into_iter().filter(|(class, _)| MOVABLE.contains(&class.as_str()));
-                Item::Boxed { image: frame.image, boxes: movable.map(|(_, bounds)| bounds).collect() }
+                let movable =
+                    frame.boxes.into_iter().filter(|(class, _)| MOVABLE.contains(&class.as_str()));
+                Item::Boxed {
+                    image: frame.image,
+                    boxes: movable.map(|(_, bounds)| bounds).collect(),
+                }
             })),
-            Source::Video(_) => return Err(Error::file(path, "a video has no labels; name a folder")),
+            Source::Video(_) => {
+                return Err(Error::file(path, "a video has no labels; name a folder"));
+            }
         };
         Ok(Self { items, camera })
     }
 
     /// So many rendered scenes of track, which the shipped head was not trained on.
     pub fn rendered(count: u16) -> Self {
-        Self { items: (0..count).map(|number| Item::Rendered(1 << 32 | u64::from(number))).collect(), camera: Camera::default() }
+        Self {
+            items: (0..count).map(|number| Item::Rendered(1 << 32 | u64::from(number))).collect(),
+            camera: Camera::default(),
+        }
     }
 
     /// Keeps the first frame and then one in `every`.
@@ -76,10 +101,18 @@ impl LabelledSet {
 impl Item {
     pub fn load(&self) -> Result<(Picture, Truth)> {
         match self {
-            Self::Boxed { image, boxes } => Ok((Picture::open(image)?, Truth { boxes: boxes.clone(), pixels: None })),
+            Self::Boxed { image, boxes } => {
+                Ok((Picture::open(image)?, Truth { boxes: boxes.clone(), pixels: None }))
+            }
             Self::Rendered(seed) => {
                 let frame = Scene::random(Style::Track, *seed, RENDERED_SIZE).render(0.0);
-                Ok((frame.picture, Truth { boxes: frame.obstacles.iter().map(Mask::bounds).collect(), pixels: None }))
+                Ok((
+                    frame.picture,
+                    Truth {
+                        boxes: frame.obstacles.iter().map(Mask::bounds).collect(),
+                        pixels: None,
+                    },
+                ))
             }
             Self::Masked { image, mask: path } => {
                 let (picture, mask) = (Picture::open(image)?, Picture::open(path)?);
@@ -91,7 +124,10 @@ impl Item {
                     let colour = &mask.rgb()[3 * (y * size[1] + x)..][..3];
                     (colour != [IGNORED; 3]).then_some(colour != [0; 3])
                 });
-                let boxes = Mask::parts_of(pixels.mapv(|pixel| pixel == Some(true))).iter().map(Mask::bounds).collect();
+                let boxes = Mask::parts_of(pixels.mapv(|pixel| pixel == Some(true)))
+                    .iter()
+                    .map(Mask::bounds)
+                    .collect();
                 Ok((picture, Truth { boxes, pixels: Some(pixels) }))
             }
         }

@@ -22,7 +22,9 @@ pub fn between_rails(row: ArrayView1<f32>) -> Option<Range<usize>> {
 /// Where rails show they decide: a road beside the track, or across it, is not the way.
 pub fn follow_rails(corridor: &mut Array2<f32>, gauge: &Array2<f32>) {
     let rails: Vec<_> = gauge.rows().into_iter().map(between_rails).collect();
-    let is_sure = |(row, run): &(ArrayView1<f32>, &Option<_>)| run.is_some() && row.iter().any(|&share| share > 0.9);
+    let is_sure = |(row, run): &(ArrayView1<f32>, &Option<_>)| {
+        run.is_some() && row.iter().any(|&share| share > 0.9)
+    };
     if gauge.rows().into_iter().zip(&rails).filter(is_sure).count() < rails.len() / 5 {
         return;
     }
@@ -31,7 +33,7 @@ pub fn follow_rails(corridor: &mut Array2<f32>, gauge: &Array2<f32>) {
         let nearby = rails[y.saturating_sub(2)..rails.len().min(y + 3)].iter().flatten();
         let Some(run) = nearby.max_by_key(|run| run.len()) else { continue };
         let middle = (run.start + run.end) as f32 / 2.0;
-        let reach = 1.0 * CORRIDOR_IN_GAUGES * run.len() as f32 / 2.0;
+        let reach = CORRIDOR_IN_GAUGES * run.len() as f32 / 2.0;
         for (x, share) in row.iter_mut().enumerate() {
             *share *= f32::from((x as f32 + 0.5 - middle).abs() < reach);
         }
@@ -41,7 +43,8 @@ pub fn follow_rails(corridor: &mut Array2<f32>, gauge: &Array2<f32>) {
 /// A box of this `share` of each side, with the far end of the corridor in its upper part.
 pub fn far_end(corridor: &Array2<f32>, share: f32) -> Option<Bounds> {
     let grid: [usize; 2] = corridor.dim().into();
-    let way = Mask::parts_of(corridor.mapv(|share| share > 0.5)).into_iter().max_by_key(Mask::area)?;
+    let way =
+        Mask::parts_of(corridor.mapv(|share| share > 0.5)).into_iter().max_by_key(Mask::area)?;
     let size = grid.map(|side| (side as f32 * share).ceil() as usize);
     // In steps, so that the view stays put from frame to frame.
     let start = |wanted: usize, axis: usize| {
@@ -49,7 +52,8 @@ pub fn far_end(corridor: &Array2<f32>, share: f32) -> Option<Bounds> {
         ((wanted + step / 2) / step * step).min(grid[axis] - size[axis])
     };
     let y0 = start(way.bounds().y0.saturating_sub(size[0] / 4), 0);
-    let columns = way.pixels().take_while(|[y, _]| *y < y0 + 2 * size[0] / 3).map(|[_, x]| x as f64);
+    let columns =
+        way.pixels().take_while(|[y, _]| *y < y0 + 2 * size[0] / 3).map(|[_, x]| x as f64);
     let middle = median(columns)? as usize;
     let x0 = start(middle.saturating_sub(size[1] / 2), 1);
     Some(Bounds { x0, y0, x1: x0 + size[1], y1: y0 + size[0] })

@@ -52,17 +52,20 @@ impl Maps {
             let features = backbone.features(picture, part, grid_for(part.size(), tokens));
             let output = into_array(head.forward(&features));
             let channel = |channel| output.index_axis(Axis(2), channel);
-            let [corridor, gauge, object] = [CORRIDOR, GAUGE, OBJECT].map(|at| channel(at).mapv(|logit| 1.0 / (1.0 + (-logit).exp())));
+            let [corridor, gauge, object] = [CORRIDOR, GAUGE, OBJECT]
+                .map(|at| channel(at).mapv(|logit| 1.0 / (1.0 + (-logit).exp())));
             let [.., last] = features;
-            let mut free = &corridor * (1.0 - &object).powi(3.0 as i32);
+            let mut free = &corridor * (1.0 - &object).powi(3);
             if let Some(wider) = wider {
                 // Close up, the inside of a large object can pass for ground.
                 let known = wider.object.slice(s![cells.y0..cells.y1, cells.x0..cells.x1]);
                 free *= &(1.0 - resized(known, free.dim().into()));
             }
             let rarity = rarity(last, &free);
-            let maps = [channel(DEPTH).exp(), corridor, gauge, relief(channel(DEPTH)), rarity, object];
-            let [depth, corridor, gauge, relief, rarity, object] = maps.map(|map| resized(map.view(), cells.size()));
+            let maps =
+                [channel(DEPTH).exp(), corridor, gauge, relief(channel(DEPTH)), rarity, object];
+            let [depth, corridor, gauge, relief, rarity, object] =
+                maps.map(|map| resized(map.view(), cells.size()));
             Self { depth, corridor, gauge, relief, rarity, object, closer: None }
         };
         let mut maps = look(Bounds::whole(grid), TOKENS, None);
@@ -85,10 +88,12 @@ impl Maps {
         let (grid, size) = (self.size(), cells.size());
         let inward = |at: usize, axis: usize, first: usize| {
             let before = if first == 0 { usize::MAX } else { at };
-            let after = if first + size[axis] == grid[axis] { usize::MAX } else { size[axis] - 1 - at };
+            let after =
+                if first + size[axis] == grid[axis] { usize::MAX } else { size[axis] - 1 - at };
             (before.min(after) as f32 / (0.08 * size[axis] as f32)).min(1.0)
         };
-        let weights = Array2::from_shape_fn(size, |(y, x)| inward(y, 0, cells.y0) * inward(x, 1, cells.x0));
+        let weights =
+            Array2::from_shape_fn(size, |(y, x)| inward(y, 0, cells.y0) * inward(x, 1, cells.x0));
         // It may add much to a cue, and take little away: it can miss what is large.
         let (mean, cue) = ([0.5, 0.5], [0.6, 0.2]);
         let pairs = [

@@ -21,6 +21,8 @@ pub enum Cues {
 }
 
 const WEAKEST_SEED: f32 = 0.08;
+/// That of a clear way.
+const USUAL_RARITY: f32 = 0.2;
 
 pub struct Evidence {
     /// That something stands here, from 0 to 1.
@@ -36,11 +38,13 @@ impl Evidence {
             Cues::DepthAndRarity => [0.4, 0.6, 0.0],
             Cues::All => [0.15, 0.4, 0.45],
         };
-        let (r0, r1) = (0.2, 0.5);
-        let rare = maps.rarity.mapv(|rarity| ((rarity - r0) / r1).clamp(0.0, 1.0));
+        let rare = maps.rarity.mapv(|rarity| (2.0 * (rarity - USUAL_RARITY)).clamp(0.0, 1.0));
         // Off the corridor everything is rare, so there it counts only where something stands.
         let standing = if cues == Cues::All { &maps.object } else { &maps.relief };
-        let rare = Zip::from(&rare).and(&maps.corridor).and(standing).map_collect(|rare, way, standing| rare * way.max(*standing));
+        let rare = Zip::from(&rare)
+            .and(&maps.corridor)
+            .and(standing)
+            .map_collect(|rare, way, standing| rare * way.max(*standing));
         let strength = relief * &maps.relief + rarity * rare + object * &maps.object;
         let urgency = &strength * (0.4 + 0.6 * &maps.corridor);
         Self { strength, urgency }
@@ -49,7 +53,9 @@ impl Evidence {
     /// The peaks, strongest first.
     pub fn seeds(&self) -> Vec<[usize; 2]> {
         let (map, size) = (&self.urgency, self.urgency.dim().into());
-        let is_peak = |&cell: &[usize; 2]| map[cell] > WEAKEST_SEED && neighbours(cell, size).all(|other| map[other] <= map[cell]);
+        let is_peak = |&cell: &[usize; 2]| {
+            map[cell] > WEAKEST_SEED && neighbours(cell, size).all(|other| map[other] <= map[cell])
+        };
         let mut peaks: Vec<_> = Bounds::whole(size).pixels().filter(is_peak).collect();
         peaks.sort_by(|&a, &b| map[b].total_cmp(&map[a]));
         peaks

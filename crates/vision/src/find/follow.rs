@@ -28,7 +28,11 @@ struct Known {
 
 /// The middle's x and y, and the logarithm of the size.
 fn shape(bounds: &Bounds) -> [f32; 3] {
-    [(bounds.x0 + bounds.x1) as f32 / 2.0, (bounds.y0 + bounds.y1) as f32 / 2.0, (bounds.area() as f32).ln() / 2.0]
+    [
+        (bounds.x0 + bounds.x1) as f32 / 2.0,
+        (bounds.y0 + bounds.y1) as f32 / 2.0,
+        (bounds.area() as f32).ln() / 2.0,
+    ]
 }
 
 impl Follower {
@@ -37,11 +41,17 @@ impl Follower {
         let mut pairs = vec![];
         for (index, known) in self.known.iter_mut().enumerate() {
             known.unseen += 1;
-            known.since_alarm = known.since_alarm.map(|frames| frames + 1).filter(|&frames| frames <= PATIENCE);
+            known.since_alarm =
+                known.since_alarm.map(|frames| frames + 1).filter(|&frames| frames <= PATIENCE);
             for (place, object) in objects.iter().enumerate() {
                 let now = shape(&object.bounds);
-                let [x, y, growth] = [0, 1, 2].map(|at| now[at] - known.shape[at] - known.change[at] * known.unseen as f32);
-                pairs.push((x.hypot(y) / now[2].max(known.shape[2]).exp() + 1.5 * growth.abs(), index, place));
+                let [x, y, growth] = [0, 1, 2]
+                    .map(|at| now[at] - known.shape[at] - known.change[at] * known.unseen as f32);
+                pairs.push((
+                    x.hypot(y) / now[2].max(known.shape[2]).exp() + 1.5 * growth.abs(),
+                    index,
+                    place,
+                ));
             }
         }
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -55,7 +65,14 @@ impl Follower {
             let now = shape(&object.bounds);
             let index = index.unwrap_or_else(|| {
                 self.count += 1;
-                self.known.push(Known { id: self.count, shape: now, change: [0.0; 3], seen: 0, unseen: 1, since_alarm: None });
+                self.known.push(Known {
+                    id: self.count,
+                    shape: now,
+                    change: [0.0; 3],
+                    seen: 0,
+                    unseen: 1,
+                    since_alarm: None,
+                });
                 self.known.len() - 1
             });
             let known = &mut self.known[index];

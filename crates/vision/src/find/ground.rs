@@ -36,14 +36,16 @@ impl Ground {
     /// Fits the free corridor. `None` if too little of it shows, or it does not lie below the camera.
     pub fn fit(maps: &Maps, camera: &Camera, lens: Option<Lens>) -> Option<Self> {
         let is_free = |&cell: &[usize; 2]| maps.corridor[cell] > 0.5 && maps.object[cell] < 0.5;
-        let cells: Vec<_> = Bounds::whole(maps.size()).pixels().step_by(7).filter(is_free).collect();
+        let cells: Vec<_> =
+            Bounds::whole(maps.size()).pixels().step_by(7).filter(is_free).collect();
         let mut plane = None::<Vector3<f64>>;
         for _ in 0..8 {
             let (mut normal, mut right) = (Matrix3::zeros(), Vector3::zeros());
             for &cell in &cells {
                 // Errors are relative, and those beyond a few per cent count less and less.
                 let term = place(cell) * f64::from(maps.depth[cell]);
-                let weight = plane.map_or(1.0, |plane| 1.0 / (1.0 + ((plane.dot(&term) - 1.0) / 0.05).powi(2)));
+                let weight = plane
+                    .map_or(1.0, |plane| 1.0 / (1.0 + ((plane.dot(&term) - 1.0) / 0.05).powi(2)));
                 normal += term * term.transpose() * weight;
                 right += term * weight;
             }
@@ -54,10 +56,15 @@ impl Ground {
         // Its length is the depth map's unit over the camera's height.
         let normal = lens.map(|Lens { focal, centre }| {
             let at_centre = plane.dot(&Vector3::new(centre[0].into(), centre[1].into(), 1.0));
-            Vector3::new(plane.x * f64::from(focal[0]), plane.y * f64::from(focal[1]), at_centre).norm()
+            Vector3::new(plane.x * f64::from(focal[0]), plane.y * f64::from(focal[1]), at_centre)
+                .norm()
         });
-        if let (None, Some(gauge_m), Some(gauge)) = (camera.height_m, camera.gauge_m, ground.gauge(maps)) {
-            let pitched = lens.zip(normal).map_or(1.0, |(lens, normal)| plane.x * f64::from(lens.focal[1]) / normal);
+        if let (None, Some(gauge_m), Some(gauge)) =
+            (camera.height_m, camera.gauge_m, ground.gauge(maps))
+        {
+            let pitched = lens
+                .zip(normal)
+                .map_or(1.0, |(lens, normal)| plane.x * f64::from(lens.focal[1]) / normal);
             ground.height_m = Some(gauge_m / gauge * pitched);
         }
         ground.unit_m = ground.height_m.zip(normal).map(|(height, normal)| height * normal);
@@ -71,7 +78,8 @@ impl Ground {
             let nearness = self.plane.dot(&place([y, run.start + run.len() / 2]));
             (nearness > 0.0).then(|| run.len() as f64 * self.plane.x / nearness)
         };
-        let widths: Vec<f64> = maps.gauge.rows().into_iter().enumerate().filter_map(of_row).collect();
+        let widths: Vec<f64> =
+            maps.gauge.rows().into_iter().enumerate().filter_map(of_row).collect();
         (widths.len() >= maps.size()[0] / 12).then(|| median(widths))?
     }
 
@@ -82,9 +90,15 @@ impl Ground {
     /// What `stands` on the plane is as far as its foot, which is sharper than its blurred depth.
     pub fn lift(&self, mask: &Mask, maps: &Maps, stands: bool) -> Lifted {
         let bounds = mask.bounds();
-        let foot = self.plane.dot(&Vector3::new(bounds.y1 as f64, (bounds.x0 + bounds.x1) as f64 / 2.0, 1.0));
-        let own = quantile(&mut Vec::from_iter(mask.pixels().map(|cell| maps.depth[cell])), 0.3).map_or(1.0, f64::from);
-        let is_foot_sound = stands && bounds.y1 < maps.size()[0] && (0.5..2.0).contains(&(foot * own));
+        let foot = self.plane.dot(&Vector3::new(
+            bounds.y1 as f64,
+            (bounds.x0 + bounds.x1) as f64 / 2.0,
+            1.0,
+        ));
+        let own = quantile(&mut Vec::from_iter(mask.pixels().map(|cell| maps.depth[cell])), 0.3)
+            .map_or(1.0, f64::from);
+        let is_foot_sound =
+            stands && bounds.y1 < maps.size()[0] && (0.5..2.0).contains(&(foot * own));
         let depth = if is_foot_sound { foot.recip() } else { own };
         let extent = bounds.size().map(|cells| cells as f64 * self.plane.x * depth);
         let extent_m = self.height_m.map(|height| extent.map(|side| side * height));

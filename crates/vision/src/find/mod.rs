@@ -101,7 +101,13 @@ pub struct Finder {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { camera: Camera::default(), cues: Cues::All, threshold: 0.35, max_distance_m: 500.0, max_size_m: 20.0 }
+        Self {
+            camera: Camera::default(),
+            cues: Cues::All,
+            threshold: 0.4,
+            max_distance_m: 500.0,
+            max_size_m: 20.0,
+        }
     }
 }
 
@@ -145,17 +151,35 @@ impl Findings {
     /// From a depth map of any scale and maps of the corridor and of the ground between the rails,
     /// all of one size: for a depth camera, lidar or a renderer. It needs no network, and uses
     /// minima of depth and the watershed alone.
-    pub fn of_depth(depth: &Array2<f32>, corridor: &Array2<bool>, gauge: &Array2<bool>, options: &Options) -> Result<Self> {
+    pub fn of_depth(
+        depth: &Array2<f32>,
+        corridor: &Array2<bool>,
+        gauge: &Array2<bool>,
+        options: &Options,
+    ) -> Result<Self> {
         options.check()?;
         let size: [usize; 2] = depth.dim().into();
         Picture::check_size(size[1], size[0])?;
-        if corridor.dim() != depth.dim() || gauge.dim() != depth.dim() || depth.iter().any(|depth| depth.is_nan() || *depth <= 0.0) {
-            return Err(Error::Invalid("the maps must be of one size, and depth must be positive".into()));
+        if corridor.dim() != depth.dim()
+            || gauge.dim() != depth.dim()
+            || depth.iter().any(|depth| depth.is_nan() || *depth <= 0.0)
+        {
+            return Err(Error::Invalid(
+                "the maps must be of one size, and depth must be positive".into(),
+            ));
         }
         let (depth, nothing) = (depth.mapv(|depth| depth.min(1e9)), Array2::zeros(size));
         let relief = relief::relief(depth.ln().view());
         let [corridor, gauge] = [corridor, gauge].map(|map| map.mapv(f32::from));
-        let maps = Maps { depth, corridor, gauge, relief, rarity: nothing.clone(), object: nothing, closer: None };
+        let maps = Maps {
+            depth,
+            corridor,
+            gauge,
+            relief,
+            rarity: nothing.clone(),
+            object: nothing,
+            closer: None,
+        };
         Ok(rank(maps, size, &Options { cues: Cues::Depth, ..options.clone() }, None))
     }
 

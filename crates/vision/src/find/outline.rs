@@ -30,16 +30,19 @@ impl Outline {
         let parts = Mask::parts_of(resized(logits.view(), view.size()).mapv(|logit| logit > 0.0));
         let largest = parts.iter().map(Mask::area).max()?;
         let kept = parts.iter().filter(|part| 5 * part.area() >= largest).flat_map(Mask::pixels);
-        let cells = Mask::from_pixels(&Vec::from_iter(kept.map(|[y, x]| [view.y0 + y, view.x0 + x])))?;
+        let cells =
+            Mask::from_pixels(&Vec::from_iter(kept.map(|[y, x]| [view.y0 + y, view.x0 + x])))?;
         Some(Self { cells, quality, logits: Some((logits, view)) })
     }
 
     /// On a picture of this `size`.
     pub fn drawn(&self, grid: [usize; 2], size: [usize; 2]) -> Option<Mask> {
         let Some((logits, view)) = &self.logits else { return self.cells.enlarged(grid, size) };
-        let (view, around) = (view.scaled(grid, size), self.cells.bounds().grown(1, grid).scaled(grid, size));
+        let (view, around) =
+            (view.scaled(grid, size), self.cells.bounds().grown(1, grid).scaled(grid, size));
         let logits = resized(logits.view(), view.size());
-        let inside = around.shared(&view).pixels().filter(|[y, x]| logits[[y - view.y0, x - view.x0]] > 0.0);
+        let inside =
+            around.shared(&view).pixels().filter(|[y, x]| logits[[y - view.y0, x - view.x0]] > 0.0);
         Mask::from_pixels(&inside.collect::<Vec<_>>())
     }
 }
@@ -63,12 +66,17 @@ impl<'a> Segmenter<'a> {
     pub(super) fn outlines(&self, seed: [usize; 2], rough: Bounds) -> Vec<Outline> {
         let room = rough.grown(rough.area().isqrt() / 4, self.grid);
         let (view, embedding) = match &self.closer {
-            Some((view, embedding)) if view.shared(&room) == room && 12 * rough.area() < view.area() => (*view, embedding),
+            Some((view, embedding))
+                if view.shared(&room) == room && 12 * rough.area() < view.area() =>
+            {
+                (*view, embedding)
+            }
             _ => (Bounds::whole(self.grid), &self.whole),
         };
         let part = view.scaled(self.grid, self.picture.size());
         let embedding = embedding.get_or_init(|| self.sam.embed_part(self.picture, part, SIDE));
-        let point = [(seed[1] - view.x0, 1), (seed[0] - view.y0, 0)].map(|(at, axis)| (at as f32 + 0.5) / view.size()[axis] as f32);
+        let point = [(seed[1] - view.x0, 1), (seed[0] - view.y0, 0)]
+            .map(|(at, axis)| (at as f32 + 0.5) / view.size()[axis] as f32);
         let proposals = self.sam.propose(embedding, point).into_iter();
         proposals.filter_map(|proposal| Outline::of_proposal(proposal, view)).collect()
     }

@@ -13,6 +13,9 @@ use crate::Mask;
 const MOST_SEEDS: usize = 14;
 /// The limit of size where the scale is unknown, in heights of the camera.
 const LARGEST: f64 = 8.0;
+const LEAST_SCORE: f32 = 0.08;
+/// In cells.
+const SEEDS_APART: usize = 8;
 
 struct Candidate {
     outline: Outline,
@@ -40,40 +43,55 @@ pub fn rank(maps: Maps, size: [usize; 2], options: &Options, sam: Option<&Segmen
     let grid = maps.size();
     let ground = Ground::fit(&maps, &options.camera, options.camera.lens(size, grid));
     let cell_px = size[1] as f32 / grid[1] as f32;
-    let ranking = Ranking { cell_px, evidence: Evidence::new(&maps, options.cues), maps: &maps, options, ground };
-    let outlines_at = |seed| match (watershed::basin(seed, &maps.depth, &ranking.evidence.urgency), sam) {
-        (Some(basin), Some(sam)) => sam.outlines(seed, basin.bounds()),
-        (basin, _) => Vec::from_iter(basin.map(Outline::of_cells)),
+    let ranking = Ranking {
+        cell_px,
+        evidence: Evidence::new(&maps, options.cues),
+        maps: &maps,
+        options,
+        ground,
     };
+    let outlines_at =
+        |seed| match (watershed::basin(seed, &maps.depth, &ranking.evidence.urgency), sam) {
+            (Some(basin), Some(sam)) => sam.outlines(seed, basin.bounds()),
+            (basin, _) => Vec::from_iter(basin.map(Outline::of_cells)),
+        };
     let (mut candidates, mut tried) = (Vec::<Candidate>::new(), Vec::<[usize; 2]>::new());
     for seed in ranking.evidence.seeds() {
-        let is_near = |other: &[usize; 2]| other[0].abs_diff(seed[0]).max(other[1].abs_diff(seed[1])) < 8;
+        let is_near = |other: &[usize; 2]| {
+            other[0].abs_diff(seed[0]).max(other[1].abs_diff(seed[1])) < SEEDS_APART
+        };
         if tried.len() == MOST_SEEDS {
             break;
-        } else if !tried.iter().any(is_near) && !candidates.iter().any(|known| known.outline.cells.contains(seed)) {
+        } else if !tried.iter().any(is_near)
+            && !candidates.iter().any(|known| known.outline.cells.contains(seed))
+        {
             tried.push(seed);
             let judged = outlines_at(seed).into_iter().filter_map(|outline| ranking.judge(outline));
             // Of readings that are about as good, the whole is wanted and not a part.
-            let worth = |candidate: &Candidate| candidate.score * (candidate.outline.cells.area() as f32).powf(0.06);
+            let worth = |candidate: &Candidate| {
+                candidate.score * (candidate.outline.cells.area() as f32).powf(0.06)
+            };
             candidates.extend(judged.max_by(|a, b| worth(a).total_cmp(&worth(b))));
         }
     }
-    let objects = merged(candidates).into_iter().filter_map(|Candidate { outline, score, in_corridor, lifted }| {
-        let mask = outline.drawn(grid, size)?;
-        let extent_m = lifted.as_ref().and_then(|lifted| lifted.extent_m);
-        Some(Object {
-            score,
-            bounds: mask.bounds(),
-            distance_m: lifted.and_then(|lifted| lifted.distance_m),
-            alarm: in_corridor && score >= options.threshold,
-            in_corridor,
-            height_m: extent_m.map(|[height, _]| height),
-            width_m: extent_m.map(|[_, width]| width),
-            id: None,
-            frames_seen: 1,
-            mask,
-        })
-    });
+    let objects = merged(candidates).into_iter().filter_map(
+        |Candidate { outline, score, in_corridor, lifted }| {
+            let mask = outline.drawn(grid, size)?;
+            let extent_m = lifted.as_ref().and_then(|lifted| lifted.extent_m);
+            Some(Object {
+                score,
+                bounds: mask.bounds(),
+                distance_m: lifted.and_then(|lifted| lifted.distance_m),
+                alarm: in_corridor && score >= options.threshold,
+                in_corridor,
+                height_m: extent_m.map(|[height, _]| height),
+                width_m: extent_m.map(|[_, width]| width),
+                id: None,
+                frames_seen: 1,
+                mask,
+            })
+        },
+    );
     let (objects, warnings) = (objects.collect(), Vec::from_iter(ranking.warning(size)));
     let urgency = ranking.evidence.urgency;
     Findings { objects, warnings, maps, urgency }
@@ -85,10 +103,18 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let mut kept = Vec::<Candidate>::new();
     for candidate in candidates {
         let own = &candidate.outline.cells;
-        let is_twin = |other: &&mut Candidate| 2 * own.overlap(&other.outline.cells) > own.area().min(other.outline.cells.area());
+        let is_twin = |other: &&mut Candidate| {
+            2 * own.overlap(&other.outline.cells) > own.area().min(other.outline.cells.area())
+        };
         match kept.iter_mut().find(is_twin) {
-            Some(part) if own.area() > part.outline.cells.area() && candidate.score > 0.8 * part.score => {
-                *part = Candidate { score: part.score, in_corridor: part.in_corridor || candidate.in_corridor, ..candidate };
+            Some(part)
+                if own.area() > part.outline.cells.area() && candidate.score > 0.8 * part.score =>
+            {
+                *part = Candidate {
+                    score: part.score,
+                    in_corridor: part.in_corridor || candidate.in_corridor,
+                    ..candidate
+                };
             }
             Some(_) => {}
             None => kept.push(candidate),
@@ -103,8 +129,9 @@ impl Ranking<'_> {
     fn footing(&self, mask: &Mask) -> f32 {
         let bounds = mask.bounds();
         let top = bounds.y1 - bounds.size()[0].div_ceil(6);
-        let mut shares: Vec<f32> = mask.pixels().filter(|[y, _]| *y >= top).map(|cell| self.maps.corridor[cell]).collect();
-        quantile(&mut shares, 0.7.into()).unwrap_or(0.0)
+        let mut shares: Vec<f32> =
+            mask.pixels().filter(|[y, _]| *y >= top).map(|cell| self.maps.corridor[cell]).collect();
+        quantile(&mut shares, 0.7).unwrap_or(0.0)
     }
 
     fn judge(&self, outline: Outline) -> Option<Candidate> {
@@ -114,17 +141,28 @@ impl Ranking<'_> {
         let lifted = self.ground.as_ref().map(|ground| ground.lift(mask, self.maps, in_corridor));
         let inside = mean(mask.pixels().map(|cell| strength[cell]));
         let around = bounds.grown(6 + bounds.area().isqrt() / 4, grid);
-        let outside = mean(around.pixels().filter(|&cell| !mask.contains(cell)).map(|cell| strength[cell]));
-        let contrast = (inside - 0.4 * outside).max(0.0);
+        let outside =
+            mean(around.pixels().filter(|&cell| !mask.contains(cell)).map(|cell| strength[cell]));
+        let contrast = (1.5 * inside - 0.6 * outside).clamp(0.0, 1.0);
         // A speck is less sure, since it is smaller than a token of even the closest view.
         let side = (mask.area() as f32).sqrt() * self.cell_px.min(3.0);
-        let sureness = side / (side + 6.0) * (1.0 - 0.5 * (1.0 - outline.quality));
-        let score = (1.5 * contrast).min(1.0) * sureness * (1.0 - 0.5 * (1.0 - footing));
-        let is_beyond_limits = lifted.as_ref().is_some_and(|Lifted { extent, extent_m, distance_m }| {
-            let is_large = extent_m.map_or(extent[0].max(extent[1]) > LARGEST, |[height, width]| height.max(width) > self.options.max_size_m);
-            is_large || distance_m.is_some_and(|distance| distance > self.options.max_distance_m)
-        });
-        (!is_beyond_limits && score >= 0.08).then_some(Candidate { outline, score, in_corridor, lifted })
+        let sureness = side / (side + 6.0) * (1.0 + outline.quality) / 2.0;
+        let score = contrast * sureness * (1.0 + footing) / 2.0;
+        let is_beyond_limits =
+            lifted.as_ref().is_some_and(|Lifted { extent, extent_m, distance_m }| {
+                let is_large = extent_m
+                    .map_or(extent[0].max(extent[1]) > LARGEST, |[height, width]| {
+                        height.max(width) > self.options.max_size_m
+                    });
+                is_large
+                    || distance_m.is_some_and(|distance| distance > self.options.max_distance_m)
+            });
+        (!is_beyond_limits && score >= LEAST_SCORE).then_some(Candidate {
+            outline,
+            score,
+            in_corridor,
+            lifted,
+        })
     }
 
     fn warning(&self, size: [usize; 2]) -> Option<Warning> {
@@ -132,8 +170,12 @@ impl Ranking<'_> {
         let wants_scale = camera.height_m.or(camera.gauge_m).is_some();
         let text = match &self.ground {
             None => "no track or road was found ahead, so the lack of an alarm means nothing",
-            Some(ground) if wants_scale && !ground.has_scale() => "no rails were found to measure the gauge on, so distances are unknown",
-            Some(_) if wants_scale && camera.lens(size, size).is_none() => "distances need the camera's focal length or field of view too",
+            Some(ground) if wants_scale && !ground.has_scale() => {
+                "no rails were found to measure the gauge on, so distances are unknown"
+            }
+            Some(_) if wants_scale && camera.lens(size, size).is_none() => {
+                "distances need the camera's focal length or field of view too"
+            }
             Some(_) => return None,
         };
         Some(Warning(text.into()))

@@ -19,10 +19,12 @@ pub fn rarity(tokens: Tensor<4>, free: &Array2<f32>) -> Array2<f32> {
     let (tokens, free) = (tokens.flatten::<2>(0, 2), resized(free.view(), [rows, columns]));
     let units = tokens.clone() / (tokens.square().sum_dim(1).sqrt() + 1e-6);
     let cosines = values(&units.clone().matmul(units.transpose()));
-    let known: Vec<_> = Bounds::whole([rows, columns]).pixels().filter(|&token| free[token] > 0.5).collect();
+    let known: Vec<_> =
+        Bounds::whole([rows, columns]).pixels().filter(|&token| free[token] > 0.5).collect();
     Array2::from_shape_fn((rows, columns), |(y, x)| {
         let own = &cosines[(y * columns + x) * rows * columns..];
-        let apart = known.iter().filter(|other| other[0].abs_diff(y).max(other[1].abs_diff(x)) >= APART);
+        let apart =
+            known.iter().filter(|other| other[0].abs_diff(y).max(other[1].abs_diff(x)) >= APART);
         let mut matches: Vec<f32> = apart.map(|[y, x]| own[y * columns + x]).collect();
         if matches.len() <= MATCHES {
             return 0.0;

@@ -19,7 +19,8 @@ pub fn relief(log_depth: ArrayView2<f32>) -> Array2<f32> {
         let row = row.to_vec();
         let furthest = |side: &[f32]| side.iter().copied().fold(f32::MIN, f32::max);
         for x in 0..columns {
-            let (left, right) = (&row[x.saturating_sub(reach)..=x], &row[x..columns.min(x + reach + 1)]);
+            let (left, right) =
+                (&row[x.saturating_sub(reach)..=x], &row[x..columns.min(x + reach + 1)]);
             let dip = furthest(left).min(furthest(right)) - row[x];
             relief[x] = dip / (dip + HALF);
         }

@@ -25,12 +25,26 @@ impl Projection {
         let text = read_text(path)?;
         let matrix = |name: &str, columns: usize| {
             let mut lines = text.lines().filter_map(|line| line.split_once(':'));
-            let (_, numbers) = lines.find(|(key, _)| key.trim().eq_ignore_ascii_case(name)).unwrap_or_default();
-            let numbers: Vec<f64> = numbers.split_whitespace().map(str::parse).collect::<std::result::Result<_, _>>().unwrap_or_default();
+            let (_, numbers) =
+                lines.find(|(key, _)| key.trim().eq_ignore_ascii_case(name)).unwrap_or_default();
+            let numbers: Vec<f64> = numbers
+                .split_whitespace()
+                .map(str::parse)
+                .collect::<std::result::Result<_, _>>()
+                .unwrap_or_default();
             if numbers.len() != 3 * columns {
-                return Err(Error::file(path, format_args!("there is no line {name} of {} numbers", 3 * columns)));
+                return Err(Error::file(
+                    path,
+                    format_args!("there is no line {name} of {} numbers", 3 * columns),
+                ));
             }
-            let entry = |row, column| if row < 3 && column < columns { numbers[row * columns + column] } else { f64::from(row == column) };
+            let entry = |row, column| {
+                if row < 3 && column < columns {
+                    numbers[row * columns + column]
+                } else {
+                    f64::from(row == column)
+                }
+            };
             Ok(Matrix4::from_fn(entry))
         };
         let whole = matrix("P2", 4)? * matrix("R0_rect", 3)? * matrix("Tr_velo_to_cam", 4)?;
@@ -54,17 +68,33 @@ pub struct Pair {
 pub fn pairs(path: &Path, sensor: Option<&str>) -> Result<Vec<Pair>> {
     if path.join("velodyne").is_dir() {
         let pair = |image: PathBuf| {
-            let beside = |folder, extension| path.join(folder).join(image.file_name().unwrap_or_default()).with_extension(extension);
-            Ok(Pair { cloud: beside("velodyne", "bin"), projection: Projection::of_kitti(&beside("calib", "txt"))?, image })
+            let beside = |folder, extension| {
+                path.join(folder)
+                    .join(image.file_name().unwrap_or_default())
+                    .with_extension(extension)
+            };
+            Ok(Pair {
+                cloud: beside("velodyne", "bin"),
+                projection: Projection::of_kitti(&beside("calib", "txt"))?,
+                image,
+            })
         };
         return pictures_in(&path.join("image_2"))?.into_iter().map(pair).collect();
     }
     let Source::Osdar(sequence) = Source::open(path, sensor)? else {
-        return Err(Error::file(path, "this is neither an OSDaR23 sequence nor a KITTI folder with velodyne/"));
+        return Err(Error::file(
+            path,
+            "this is neither an OSDaR23 sequence nor a KITTI folder with velodyne/",
+        ));
     };
     let projection = sequence.projection;
-    let pairs = sequence.frames.into_iter().filter_map(|frame| Some(Pair { image: frame.image, cloud: frame.cloud?, projection }));
-    Some(pairs.collect::<Vec<_>>()).filter(|pairs| !pairs.is_empty()).ok_or_else(|| Error::file(path, "no frame has lidar"))
+    let pairs = sequence
+        .frames
+        .into_iter()
+        .filter_map(|frame| Some(Pair { image: frame.image, cloud: frame.cloud?, projection }));
+    Some(pairs.collect::<Vec<_>>())
+        .filter(|pairs| !pairs.is_empty())
+        .ok_or_else(|| Error::file(path, "no frame has lidar"))
 }
 
 /// The x, y and z of each point of a PCD file, or of KITTI's `.bin`.

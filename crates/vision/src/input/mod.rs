@@ -12,7 +12,8 @@ use osdar::Sequence;
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
 const PICTURES: [&str; 5] = ["png", "jpg", "jpeg", "bmp", "webp"];
-const VIDEOS: [&str; 12] = ["mp4", "m4v", "mov", "mkv", "webm", "avi", "mpg", "mpeg", "ts", "mts", "m2ts", "wmv"];
+const VIDEOS: [&str; 12] =
+    ["mp4", "m4v", "mov", "mkv", "webm", "avi", "mpg", "mpeg", "ts", "mts", "m2ts", "wmv"];
 
 /// Where frames come from.
 #[derive(Debug, Clone)]
@@ -45,7 +46,8 @@ impl Source {
         let path = path.as_ref();
         let sequence = |labels: &Path| Sequence::open(labels, sensor).map(Self::Osdar);
         if path.is_dir() {
-            let is_labels = |file: &&PathBuf| file.to_string_lossy().to_lowercase().ends_with("_labels.json");
+            let is_labels =
+                |file: &&PathBuf| file.to_string_lossy().to_lowercase().ends_with("_labels.json");
             match files_in(path, &["json"])?.iter().find(is_labels) {
                 Some(labels) => sequence(labels),
                 None => pictures_in(path).map(Self::Pictures),
@@ -64,7 +66,9 @@ impl Source {
         match self {
             Self::Pictures(files) => files.clone(),
             Self::Video(file) => vec![file.clone()],
-            Self::Osdar(sequence) => sequence.frames.iter().map(|frame| frame.image.clone()).collect(),
+            Self::Osdar(sequence) => {
+                sequence.frames.iter().map(|frame| frame.image.clone()).collect()
+            }
         }
     }
 
@@ -92,7 +96,8 @@ impl Source {
 }
 
 fn ends_in(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
 }
 
 /// In the order of their names, without hidden files.
@@ -102,7 +107,8 @@ fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     entries.sort_by_cached_key(|entry| {
         let name = entry.file_name().to_ascii_lowercase();
-        let runs = name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        let runs =
+            name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         let padded = runs.map(|run| match run[0].is_ascii_digit() {
             true => [&vec![b'0'; 30usize.saturating_sub(run.len())], run].concat(),
             false => run.to_vec(),
@@ -119,7 +125,8 @@ pub(crate) fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let text = echolith_core::input::read_text(path, MAX_TEXT_BYTES).map_err(|cause| Error::file(path, cause))?;
+    let text = echolith_core::input::read_text(path, MAX_TEXT_BYTES)
+        .map_err(|cause| Error::file(path, cause))?;
     text.ok_or_else(|| Error::file(path, "is larger than 1 GB"))
 }
 

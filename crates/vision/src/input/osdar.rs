@@ -47,23 +47,39 @@ fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 impl Sequence {
     /// Reads a `*_labels.json`, for the camera `sensor` or else `rgb_center`.
     pub fn open(labels: &Path, sensor: Option<&str>) -> Result<Self> {
-        let (file, sensor): (Value, _) = (super::read_json(labels)?, sensor.unwrap_or("rgb_center"));
-        let all = file.get("openlabel").ok_or_else(|| Error::file(labels, "this is not an OpenLABEL file"))?;
+        let (file, sensor): (Value, _) =
+            (super::read_json(labels)?, sensor.unwrap_or("rgb_center"));
+        let all = file
+            .get("openlabel")
+            .ok_or_else(|| Error::file(labels, "this is not an OpenLABEL file"))?;
         let cameras = entries(&all["streams"]).filter(|(_, stream)| stream["type"] == "camera");
         let cameras: Vec<&str> = cameras.map(|(name, _)| name.as_str()).collect();
         if !cameras.contains(&sensor) {
-            return Err(Error::file(labels, format_args!("there is no camera {sensor}, only: {}", cameras.join(", "))));
+            return Err(Error::file(
+                labels,
+                format_args!("there is no camera {sensor}, only: {}", cameras.join(", ")),
+            ));
         }
         let lacks = |what: &str| Error::file(labels, format_args!("{sensor} has no valid {what}"));
         let pinhole = &all["streams"][sensor]["stream_properties"]["intrinsics_pinhole"];
-        let [fx, _, cx, _, _, fy, cy, ..] = numbers::<12>(&pinhole["camera_matrix"]).ok_or_else(|| lacks("camera_matrix"))?;
+        let [fx, _, cx, _, _, fy, cy, ..] =
+            numbers::<12>(&pinhole["camera_matrix"]).ok_or_else(|| lacks("camera_matrix"))?;
         let pose = &all["coordinate_systems"][sensor]["pose_wrt_parent"];
         let translation = numbers::<3>(&pose["translation"]).ok_or_else(|| lacks("translation"))?;
-        let turn = numbers::<4>(&pose["quaternion"]).and_then(|xyzw| UnitQuaternion::try_new(Quaternion::from(xyzw), 1e-6));
-        let pose = Isometry3::from_parts(Translation3::from(translation), turn.ok_or_else(|| lacks("quaternion"))?);
+        let turn = numbers::<4>(&pose["quaternion"])
+            .and_then(|xyzw| UnitQuaternion::try_new(Quaternion::from(xyzw), 1e-6));
+        let pose = Isometry3::from_parts(
+            Translation3::from(translation),
+            turn.ok_or_else(|| lacks("quaternion"))?,
+        );
         // The camera's own x is ahead, its y to the left and its z up.
         let lens = Matrix3::new(cx, -fx, 0.0, cy, 0.0, -fy, 1.0, 0.0, 0.0);
-        let camera = Camera { focal_px: Some(fy), centre_px: Some([cx, cy]), height_m: Some(translation[2]), ..Camera::default() };
+        let camera = Camera {
+            focal_px: Some(fy),
+            centre_px: Some([cx, cy]),
+            height_m: Some(translation[2]),
+            ..Camera::default()
+        };
         camera.check().map_err(|cause| Error::file(labels, cause))?;
 
         let mut frames = BTreeMap::new();
@@ -78,10 +94,14 @@ impl Sequence {
             for (id, object) in entries(&frame["objects"]) {
                 let shapes = object["object_data"]["bbox"].as_array().into_iter().flatten();
                 for shape in shapes.filter(|shape| shape["coordinate_system"] == sensor) {
-                    let [x, y, width, height] = numbers(&shape["val"]).ok_or_else(|| lacks("bbox"))?;
-                    let edges = [x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0];
+                    let [x, y, width, height] =
+                        numbers(&shape["val"]).ok_or_else(|| lacks("bbox"))?;
+                    let edges =
+                        [x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0];
                     let [x0, y0, x1, y1] = edges.map(|edge| usize::from(edge.round() as u16));
-                    let class = all["objects"][id]["type"].as_str().ok_or_else(|| lacks("class for a bbox"))?;
+                    let class = all["objects"][id]["type"]
+                        .as_str()
+                        .ok_or_else(|| lacks("class for a bbox"))?;
                     boxes.push((class.into(), Bounds { x0, y0, x1, y1 }));
                 }
             }

@@ -23,7 +23,12 @@ pub struct Frames {
 impl Frames {
     pub fn open(path: &Path, every: usize) -> Result<Self> {
         path.metadata().map_err(|cause| Error::file(path, cause))?;
-        let failed = |cause| Error::file(path, format_args!("video needs the program ffmpeg, which did not start: {cause}"));
+        let failed = |cause| {
+            Error::file(
+                path,
+                format_args!("video needs the program ffmpeg, which did not start: {cause}"),
+            )
+        };
         let complaints = tempfile::tempfile().map_err(failed)?;
         // Neither the name nor the contents may send ffmpeg to the network.
         let mut input = OsString::from("file:");
@@ -48,7 +53,9 @@ impl Frames {
         BufReader::new(&self.complaints).take(300).read_until(b'\n', &mut said)?;
         match status.success() && said.is_empty() && self.count > 0 {
             true => Ok(()),
-            false => Err(io::Error::other(format!("ffmpeg: {}", String::from_utf8_lossy(&said).trim()))),
+            false => {
+                Err(io::Error::other(format!("ffmpeg: {}", String::from_utf8_lossy(&said).trim())))
+            }
         }
     }
 
@@ -85,7 +92,10 @@ impl Iterator for Frames {
 
     fn next(&mut self) -> Option<Self::Item> {
         let frame = self.advance().map_err(|cause| {
-            Error::file(&self.path, format_args!("the video fails, with {} frames read: {cause}", self.count))
+            Error::file(
+                &self.path,
+                format_args!("the video fails, with {} frames read: {cause}", self.count),
+            )
         });
         frame.transpose()
     }

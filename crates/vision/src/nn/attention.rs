@@ -31,7 +31,12 @@ impl<'a> Rows<'a> {
 }
 
 /// Each argument is `[group, token, channel]`. Groups do not see each other.
-pub fn attend(queries: &Tensor<3>, keys: &Tensor<3>, contents: &Tensor<3>, heads: usize) -> Tensor<3> {
+pub fn attend(
+    queries: &Tensor<3>,
+    keys: &Tensor<3>,
+    contents: &Tensor<3>,
+    heads: usize,
+) -> Tensor<3> {
     let parts = [queries, keys, contents].map(|part| (values(part), part.dims()));
     let rows = parts.each_ref().map(|(values, shape)| Rows::part(values, *shape, 0, 1));
     run(rows, queries.dims()[0], heads)
@@ -64,7 +69,12 @@ fn run(rows: [Rows; 3], groups: usize, heads: usize) -> Tensor<3> {
     tensor(joined, [groups, count, width])
 }
 
-fn one_head([queries, keys, contents]: [Rows; 3], group: usize, first: usize, size: usize) -> Vec<f32> {
+fn one_head(
+    [queries, keys, contents]: [Rows; 3],
+    group: usize,
+    first: usize,
+    size: usize,
+) -> Vec<f32> {
     let (count, scale, level) = (keys.count, (size as f32).sqrt().recip(), Level::new());
     let (mut across, mut own) = (vec![0.0; size * count], Vec::with_capacity(size * count));
     for token in 0..count {
@@ -87,7 +97,8 @@ fn one_head([queries, keys, contents]: [Rows; 3], group: usize, first: usize, si
             totals.push(reduce(row, 0.0, |a, b| a + b));
         });
         let lines = Vec::from_iter((0..starts.len()).map(|line| line * count));
-        for (sums, total) in product(&scores, &lines, &tokens, &own).chunks_exact(size).zip(totals) {
+        for (sums, total) in product(&scores, &lines, &tokens, &own).chunks_exact(size).zip(totals)
+        {
             result.extend(sums.iter().map(|sum| sum / total));
         }
     }

@@ -24,8 +24,12 @@ pub struct Scope<'a> {
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let mut store = SafetensorsStore::from_file(path);
-        let unreadable = |cause| Error::file(path, format_args!("cannot read the weights: {cause}"));
-        Ok(Self { path: path.into(), tensors: store.get_all_tensors().map_err(unreadable)?.clone() })
+        let unreadable =
+            |cause| Error::file(path, format_args!("cannot read the weights: {cause}"));
+        Ok(Self {
+            path: path.into(),
+            tensors: store.get_all_tensors().map_err(unreadable)?.clone(),
+        })
     }
 
     pub fn root(&self) -> Scope<'_> {

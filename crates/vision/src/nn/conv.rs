@@ -44,7 +44,8 @@ impl Conv {
 
     /// From PyTorch's `Conv2d`, which may have no bias.
     pub fn load(scope: &Scope, kernel: usize, inputs: usize, outputs: usize) -> Result<Self> {
-        let weights = scope.tensor("weight", [outputs, inputs, kernel, kernel])?.permute([2, 3, 1, 0]);
+        let weights =
+            scope.tensor("weight", [outputs, inputs, kernel, kernel])?.permute([2, 3, 1, 0]);
         let bias = match scope.has("bias") {
             true => scope.tensor("bias", [outputs])?,
             false => tensor(vec![0.0; outputs], [outputs]),

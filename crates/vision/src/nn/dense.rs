@@ -44,15 +44,22 @@ fn each_token<const D: usize>(x: Tensor<D>, change: impl Fn(&mut [f32]) + Sync) 
 #[inline(always)]
 fn gelu_of(x: f32) -> f32 {
     let t = 1.0 / (1.0 + 0.231_641_9 * x.abs());
-    let series = 0.254_829_6 + t * (-0.284_496_74 + t * (1.421_413_7 + t * (-1.453_152 + t * 1.061_405_4)));
+    let series =
+        0.254_829_6 + t * (-0.284_496_74 + t * (1.421_413_7 + t * (-1.453_152 + t * 1.061_405_4)));
     let tail = 0.5 * t * series * exp(-0.5 * x * x);
     x * if x > 0.0 { 1.0 - tail } else { tail }
 }
 
 pub fn gelu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
-    each_token(x, #[inline(always)] |token| for value in token {
-        *value = gelu_of(*value);
-    })
+    each_token(
+        x,
+        #[inline(always)]
+        |token| {
+            for value in token {
+                *value = gelu_of(*value);
+            }
+        },
+    )
 }
 
 pub struct Linear {
@@ -96,9 +103,15 @@ impl Linear {
         let tokens = x.shape().num_elements() / inputs;
         shape[D - 1] = outputs;
         let (sums, bias) = (x.reshape([tokens, inputs]).matmul(self.weights.clone()), &*self.bias);
-        each_token(sums.reshape(shape), #[inline(always)] |token| for (sum, bias) in token.iter_mut().zip(bias) {
-            *sum += bias;
-        })
+        each_token(
+            sums.reshape(shape),
+            #[inline(always)]
+            |token| {
+                for (sum, bias) in token.iter_mut().zip(bias) {
+                    *sum += bias;
+                }
+            },
+        )
     }
 }
 
@@ -117,21 +130,25 @@ impl Norm {
 
     pub fn forward<const D: usize>(&self, x: Tensor<D>) -> Tensor<D> {
         let (scale, shift, width) = (&*self.scale, &*self.shift, self.scale.len() as f32);
-        each_token(x, #[inline(always)] |token| {
-            let mean = reduce(token, 0.0, |a, b| a + b) / width;
-            let (runs, rest) = token.as_chunks::<16>();
-            let mut squares = [0.0; 16];
-            for run in runs {
-                for lane in 0..16 {
-                    squares[lane] += (run[lane] - mean).powi(2);
+        each_token(
+            x,
+            #[inline(always)]
+            |token| {
+                let mean = reduce(token, 0.0, |a, b| a + b) / width;
+                let (runs, rest) = token.as_chunks::<16>();
+                let mut squares = [0.0; 16];
+                for run in runs {
+                    for lane in 0..16 {
+                        squares[lane] += (run[lane] - mean).powi(2);
+                    }
                 }
-            }
-            let rest: f32 = rest.iter().map(|value| (value - mean).powi(2)).sum();
-            let variance = (reduce(&squares, 0.0, |a, b| a + b) + rest) / width;
-            let precision = (variance + self.epsilon).sqrt().recip();
-            for ((value, scale), shift) in token.iter_mut().zip(scale).zip(shift) {
-                *value = (*value - mean) * precision * scale + shift;
-            }
-        })
+                let rest: f32 = rest.iter().map(|value| (value - mean).powi(2)).sum();
+                let variance = (reduce(&squares, 0.0, |a, b| a + b) + rest) / width;
+                let precision = (variance + self.epsilon).sqrt().recip();
+                for ((value, scale), shift) in token.iter_mut().zip(scale).zip(shift) {
+                    *value = (*value - mean) * precision * scale + shift;
+                }
+            },
+        )
     }
 }

@@ -40,7 +40,11 @@ pub fn tensor<const D: usize>(values: Vec<f32>, shape: [usize; D]) -> Tensor<D> 
 }
 
 /// A tensor on a device that may record gradients.
-pub fn tensor_on<const D: usize>(device: &Device, values: Vec<f32>, shape: [usize; D]) -> Tensor<D> {
+pub fn tensor_on<const D: usize>(
+    device: &Device,
+    values: Vec<f32>,
+    shape: [usize; D],
+) -> Tensor<D> {
     Tensor::from_data(TensorData::new(values, Shape::from(shape)), device)
 }
 

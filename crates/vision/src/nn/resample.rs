@@ -66,6 +66,9 @@ impl Resampler {
 
     pub fn apply(&self, values: &[f32]) -> Vec<f32> {
         let ([rows, columns], [down, across]) = (self.from, &self.taps);
+        if down.is_empty() || across.is_empty() {
+            return vec![];
+        }
         // The pass along the rows is the slower, so it gets the fewer rows.
         if down.len() < rows {
             let shrunk = along(values, down, rows, columns * self.channels);

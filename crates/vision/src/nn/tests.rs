@@ -30,7 +30,8 @@ fn assert_same_map(ours: impl Fn(Tensor<4>) -> Tensor<4>, theirs: impl Fn(Tensor
         let gradients = (y.clone() * random(&device, y.dims())).sum().backward();
         (y.inner(), x.grad(&gradients).unwrap())
     };
-    let (ours, theirs) = (run(&ours), run(&|x| theirs(x.permute([0, 3, 1, 2])).permute([0, 2, 3, 1])));
+    let (ours, theirs) =
+        (run(&ours), run(&|x| theirs(x.permute([0, 3, 1, 2])).permute([0, 2, 3, 1])));
     assert_near(ours.0, theirs.0);
     assert_near(ours.1, theirs.1);
 }
@@ -39,8 +40,8 @@ fn assert_same_map(ours: impl Fn(Tensor<4>) -> Tensor<4>, theirs: impl Fn(Tensor
 fn attention_and_gelu_are_burns() {
     let device = Device::flex();
     let joined = random(&device, [2, 211, 72]);
-    let [q, k, v] =
-        [0, 24, 48].map(|at| joined.clone().narrow(2, at, 24).reshape([2, 211, 3, 8]).swap_dims(1, 2));
+    let [q, k, v] = [0, 24, 48]
+        .map(|at| joined.clone().narrow(2, at, 24).reshape([2, 211, 3, 8]).swap_dims(1, 2));
     let plain = softmax(q.matmul(k.transpose()) / 8f32.sqrt(), 3).matmul(v);
     assert_near(self_attend(&joined, None, 3), plain.swap_dims(1, 2).reshape([2, 211, 24]));
     assert_near(gelu(joined.clone() * 6.0), activation::gelu(joined * 6.0));
@@ -54,7 +55,9 @@ fn resizing_and_its_gradient_are_burns() {
         (Filter::Cubic, InterpolateMode::Bicubic, false),
     ] {
         let options = || {
-            InterpolateOptions::new(mode.clone()).with_align_corners(is_aligned).with_output_size([11, 16])
+            InterpolateOptions::new(mode.clone())
+                .with_align_corners(is_aligned)
+                .with_output_size([11, 16])
         };
         assert_same_map(|x| resize(x, filter, [11, 16]), |x| interpolate(x, options()));
     }

@@ -39,7 +39,8 @@ impl Dice {
     /// A colour near one of these.
     pub fn tint(&mut self, colours: &[[f32; 3]]) -> Vector {
         let level = self.scale(0.75, 1.3);
-        Vector::from(self.one_of(colours)).map(|part| (part * level * self.within(0.94, 1.06)).min(1.0))
+        Vector::from(self.one_of(colours))
+            .map(|part| (part * level * self.within(0.94, 1.06)).min(1.0))
     }
 
     /// The colour of something made: as often vivid as dull.
@@ -51,7 +52,9 @@ impl Dice {
 
 /// From 0 to 1, for a point of the lattice.
 pub fn hash(x: i32, y: i32, z: i32) -> f32 {
-    let mixed = (x as u32).wrapping_mul(0x8da6_b343) ^ (y as u32).wrapping_mul(0xd816_3841) ^ (z as u32).wrapping_mul(0xcb1a_b31f);
+    let mixed = (x as u32).wrapping_mul(0x8da6_b343)
+        ^ (y as u32).wrapping_mul(0xd816_3841)
+        ^ (z as u32).wrapping_mul(0xcb1a_b31f);
     let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d);
     ((mixed ^ (mixed >> 13)).wrapping_mul(0x297a_2d39) >> 8) as f32 / 16_777_216.0
 }
@@ -71,7 +74,8 @@ pub fn noise(point: Vector) -> f32 {
     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
     let line = |y, z| mix(hash(corner.x, y, z), hash(corner.x + 1, y, z), u);
     let plane = |y| mix(line(y, corner.z), line(y, corner.z + 1), w);
-    2.0 * if v == 0.0 { plane(corner.y) } else { mix(plane(corner.y), plane(corner.y + 1), v) } - 1.0
+    2.0 * if v == 0.0 { plane(corner.y) } else { mix(plane(corner.y), plane(corner.y + 1), v) }
+        - 1.0
 }
 
 /// How much shows of a detail of this `size` in a pixel that is `blur` wide.
@@ -85,7 +89,8 @@ pub fn rough(point: Vector, size: f32, octaves: usize, blur: f32) -> f32 {
     for _ in 0..octaves {
         let shown = visible(size, blur);
         if shown > 0.0 {
-            let turned = Vector::new(0.8 * point.x + 0.6 * point.z, point.y, 0.8 * point.z - 0.6 * point.x);
+            let turned =
+                Vector::new(0.8 * point.x + 0.6 * point.z, point.y, 0.8 * point.z - 0.6 * point.x);
             sum += weight * shown * noise(turned / size);
         }
         (size, weight) = (size / 2.9, weight * 0.85);

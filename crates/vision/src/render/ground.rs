@@ -74,15 +74,20 @@ impl Ground {
                 && point.z - period * cell(point.z / period) as f32 <= dash
                 && wander > 1.2 * strip.worn - 0.6 - f32::from(strip.worn == 0.0)
         };
-        let material = self.strips.iter().rev().find(holds).map_or(&self.base, |strip| &strip.material);
+        let material =
+            self.strips.iter().rev().find(holds).map_or(&self.base, |strip| &strip.material);
         let colour = material.colour(point, [across, point.z], blur);
         if self.wear == 0.0 || across.abs() > self.half_width {
             return colour;
         }
         let streak = noise(Vector::new(across / 0.6, 0.0, point.z / 25.0));
-        let is_crack = (noise(Vector::new(across / 2.0, 0.0, point.z / 6.0)) + 0.12 * wander).abs() < 0.008;
+        let is_crack =
+            (noise(Vector::new(across / 2.0, 0.0, point.z / 6.0)) + 0.12 * wander).abs() < 0.008;
         let repair = hash(cell(across / 1.3 + 0.3), cell(point.z / 3.1), (self.wear * 1e4) as i32);
         let repair = if repair < 0.07 { (repair - 0.04) * 8.0 } else { 0.0 };
-        colour * (1.0 + self.wear * (0.12 * streak + repair - 0.5 * f32::from(is_crack) * visible(0.05, blur)))
+        colour
+            * (1.0
+                + self.wear
+                    * (0.12 * streak + repair - 0.5 * f32::from(is_crack) * visible(0.05, blur)))
     }
 }

@@ -32,7 +32,11 @@ impl Light {
         Self {
             sun: Vector::new(dice.about(1.0), dice.within(0.5, 1.4), dice.about(1.0)).normalize(),
             direct: if is_sunny { dice.within(0.3, 0.65) } else { 0.0 },
-            zenith: dice.tint(if is_sunny { &[[0.35, 0.55, 0.9], [0.6, 0.75, 0.95]] } else { &[[0.85, 0.87, 0.92]] }),
+            zenith: dice.tint(if is_sunny {
+                &[[0.35, 0.55, 0.9], [0.6, 0.75, 0.95]]
+            } else {
+                &[[0.85, 0.87, 0.92]]
+            }),
             haze: dice.tint(&[[0.85, 0.89, 0.94], [0.95, 0.95, 0.95]]),
             sight_m: dice.scale(500.0, 6000.0),
             clouds: dice.about(0.5),
@@ -48,7 +52,14 @@ impl Light {
         [cell(foot.x + CELLS[0] as f32 / 2.0), cell(foot.z)]
     }
 
-    pub fn colour(&self, view: &View, pixel: [usize; 2], hit: &Hit, ground: &Ground, shadows: &Shadows) -> Vector {
+    pub fn colour(
+        &self,
+        view: &View,
+        pixel: [usize; 2],
+        hit: &Hit,
+        ground: &Ground,
+        shadows: &Shadows,
+    ) -> Vector {
         let ray = view.ray(pixel);
         if hit.depth.is_infinite() {
             let overhead = Vector::new(ray.x, 0.0, ray.z) / (ray.y + 0.15);
@@ -63,11 +74,15 @@ impl Light {
             Some(solid) if normal.y > 0.8 => solid.material.colour(point, [point.x, point.z], blur),
             Some(solid) => solid.material.colour(point, [point.x + point.z, point.y], blur),
         };
-        let (mut facing, mut open) = (normal.dot(&self.sun).max(0.0) / self.sun.y, 0.75 + 0.25 * normal.y);
+        let (mut facing, mut open) =
+            (normal.dot(&self.sun).max(0.0) / self.sun.y, 0.75 + 0.25 * normal.y);
         let [x, z] = self.cell_under(point);
         if facing > 0.0 && (0..CELLS[0]).contains(&x) && (0..CELLS[1]).contains(&z) {
             let start = point + normal * 0.02;
-            if shadows.0[(z * CELLS[0] + x) as usize].iter().any(|solid| solid.meet(start, self.sun).is_some()) {
+            if shadows.0[(z * CELLS[0] + x) as usize]
+                .iter()
+                .any(|solid| solid.meet(start, self.sun).is_some())
+            {
                 (facing, open) = (0.0, open * 0.85);
             }
         }
@@ -96,7 +111,8 @@ impl<'a> Shadows<'a> {
             let feet = solid.corners().map(|corner| light.cell_under(corner));
             let [across, along] = [0, 1].map(|axis| {
                 let places = feet.iter().map(|foot| foot[axis]);
-                places.clone().fold(i32::MAX, i32::min).max(0)..=places.fold(i32::MIN, i32::max).min(CELLS[axis] - 1)
+                places.clone().fold(i32::MAX, i32::min).max(0)
+                    ..=places.fold(i32::MIN, i32::max).min(CELLS[axis] - 1)
             });
             for z in along {
                 across.clone().for_each(|x| cells[(z * CELLS[0] + x) as usize].push(solid));

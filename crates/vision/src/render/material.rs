@@ -24,19 +24,37 @@ pub struct Material {
     pub roughness: f32,
 }
 
-const GREYS: [[f32; 3]; 4] = [[0.5, 0.5, 0.5], [0.36, 0.37, 0.39], [0.62, 0.6, 0.58], [0.55, 0.52, 0.47]];
-const EARTHS: [[f32; 3]; 4] = [[0.45, 0.36, 0.27], [0.68, 0.58, 0.45], [0.52, 0.46, 0.41], [0.6, 0.5, 0.46]];
-const GREENS: [[f32; 3]; 5] =
-    [[0.3, 0.45, 0.16], [0.42, 0.56, 0.2], [0.2, 0.32, 0.15], [0.45, 0.47, 0.25], [0.33, 0.42, 0.24]];
+const GREYS: [[f32; 3]; 4] =
+    [[0.5, 0.5, 0.5], [0.36, 0.37, 0.39], [0.62, 0.6, 0.58], [0.55, 0.52, 0.47]];
+const EARTHS: [[f32; 3]; 4] =
+    [[0.45, 0.36, 0.27], [0.68, 0.58, 0.45], [0.52, 0.46, 0.41], [0.6, 0.5, 0.46]];
+const GREENS: [[f32; 3]; 5] = [
+    [0.3, 0.45, 0.16],
+    [0.42, 0.56, 0.2],
+    [0.2, 0.32, 0.15],
+    [0.45, 0.47, 0.25],
+    [0.33, 0.42, 0.24],
+];
 
 impl Material {
     pub fn plain(colour: Vector, roughness: f32) -> Self {
         Self { colours: [colour; 2], pattern: Pattern::Mottled, size: 0.3, roughness }
     }
 
-    fn of(dice: &mut Dice, palettes: [&[[f32; 3]]; 2], pattern: Pattern, size: f32, roughness: f32) -> Self {
+    fn of(
+        dice: &mut Dice,
+        palettes: [&[[f32; 3]]; 2],
+        pattern: Pattern,
+        size: f32,
+        roughness: f32,
+    ) -> Self {
         let colours = palettes.map(|palette| dice.tint(palette));
-        Self { colours, pattern, size: size * dice.scale(0.6, 1.7), roughness: roughness * dice.scale(0.6, 1.5) }
+        Self {
+            colours,
+            pattern,
+            size: size * dice.scale(0.6, 1.7),
+            roughness: roughness * dice.scale(0.6, 1.5),
+        }
     }
 
     pub fn asphalt(dice: &mut Dice) -> Self {
@@ -71,7 +89,8 @@ impl Material {
     }
 
     pub fn wall(dice: &mut Dice) -> Self {
-        let (pattern, size) = dice.one_of(&[(Pattern::Blocks, 0.3), (Pattern::Planks, 0.2), (Pattern::Mottled, 1.0)]);
+        let (pattern, size) =
+            dice.one_of(&[(Pattern::Blocks, 0.3), (Pattern::Planks, 0.2), (Pattern::Mottled, 1.0)]);
         let palette = [[0.55, 0.3, 0.22], [0.85, 0.83, 0.78], GREYS[0], EARTHS[0], EARTHS[1]];
         let mut material = Self::of(dice, [&palette; 2], pattern, size, 0.15);
         material.colours[1] = material.colours[0] * dice.within(0.7, 1.1);
@@ -100,8 +119,20 @@ impl Material {
         let within = |value: f32| value - cell(value) as f32;
         let detail = match self.pattern {
             Pattern::Mottled => first.lerp(&second, 0.5 + 0.5 * noise(point / (2.0 * size))),
-            Pattern::Patches => if noise(point / (1.5 * size)) > 0.1 { second } else { first },
-            Pattern::Bands => if within(up / (2.0 * size)) > 0.5 { second } else { first },
+            Pattern::Patches => {
+                if noise(point / (1.5 * size)) > 0.1 {
+                    second
+                } else {
+                    first
+                }
+            }
+            Pattern::Bands => {
+                if within(up / (2.0 * size)) > 0.5 {
+                    second
+                } else {
+                    first
+                }
+            }
             Pattern::Stones | Pattern::Leaves => {
                 let warped = point / size + Vector::repeat(0.7 * noise(point / size));
                 let [x, y, z] = [0, 1, 2].map(|axis| cell(warped[axis]));
@@ -112,15 +143,19 @@ impl Material {
                 plank * if within(along / size) < 0.15 { 0.5 } else { 1.05 }
             }
             Pattern::Blocks => {
-                let (row, across) = (up * 2.0 / size, along / size + 0.5 * cell(up * 2.0 / size) as f32);
+                let (row, across) =
+                    (up * 2.0 / size, along / size + 0.5 * cell(up * 2.0 / size) as f32);
                 let is_joint = within(row) < 0.1 || within(across) < 0.05;
-                first.lerp(&second, hash(cell(across), cell(row), 0)) * if is_joint { 0.7 } else { 1.04 }
+                first.lerp(&second, hash(cell(across), cell(row), 0))
+                    * if is_joint { 0.7 } else { 1.04 }
             }
             Pattern::Windows => {
                 let (across, floor) = (along / size, up / 3.0);
                 let (x, y) = ((within(across) - 0.5).abs(), (within(floor) - 0.55).abs());
                 match x.max(y) {
-                    ..0.24 if x > 0.015 => Vector::new(0.2, 0.23, 0.27) * (0.4 + hash(cell(across), cell(floor), 1)),
+                    ..0.24 if x > 0.015 => {
+                        Vector::new(0.2, 0.23, 0.27) * (0.4 + hash(cell(across), cell(floor), 1))
+                    }
                     ..0.28 => second,
                     _ => first,
                 }
@@ -131,6 +166,7 @@ impl Material {
             Pattern::Leaves => (8.0 * size, 3),
             _ => (size, 5),
         };
-        mean.lerp(&detail, shown) * (1.0 + self.roughness * rough(point, coarsest, octaves, blur)).max(0.1)
+        mean.lerp(&detail, shown)
+            * (1.0 + self.roughness * rough(point, coarsest, octaves, blur)).max(0.1)
     }
 }

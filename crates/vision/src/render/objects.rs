@@ -25,10 +25,24 @@ impl Maker<'_> {
     }
 
     /// The same, turned about x and about z.
-    pub fn tilted(&mut self, shape: Shape, centre: [f32; 3], half: [f32; 3], [x, z]: [f32; 2], material: Material) {
+    pub fn tilted(
+        &mut self,
+        shape: Shape,
+        centre: [f32; 3],
+        half: [f32; 3],
+        [x, z]: [f32; 2],
+        material: Material,
+    ) {
         let centre = self.foot + self.turn * Vector::from(centre) * self.scale;
         let turn = self.turn * Rotation3::from_euler_angles(x, 0.0, z);
-        self.solids.push(Solid::new(shape, centre, Vector::from(half) * self.scale, turn, material, self.role));
+        self.solids.push(Solid::new(
+            shape,
+            centre,
+            Vector::from(half) * self.scale,
+            turn,
+            material,
+            self.role,
+        ));
     }
 
     fn coat(&mut self) -> Material {
@@ -39,8 +53,12 @@ impl Maker<'_> {
     pub fn anything(&mut self) {
         let kinds: &[fn(&mut Self)] = match self.scale {
             ..0.7 => &[Self::lump, Self::lump, Self::heap, Self::heap, Self::cone, Self::animal],
-            ..1.4 => &[Self::lump, Self::heap, Self::cone, Self::animal, Self::animal, Self::person],
-            _ => &[Self::person, Self::person, Self::animal, Self::animal, Self::vehicle, Self::heap],
+            ..1.4 => {
+                &[Self::lump, Self::heap, Self::cone, Self::animal, Self::animal, Self::person]
+            }
+            _ => {
+                &[Self::person, Self::person, Self::animal, Self::animal, Self::vehicle, Self::heap]
+            }
         };
         self.dice.one_of(kinds)(self);
     }
@@ -51,9 +69,26 @@ impl Maker<'_> {
         let hair = Material::plain(self.dice.tint(&[[0.15, 0.1, 0.08], [0.4, 0.3, 0.2]]), 0.2);
         for side in [-1.0, 1.0] {
             let swing = side * stride;
-            self.tilted(Shape::Cone(1.5), [0.055 * side, 0.25, -0.25 * swing], [0.035, 0.26, 0.038], [swing, 0.0], trousers);
-            self.part(Shape::Ball, [0.055 * side, 0.02, 0.02 - 0.5 * swing], [0.035, 0.03, 0.07], hair);
-            self.tilted(Shape::Ball, [0.135 * side, 0.65, 0.1 * swing], [0.033, 0.18, 0.035], [-swing, 0.15 * side], top);
+            self.tilted(
+                Shape::Cone(1.5),
+                [0.055 * side, 0.25, -0.25 * swing],
+                [0.035, 0.26, 0.038],
+                [swing, 0.0],
+                trousers,
+            );
+            self.part(
+                Shape::Ball,
+                [0.055 * side, 0.02, 0.02 - 0.5 * swing],
+                [0.035, 0.03, 0.07],
+                hair,
+            );
+            self.tilted(
+                Shape::Ball,
+                [0.135 * side, 0.65, 0.1 * swing],
+                [0.033, 0.18, 0.035],
+                [-swing, 0.15 * side],
+                top,
+            );
             self.part(Shape::Ball, [0.16 * side, 0.46, 0.27 * swing], [0.022, 0.035, 0.022], skin);
         }
         self.part(Shape::Cone(1.1), [0.0, 0.63, 0.0], [0.105, 0.16, 0.07], top);
@@ -63,7 +98,8 @@ impl Maker<'_> {
     }
 
     fn animal(&mut self) {
-        let (fur, legs, long) = (self.coat(), self.dice.within(0.2, 0.5), self.dice.within(0.35, 0.6));
+        let (fur, legs, long) =
+            (self.coat(), self.dice.within(0.2, 0.5), self.dice.within(0.35, 0.6));
         let (girth, raised) = (self.dice.within(0.15, 0.25), self.dice.within(-0.25, 0.3));
         let back = legs + 0.7 * girth;
         self.part(Shape::Ball, [0.0, back, 0.0], [0.85 * girth, girth, long], fur);
@@ -71,34 +107,75 @@ impl Maker<'_> {
             self.part(Shape::Ball, [0.0, back + 0.02, end], [0.8 * girth, girth, girth], fur);
             for side in [-0.45 * girth, 0.45 * girth] {
                 let swing = self.dice.about(0.25);
-                self.tilted(Shape::Cone(2.2), [side, back / 2.0, end], [0.028, back / 2.0, 0.03], [swing, 0.0], fur);
+                self.tilted(
+                    Shape::Cone(2.2),
+                    [side, back / 2.0, end],
+                    [0.028, back / 2.0, 0.03],
+                    [swing, 0.0],
+                    fur,
+                );
             }
         }
         let head = back + raised + 0.05;
-        self.tilted(Shape::Ball, [0.0, back + raised / 2.0, long], [0.08, 0.11, 0.24], [-3.0 * raised, 0.0], fur);
+        self.tilted(
+            Shape::Ball,
+            [0.0, back + raised / 2.0, long],
+            [0.08, 0.11, 0.24],
+            [-3.0 * raised, 0.0],
+            fur,
+        );
         self.tilted(Shape::Ball, [0.0, head, long + 0.2], [0.07, 0.08, 0.16], [0.6, 0.0], fur);
         for side in [-1.0, 1.0] {
-            self.tilted(Shape::Ball, [0.07 * side, head + 0.11, long + 0.12], [0.025, 0.06, 0.015], [0.0, -0.5 * side], fur);
+            self.tilted(
+                Shape::Ball,
+                [0.07 * side, head + 0.11, long + 0.12],
+                [0.025, 0.06, 0.015],
+                [0.0, -0.5 * side],
+                fur,
+            );
         }
-        self.tilted(Shape::Ball, [0.0, back - 0.08, -long - 0.05], [0.02, 0.18, 0.025], [0.3, 0.0], fur);
+        self.tilted(
+            Shape::Ball,
+            [0.0, back - 0.08, -long - 0.05],
+            [0.02, 0.18, 0.025],
+            [0.3, 0.0],
+            fur,
+        );
     }
 
     pub fn vehicle(&mut self) {
         let paint = Material::plain(self.dice.paint(), 0.08);
-        let [glass, tyre, lamp] = [[0.13, 0.16, 0.19], [0.06; 3], [0.75, 0.15, 0.1]].map(|colour| Material::plain(colour.into(), 0.3));
+        let [glass, tyre, lamp] = [[0.13, 0.16, 0.19], [0.06; 3], [0.75, 0.15, 0.1]]
+            .map(|colour| Material::plain(colour.into(), 0.3));
         let (long, cabin) = (self.dice.within(1.1, 1.5), self.dice.within(0.45, 0.9));
         self.part(Shape::Box, [0.0, 0.38, 0.0], [0.55, 0.22, long], paint);
         self.part(Shape::Ball, [0.0, 0.55, 0.0], [0.57, 0.17, long * 1.05], paint);
         self.part(Shape::Box, [0.0, 0.76, -0.1], [0.47, 0.17, cabin * long], glass);
         self.part(Shape::Box, [0.0, 0.95, -0.1], [0.48, 0.03, cabin * long], paint);
-        self.part(Shape::Box, [0.0, 0.36, 0.0], [0.16, 0.04, long + 0.02], Material::plain(Vector::repeat(0.9), 0.3));
+        self.part(
+            Shape::Box,
+            [0.0, 0.36, 0.0],
+            [0.16, 0.04, long + 0.02],
+            Material::plain(Vector::repeat(0.9), 0.3),
+        );
         for side in [-1.0, 1.0] {
             self.part(Shape::Box, [0.43 * side, 0.5, 0.0], [0.1, 0.045, long + 0.02], lamp);
             for end in [-1.0, 0.0, 1.0] {
-                self.part(Shape::Box, [0.46 * side, 0.76, end * cabin * long - 0.1], [0.03, 0.18, 0.04], paint);
+                self.part(
+                    Shape::Box,
+                    [0.46 * side, 0.76, end * cabin * long - 0.1],
+                    [0.03, 0.18, 0.04],
+                    paint,
+                );
             }
             for end in [-0.62 * long, 0.62 * long] {
-                self.tilted(Shape::Cone(1.0), [0.49 * side, 0.21, end], [0.21, 0.08, 0.21], [0.0, 1.57], tyre);
+                self.tilted(
+                    Shape::Cone(1.0),
+                    [0.49 * side, 0.21, end],
+                    [0.21, 0.08, 0.21],
+                    [0.0, 1.57],
+                    tyre,
+                );
             }
         }
     }
@@ -111,10 +188,17 @@ impl Maker<'_> {
 
     /// A crate, a ball, a barrel or a log.
     fn lump(&mut self) {
-        let (material, shape) = (self.coat(), self.dice.one_of(&[Shape::Box, Shape::Ball, Shape::Cone(1.0)]));
+        let (material, shape) =
+            (self.coat(), self.dice.one_of(&[Shape::Box, Shape::Ball, Shape::Cone(1.0)]));
         let [wide, long] = [(); 2].map(|()| self.dice.scale(0.25, 1.0));
         match self.dice.chance(0.25) {
-            true => self.tilted(shape, [0.0, 0.35, 0.0], [0.35, 2.0 * wide, 0.35], [0.0, 1.57], material),
+            true => self.tilted(
+                shape,
+                [0.0, 0.35, 0.0],
+                [0.35, 2.0 * wide, 0.35],
+                [0.0, 1.57],
+                material,
+            ),
             false => self.part(shape, [0.0, 0.48, 0.0], [wide, 0.5, long], material),
         }
     }

@@ -20,7 +20,10 @@ pub enum Role {
     Scenery,
     /// Rails, sleepers and weeds, which are part of the way.
     Low,
-    Object { number: usize, is_obstacle: bool },
+    Object {
+        number: usize,
+        is_obstacle: bool,
+    },
 }
 
 pub struct Solid {
@@ -34,15 +37,31 @@ pub struct Solid {
 
 impl Solid {
     /// `half` is half its size along its own axes.
-    pub fn new(shape: Shape, centre: Vector, half: Vector, turn: Rotation3<f32>, material: Material, role: Role) -> Self {
+    pub fn new(
+        shape: Shape,
+        centre: Vector,
+        half: Vector,
+        turn: Rotation3<f32>,
+        material: Material,
+        role: Role,
+    ) -> Self {
         let to_own = Matrix3::from_diagonal(&half.map(f32::recip)) * turn.inverse();
-        Self { shape, centre, to_world: turn * Matrix3::from_diagonal(&half), to_own, material, role }
+        Self {
+            shape,
+            centre,
+            to_world: turn * Matrix3::from_diagonal(&half),
+            to_own,
+            material,
+            role,
+        }
     }
 
     /// Those of the box around it. Corners that share an edge differ in one bit of their index.
     pub fn corners(&self) -> [Vector; 8] {
         let sign = |index: usize, axis: usize| (index >> axis & 1) as f32 * 2.0 - 1.0;
-        std::array::from_fn(|index| self.centre + self.to_world * Vector::from_fn(|axis, _| sign(index, axis)))
+        std::array::from_fn(|index| {
+            self.centre + self.to_world * Vector::from_fn(|axis, _| sign(index, axis))
+        })
     }
 
     /// In units of the ray's length.
@@ -81,7 +100,14 @@ impl Solid {
     }
 
     /// Leaves fill a ball loosely, and thin out at its rim.
-    fn meet_leaves(&self, origin: Vector, ray: Vector, nearest: f32, half_chord: f32, length: f32) -> Option<f32> {
+    fn meet_leaves(
+        &self,
+        origin: Vector,
+        ray: Vector,
+        nearest: f32,
+        half_chord: f32,
+        length: f32,
+    ) -> Option<f32> {
         let depths = [1.0, 0.6].map(|share| nearest - share * half_chord / length);
         depths.into_iter().filter(|&depth| depth > 0.0).find(|&depth| {
             let point = (origin + ray * depth) / self.material.size;

@@ -33,23 +33,33 @@ impl View {
     }
 
     pub fn with_size(&self, size: [usize; 2]) -> Self {
-        let focal = [0, 1].map(|axis| self.focal[axis] * size[axis] as f32 / self.size[axis] as f32);
+        let focal =
+            [0, 1].map(|axis| self.focal[axis] * size[axis] as f32 / self.size[axis] as f32);
         Self { focal, size, ..*self }
     }
 
     /// It goes one metre along the camera's axis.
     pub fn ray(&self, pixel: [usize; 2]) -> Vector {
-        let [down, right] =
-            [0, 1].map(|axis| (pixel[axis] as f32 + 0.5 - self.size[axis] as f32 / 2.0) / self.focal[axis]);
+        let [down, right] = [0, 1].map(|axis| {
+            (pixel[axis] as f32 + 0.5 - self.size[axis] as f32 / 2.0) / self.focal[axis]
+        });
         self.turn * Vector::new(right, -down, 1.0)
     }
 
     /// The pixels that may show a solid, and its least depth.
     fn cover(&self, solid: &Solid) -> Option<(Bounds, f32)> {
         let corners = solid.corners().map(|corner| self.turn.inverse() * (corner - self.origin));
-        let edges = (0..8).flat_map(|index| [1, 2, 4].map(|bit| (corners[index], corners[index ^ bit])));
+        let edges =
+            (0..8).flat_map(|index| [1, 2, 4].map(|bit| (corners[index], corners[index ^ bit])));
         let seen = edges.filter(|(from, _)| from.z > NEAREST_M).flat_map(|(from, to)| {
-            [from, if to.z > NEAREST_M { to } else { from.lerp(&to, (from.z - NEAREST_M) / (from.z - to.z)) }]
+            [
+                from,
+                if to.z > NEAREST_M {
+                    to
+                } else {
+                    from.lerp(&to, (from.z - NEAREST_M) / (from.z - to.z))
+                },
+            ]
         });
         let bounds = Bounds::around(seen.map(|point| {
             let place = |axis: usize, offset: f32| {
@@ -63,10 +73,14 @@ impl View {
 
     /// Row by row.
     pub fn cast<'a>(&self, solids: &'a [Solid]) -> Vec<Hit<'a>> {
-        let rays: Vec<Vector> = Bounds::whole(self.size).pixels().map(|pixel| self.ray(pixel)).collect();
-        let to_ground = |ray: &Vector| if ray.y < -1e-4 { -self.origin.y / ray.y } else { f32::INFINITY };
-        let mut hits: Vec<Hit> = rays.iter().map(|ray| Hit { depth: to_ground(ray), solid: None }).collect();
-        let mut covers: Vec<_> = solids.iter().filter_map(|solid| Some((solid, self.cover(solid)?))).collect();
+        let rays: Vec<Vector> =
+            Bounds::whole(self.size).pixels().map(|pixel| self.ray(pixel)).collect();
+        let to_ground =
+            |ray: &Vector| if ray.y < -1e-4 { -self.origin.y / ray.y } else { f32::INFINITY };
+        let mut hits: Vec<Hit> =
+            rays.iter().map(|ray| Hit { depth: to_ground(ray), solid: None }).collect();
+        let mut covers: Vec<_> =
+            solids.iter().filter_map(|solid| Some((solid, self.cover(solid)?))).collect();
         covers.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
         for (solid, (bounds, least)) in covers {
             for y in bounds.y0..bounds.y1 {

@@ -28,7 +28,8 @@ impl Attention {
     }
 
     fn forward(&self, inputs: [&Tensor<3>; 3]) -> Tensor<3> {
-        let [queries, keys, contents] = [0, 1, 2].map(|at| self.inputs[at].forward(inputs[at].clone()));
+        let [queries, keys, contents] =
+            [0, 1, 2].map(|at| self.inputs[at].forward(inputs[at].clone()));
         self.mix.forward(attend(&queries, &keys, &contents, HEADS))
     }
 }
@@ -88,7 +89,8 @@ pub struct Decoder {
 
 fn encode(frequencies: &[f32], [x, y]: [f32; 2]) -> Vec<f32> {
     let (across, down) = frequencies.split_at(WIDTH / 2);
-    let phases = across.iter().zip(down).map(|(a, d)| TAU * (a * (2.0 * x - 1.0) + d * (2.0 * y - 1.0)));
+    let phases =
+        across.iter().zip(down).map(|(a, d)| TAU * (a * (2.0 * x - 1.0) + d * (2.0 * y - 1.0)));
     phases.clone().map(f32::sin).chain(phases.map(f32::cos)).collect()
 }
 
@@ -96,17 +98,30 @@ impl Decoder {
     pub fn load(root: &Scope) -> Result<Self> {
         let (scope, prompt) = (root.at("mask_decoder"), root.at("prompt_encoder"));
         let table = |scope: &Scope, name, rows| scope.at(name).tensor("weight", [1, rows, WIDTH]);
-        let waves = |scope: Scope| scope.tensor("positional_embedding", [2, WIDTH / 2]).map(into_values);
-        let outputs = vec![table(&scope, "obj_score_token", 1)?, table(&scope, "iou_token", 1)?, table(&scope, "mask_tokens", 4)?];
-        let mask = |index| Perceptron::load(&scope.at("output_hypernetworks_mlps").at(index), WIDTH, WIDTH / 8);
+        let waves =
+            |scope: Scope| scope.tensor("positional_embedding", [2, WIDTH / 2]).map(into_values);
+        let outputs = vec![
+            table(&scope, "obj_score_token", 1)?,
+            table(&scope, "iou_token", 1)?,
+            table(&scope, "mask_tokens", 4)?,
+        ];
+        let mask = |index| {
+            Perceptron::load(&scope.at("output_hypernetworks_mlps").at(index), WIDTH, WIDTH / 8)
+        };
         let transformer = scope.at("transformer");
         Ok(Self {
-            frequencies: [waves(prompt.at("shared_embedding"))?, waves(root.at("shared_image_embedding"))?],
+            frequencies: [
+                waves(prompt.at("shared_embedding"))?,
+                waves(root.at("shared_image_embedding"))?,
+            ],
             outputs: Tensor::cat(outputs, 1),
             inside: table(&prompt, "point_embed", 4)?.narrow(1, 1, 1),
             padding: table(&prompt, "not_a_point_embed", 1)?,
             no_mask: table(&prompt, "no_mask_embed", 1)?,
-            blocks: [Block::load(&transformer.at("layers.0"))?, Block::load(&transformer.at("layers.1"))?],
+            blocks: [
+                Block::load(&transformer.at("layers.0"))?,
+                Block::load(&transformer.at("layers.1"))?,
+            ],
             last: (
                 Attention::load(&transformer.at("final_attn_token_to_image"), WIDTH / 2)?,
                 Norm::load(&transformer.at("layer_norm_final_attn"), WIDTH, 1e-5)?,
@@ -123,37 +138,60 @@ impl Decoder {
 
     /// For the tokens of a square of this `side`.
     pub fn places(&self, side: usize) -> Tensor<3> {
-        let place = |at: usize| encode(&self.frequencies[1], [at % side, at / side].map(|cell| (cell as f32 + 0.5) / side as f32));
+        let place = |at: usize| {
+            encode(
+                &self.frequencies[1],
+                [at % side, at / side].map(|cell| (cell as f32 + 0.5) / side as f32),
+            )
+        };
         tensor((0..side * side).flat_map(place).collect(), [1, side * side, WIDTH])
     }
 
-    pub fn forward(&self, Embedding { levels: [finest, fine, coarse], places }: &Embedding, point: [f32; 2]) -> [Proposal; 3] {
-        let (picture, side) = (coarse.clone().flatten(1, 2) + self.no_mask.clone(), finest.dims()[1]);
+    pub fn forward(
+        &self,
+        Embedding { levels: [finest, fine, coarse], places }: &Embedding,
+        point: [f32; 2],
+    ) -> [Proposal; 3] {
+        let (picture, side) =
+            (coarse.clone().flatten(1, 2) + self.no_mask.clone(), finest.dims()[1]);
         let (tokens, picture) = self.converse(point, picture, places);
-            let (first, norm, second) = &self.enlarge;
-            let x = gelu(norm.forward(first.forward(picture.reshape(coarse.dims())) + fine.clone()));
-            let x = gelu(second.forward(x) + finest.clone()).flatten::<2>(0, 2);
-            let token = |at| tokens.clone().narrow(1, at, 1);
-            let weights = self.masks.iter().zip(MASKS..).map(|(layers, at)| layers.forward(token(at)));
-            let weights = Tensor::cat(weights.collect(), 1).flatten::<2>(0, 1).transpose();
-            let logits = into_array(x.matmul(weights).reshape([1, side, side, 3]));
-            let qualities = into_values(sigmoid(self.quality.forward(token(QUALITY))));
-            [0, 1, 2].map(|at| Proposal { logits: logits.index_axis(Axis(2), at).to_owned(), quality: qualities[1 + at] })
+        let (first, norm, second) = &self.enlarge;
+        let x = gelu(norm.forward(first.forward(picture.reshape(coarse.dims())) + fine.clone()));
+        let x = gelu(second.forward(x) + finest.clone()).flatten::<2>(0, 2);
+        let token = |at| tokens.clone().narrow(1, at, 1);
+        let weights = self.masks.iter().zip(MASKS..).map(|(layers, at)| layers.forward(token(at)));
+        let weights = Tensor::cat(weights.collect(), 1).flatten::<2>(0, 1).transpose();
+        let logits = into_array(x.matmul(weights).reshape([1, side, side, 3]));
+        let qualities = into_values(sigmoid(self.quality.forward(token(QUALITY))));
+        [0, 1, 2].map(|at| Proposal {
+            logits: logits.index_axis(Axis(2), at).to_owned(),
+            quality: qualities[1 + at],
+        })
     }
 
-    fn converse(&self, point: [f32; 2], mut picture: Tensor<3>, places: &Tensor<3>) -> (Tensor<3>, Tensor<3>) {
-        let point = tensor(encode(&self.frequencies[0], point), [1, 1, WIDTH]) + self.inside.clone();
+    fn converse(
+        &self,
+        point: [f32; 2],
+        mut picture: Tensor<3>,
+        places: &Tensor<3>,
+    ) -> (Tensor<3>, Tensor<3>) {
+        let point =
+            tensor(encode(&self.frequencies[0], point), [1, 1, WIDTH]) + self.inside.clone();
         let start = Tensor::cat(vec![self.outputs.clone(), point, self.padding.clone()], 1);
         let (placed, mut x) = (|x: &Tensor<3>| x.clone() + start.clone(), start.clone());
-        for (index, Block { among_tokens, from_picture, perceptron, to_picture, norms }) in self.blocks.iter().enumerate() {
+        for (index, Block { among_tokens, from_picture, perceptron, to_picture, norms }) in
+            self.blocks.iter().enumerate()
+        {
             let placed_picture = picture.clone() + places.clone();
             x = norms[0].forward(match index {
                 0 => among_tokens.forward([&x; 3]),
                 _ => among_tokens.forward([&placed(&x), &placed(&x), &x]) + x,
             });
-            x = norms[1].forward(from_picture.forward([&placed(&x), &placed_picture, &picture]) + x);
+            x = norms[1]
+                .forward(from_picture.forward([&placed(&x), &placed_picture, &picture]) + x);
             x = norms[2].forward(perceptron.forward(x.clone()) + x);
-            picture = norms[3].forward(to_picture.forward([&placed_picture, &placed(&x), &x]) + picture);
+            picture =
+                norms[3].forward(to_picture.forward([&placed_picture, &placed(&x), &x]) + picture);
         }
         let (attention, norm) = &self.last;
         let seen = attention.forward([&placed(&x), &(picture.clone() + places.clone()), &picture]);

@@ -42,7 +42,8 @@ fn halve(x: &Tensor<4>, kept: usize) -> Tensor<4> {
     let mut halved = Vec::with_capacity(batch * rows * columns * kept / 4);
     for lines in x.chunks_exact(2 * columns * channels) {
         for column in (0..columns).step_by(2) {
-            let [a, b, c, d] = [0, 1, columns, columns + 1].map(|at| &lines[(column + at) * channels..][..kept]);
+            let [a, b, c, d] =
+                [0, 1, columns, columns + 1].map(|at| &lines[(column + at) * channels..][..kept]);
             halved.extend((0..kept).map(|at| a[at].max(b[at]).max(c[at].max(d[at]))));
         }
     }
@@ -57,7 +58,9 @@ fn cut(x: &Tensor<4>, window: usize, filler: &[f32]) -> Tensor<4> {
     for (top, left) in (0..count * count).map(|at| (at / count * window, at % count * window)) {
         for row in top..top + window {
             let inside = if row < side { window.min(side - left) } else { 0 };
-            windows.extend_from_slice(&x[(row.min(side - 1) * side + left) * channels..][..inside * channels]);
+            windows.extend_from_slice(
+                &x[(row.min(side - 1) * side + left) * channels..][..inside * channels],
+            );
             (inside..window).for_each(|_| windows.extend_from_slice(filler));
         }
     }
@@ -72,7 +75,10 @@ fn paste(windows: &Tensor<3>, side: usize) -> Tensor<4> {
     for row in 0..side {
         for across in 0..count {
             let line = (row / window * count + across) * window + row % window;
-            map.extend_from_slice(&windows[line * window * channels..][..window.min(side - across * window) * channels]);
+            map.extend_from_slice(
+                &windows[line * window * channels..]
+                    [..window.min(side - across * window) * channels],
+            );
         }
     }
     tensor(map, [1, side, side, channels])
@@ -95,7 +101,8 @@ impl Block {
 
     fn forward(&self, x: Tensor<4>) -> Tensor<4> {
         let (normal, width) = (self.norms[0].forward(x.clone()), self.mix.bias().len());
-        let x = self.shortcut.as_ref().map_or(x, |layer| halve(&layer.forward(normal.clone()), width));
+        let x =
+            self.shortcut.as_ref().map_or(x, |layer| halve(&layer.forward(normal.clone()), width));
         let window = self.window.unwrap_or(normal.dims()[1]);
         // The original pads with zeros before this layer, which makes its bias of them.
         let windows = cut(&self.joined.forward(normal), window, self.joined.bias());
@@ -114,14 +121,24 @@ impl Encoder {
             let mut blocks = vec![];
             for _ in 0..count {
                 let seen = (!GLOBAL.contains(&index)).then_some(window);
-                blocks.push(Block::load(&scope.at("blocks").at(index), inputs, HEAD << stage, seen)?);
+                blocks.push(Block::load(
+                    &scope.at("blocks").at(index),
+                    inputs,
+                    HEAD << stage,
+                    seen,
+                )?);
                 (index, inputs, window) = (index + 1, HEAD << stage, own_window);
             }
             stages.push(blocks);
         }
-        let table = |name, side| scope.tensor(name, [1, HEAD, side, side]).map(|table| table.permute([0, 2, 3, 1]));
-        let lateral = |stage: usize| Linear::load(&root.at("vision_encoder.neck.convs").at(3 - stage), HEAD << stage, WIDTH);
-        let narrow = |name, outputs| Linear::load(&root.at("mask_decoder").at(name), WIDTH, outputs);
+        let table = |name, side| {
+            scope.tensor(name, [1, HEAD, side, side]).map(|table| table.permute([0, 2, 3, 1]))
+        };
+        let lateral = |stage: usize| {
+            Linear::load(&root.at("vision_encoder.neck.convs").at(3 - stage), HEAD << stage, WIDTH)
+        };
+        let narrow =
+            |name, outputs| Linear::load(&root.at("mask_decoder").at(name), WIDTH, outputs);
         Ok(Self {
             embed: Conv::load(&scope.at("patch_embed.projection"), 7, 3, HEAD)?.with_stride(4),
             positions: [table("pos_embed", 7)?, table("pos_embed_window", 8)?],
@@ -134,13 +151,18 @@ impl Encoder {
 
     pub fn forward(&self, pixels: Tensor<4>) -> [Tensor<4>; 3] {
         let (side, [stretched, repeated]) = (pixels.dims()[1] / 4, self.positions.clone());
-        let repeated = tensor(values(&repeated.repeat_dim(2, side / 8)).repeat(side / 8), [1, side, side, HEAD]);
-        let mut x = self.embed.forward(pixels) + resize(stretched, Filter::Cubic, [side; 2]) + repeated;
+        let repeated = tensor(
+            values(&repeated.repeat_dim(2, side / 8)).repeat(side / 8),
+            [1, side, side, HEAD],
+        );
+        let mut x =
+            self.embed.forward(pixels) + resize(stretched, Filter::Cubic, [side; 2]) + repeated;
         let [finest, fine, middle, coarse] = [0, 1, 2, 3].map(|stage| {
             x = self.stages[stage].iter().fold(x.clone(), |x, block| block.forward(x));
             self.laterals[stage].forward(x.clone())
         });
-        let tokens = middle + resize(coarse, Filter::Nearest, [side / 4; 2]) + self.no_memory.clone();
+        let tokens =
+            middle + resize(coarse, Filter::Nearest, [side / 4; 2]) + self.no_memory.clone();
         [self.narrow[0].forward(finest), self.narrow[1].forward(fine), tokens]
     }
 }

@@ -56,9 +56,15 @@ impl Clip {
                 return Err(refuse(&format!("frames of one size, and frame {index} differs")));
             }
             progress.report(index as u64, count as u64)?;
-            clip.features.push(StoredFeatures::new(&backbone.features(&picture, picture.bounds(), grid)));
-            let colours = sizes.map(|size| picture.resampled(picture.bounds(), size));
-            clip.greys.push(colours[POSE_SCALE].chunks(3).map(|rgb| rgb.iter().sum::<f32>() / 3.0).collect());
+            clip.features.push(StoredFeatures::new(&backbone.features(
+                &picture,
+                picture.bounds(),
+                grid,
+            )));
+            let colours = sizes.map(|size| picture.colours(size));
+            clip.greys.push(
+                colours[POSE_SCALE].chunks(3).map(|rgb| rgb.iter().sum::<f32>() / 3.0).collect(),
+            );
             clip.colours.push(colours);
         }
         if clip.features.len() < MIN_FRAMES { Err(too_few()) } else { Ok(clip) }
@@ -72,7 +78,8 @@ impl Clip {
     /// A frame with its neighbours, small and large.
     pub(super) fn triples(&self, middle: usize, device: &Device) -> [Triple; 2] {
         [0, 2].map(|scale| {
-            let frames = [middle - 1, middle, middle + 1].map(|frame| &self.colours[frame][scale][..]);
+            let frames =
+                [middle - 1, middle, middle + 1].map(|frame| &self.colours[frame][scale][..]);
             Triple::new(frames, self.sizes[scale], self.lenses[scale], device)
         })
     }

@@ -77,13 +77,15 @@ impl Learner {
         let steps = (0..16).map(|power| 0.02 * 1.4f32.powi(power)).flat_map(|step| [step, -step]);
         let mut errors: Vec<(f32, f32)> = steps.map(|step| (step, 0.0)).collect();
         for middle in (1..clip.left_out() - 1).step_by(clip.left_out().div_ceil(8)) {
-            let (log_depth, [small, _]) = (self.log_depth(clip, middle).detach(), clip.triples(middle, &self.device));
+            let (log_depth, [small, _]) =
+                (self.log_depth(clip, middle).detach(), clip.triples(middle, &self.device));
             for (step, sum) in &mut errors {
                 let motions = [(); 2].map(|()| Motion::ahead(*step, &self.device));
                 *sum += small.error(log_depth.clone(), &motions).into_scalar::<f32>();
             }
         }
-        self.state.usual_step = errors.iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0);
+        self.state.usual_step =
+            errors.iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0);
     }
 
     /// The mean reprojection error of the frames left out.
@@ -91,17 +93,27 @@ impl Learner {
         let middles = clip.left_out() + 1..clip.features.len() - 1;
         let error = |middle| {
             let [_, large] = clip.triples(middle, &self.device);
-            large.error(self.log_depth(clip, middle), &self.motions(clip, middle)).into_scalar::<f32>()
+            large
+                .error(self.log_depth(clip, middle), &self.motions(clip, middle))
+                .into_scalar::<f32>()
         };
         middles.clone().map(error).sum::<f32>() / middles.len() as f32
     }
 
     /// Learns from one frame and its neighbours. Depth stays as it is without a rate.
-    pub fn step(&mut self, clip: &Clip, middle: usize, depth_rate: Option<f64>, pose_rate: f64) -> Result<()> {
+    pub fn step(
+        &mut self,
+        clip: &Clip,
+        middle: usize,
+        depth_rate: Option<f64>,
+        pose_rate: f64,
+    ) -> Result<()> {
         let (log_depth, motions) = (self.log_depth(clip, middle), self.motions(clip, middle));
         let log_depth = if depth_rate.is_some() { log_depth } else { log_depth.detach() };
         let [small, large] = clip.triples(middle, &self.device);
-        let loss = (small.loss(log_depth.clone(), &motions) + large.loss(log_depth.clone(), &motions)) / 2.0
+        let loss = (small.loss(log_depth.clone(), &motions)
+            + large.loss(log_depth.clone(), &motions))
+            / 2.0
             + small.roughness(log_depth) * SMOOTHNESS;
         let value: f32 = loss.clone().into_scalar();
         if !value.is_finite() {
@@ -119,8 +131,10 @@ impl Learner {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let [depth, pose] = [flatten(&self.depth), flatten(&self.pose)].map(|weights| container::to_bytes(&weights));
-        let moments = |at: usize| self.optimisers[at].into_bytes().map_err(|cause| Error::file(path, cause));
+        let [depth, pose] = [flatten(&self.depth), flatten(&self.pose)]
+            .map(|weights| container::to_bytes(&weights));
+        let moments =
+            |at: usize| self.optimisers[at].into_bytes().map_err(|cause| Error::file(path, cause));
         let bytes = FILE.pack(&self.state, &[&depth, &pose, &moments(0)?, &moments(1)?]);
         Ok(output::write(path, &[], |out| out.write_all(&bytes))?)
     }
@@ -134,13 +148,25 @@ impl Learner {
         let bytes = container::read(path)?;
         let (state, [depth, pose, first, second]): (State, _) = FILE.unpack(path, &bytes)?;
         let networks = refill(self.depth, depth).zip(refill(self.pose, pose));
-        let Some((depth, pose)) = networks.filter(|_| state.fingerprint == self.state.fingerprint) else {
-            return Err(Error::file(path, "is from other frames or settings; repeat those, or choose another folder"));
+        let Some((depth, pose)) = networks.filter(|_| state.fingerprint == self.state.fingerprint)
+        else {
+            return Err(Error::file(
+                path,
+                "is from other frames or settings; repeat those, or choose another folder",
+            ));
         };
         let load = |optimiser: ModuleOptimizer, bytes: &[u8]| {
-            optimiser.from_bytes(Bytes::from_bytes_vec(bytes.to_vec())).map_err(|cause| Error::file(path, cause))
+            optimiser
+                .from_bytes(Bytes::from_bytes_vec(bytes.to_vec()))
+                .map_err(|cause| Error::file(path, cause))
         };
         let [of_depth, of_pose] = self.optimisers;
-        Ok(Self { state, depth, pose, optimisers: [load(of_depth, first)?, load(of_pose, second)?], device: self.device })
+        Ok(Self {
+            state,
+            depth,
+            pose,
+            optimisers: [load(of_depth, first)?, load(of_pose, second)?],
+            device: self.device,
+        })
     }
 }

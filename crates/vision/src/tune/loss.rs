@@ -19,7 +19,12 @@ pub struct Triple {
 }
 
 impl Triple {
-    pub fn new([before, middle, after]: [&[f32]; 3], [rows, columns]: [usize; 2], lens: Lens, device: &Device) -> Self {
+    pub fn new(
+        [before, middle, after]: [&[f32]; 3],
+        [rows, columns]: [usize; 2],
+        lens: Lens,
+        device: &Device,
+    ) -> Self {
         let neighbours = tensor_on(device, [before, after].concat(), [2, rows, columns, 3]);
         Self { neighbours, middle: tensor_on(device, middle.to_vec(), [1, rows, columns, 3]), lens }
     }
@@ -28,7 +33,11 @@ impl Triple {
     fn rebuilt(&self, log_depth: Tensor<4>, motions: &[Motion; 2]) -> Tensor<4> {
         let ([_, rows, columns, _], device) = (self.middle.dims(), self.middle.device());
         let (Lens { focal, centre }, size) = (self.lens, [rows, columns]);
-        let slopes = |axis: usize| Bounds::whole(size).pixels().map(move |pixel| (pixel[axis] as f32 + 0.5 - centre[axis]) / focal[axis]);
+        let slopes = |axis: usize| {
+            Bounds::whole(size)
+                .pixels()
+                .map(move |pixel| (pixel[axis] as f32 + 0.5 - centre[axis]) / focal[axis])
+        };
         let rays = slopes(1).chain(slopes(0)).chain(vec![1.0; rows * columns]).collect();
         let depth = resize(log_depth, Filter::Linear, size).exp().reshape([1, rows * columns]);
         let points = tensor_on(&device, rays, [3, rows * columns]) * depth;
@@ -52,13 +61,16 @@ impl Triple {
         let mean = |x: Tensor<4>| resize(x, Filter::Mean3, [rows, columns]);
         let (x, y) = (others, self.middle.clone().repeat_dim(0, 2));
         let (mean_x, mean_y) = (mean(x.clone()), mean(y.clone()));
-        let (product, squares) = (mean_x.clone() * mean_y.clone(), mean_x.square() + mean_y.square());
+        let (product, squares) =
+            (mean_x.clone() * mean_y.clone(), mean_x.square() + mean_y.square());
         let covariance = mean(x.clone() * y.clone()) - product.clone();
         let variances = mean(x.clone().square() + y.clone().square()) - squares.clone();
-        let ssim = (product * 2.0 + 1e-4) * (covariance * 2.0 + 9e-4) / ((squares + 1e-4) * (variances + 9e-4));
+        let ssim = (product * 2.0 + 1e-4) * (covariance * 2.0 + 9e-4)
+            / ((squares + 1e-4) * (variances + 9e-4));
         let errors = (ssim.neg() + 1.0) * (SSIM_SHARE / 2.0) + (x - y).abs() * (1.0 - SSIM_SHARE);
         let thirds = tensor_on(&errors.device(), vec![1.0 / 3.0; 3], [3, 1]);
-        let errors = errors.reshape([2 * rows * columns, 3]).matmul(thirds).reshape([2, rows * columns]);
+        let errors =
+            errors.reshape([2 * rows * columns, 3]).matmul(thirds).reshape([2, rows * columns]);
         errors.clone().narrow(0, 0, 1).min_pair(errors.narrow(0, 1, 1))
     }
 
@@ -81,7 +93,9 @@ impl Triple {
             let count = x.dims()[axis] - 1;
             (x.clone().narrow(axis, 1, count) - x.clone().narrow(axis, 0, count)).abs()
         };
-        let along = |axis| (slopes(&nearness, axis) * slopes(&self.middle, axis).mean_dim(3).neg().exp()).mean();
+        let along = |axis| {
+            (slopes(&nearness, axis) * slopes(&self.middle, axis).mean_dim(3).neg().exp()).mean()
+        };
         along(1) + along(2)
     }
 }

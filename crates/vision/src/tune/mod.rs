@@ -72,13 +72,17 @@ impl Tuning {
     pub fn run(&self, clip: &Clip, start: &Head, folder: &Path) -> Result<Tuned> {
         self.check()?;
         let settings = [self.steps as u64, self.learning_rate.to_bits(), self.seed];
-        let identity = [&settings[..], &[clip.fingerprint(), checksum(&to_bytes(&start.weights))]].concat();
-        let fingerprint = checksum(&identity.iter().flat_map(|part| part.to_le_bytes()).collect::<Vec<_>>());
+        let identity =
+            [&settings[..], &[clip.fingerprint(), checksum(&to_bytes(&start.weights))]].concat();
+        let fingerprint =
+            checksum(&identity.iter().flat_map(|part| part.to_le_bytes()).collect::<Vec<_>>());
         let (checkpoint, head_file) = (folder.join("checkpoint"), folder.join("depth.head"));
         let mut learner = Learner::new(start, fingerprint, &mut StdRng::seed_from_u64(self.seed));
         if checkpoint.exists() {
             learner = learner.resume(&checkpoint)?;
-        } else if let Some(file) = [&head_file, &folder.join("poses.txt")].into_iter().find(|file| file.exists()) {
+        } else if let Some(file) =
+            [&head_file, &folder.join("poses.txt")].into_iter().find(|file| file.exists())
+        {
             return Err(Error::file(file, "would be replaced; choose another folder"));
         } else {
             learner.find_usual_step(clip);
@@ -94,11 +98,19 @@ impl Tuning {
             if step == alone {
                 learner.state.error_before = learner.error(clip);
             }
-            let mut rng = StdRng::seed_from_u64(checksum([self.seed, step as u64].map(u64::to_le_bytes).as_flattened()));
+            let mut rng = StdRng::seed_from_u64(checksum(
+                [self.seed, step as u64].map(u64::to_le_bytes).as_flattened(),
+            ));
             let (first, last) = if step < alone { (0, alone) } else { (alone, self.steps) };
-            let share = ((step - first + 1) as f64 / 20.0).min((last - step) as f64 / (last - first) as f64);
+            let share = ((step - first + 1) as f64 / 20.0)
+                .min((last - step) as f64 / (last - first) as f64);
             let depth_rate = (step >= alone).then_some(self.learning_rate * share);
-            learner.step(clip, rng.random_range(1..clip.left_out() - 1), depth_rate, POSE_RATE * share)?;
+            learner.step(
+                clip,
+                rng.random_range(1..clip.left_out() - 1),
+                depth_rate,
+                POSE_RATE * share,
+            )?;
         }
         learner.save(&checkpoint)?;
 
@@ -106,7 +118,9 @@ impl Tuning {
         for earlier in 0..clip.features.len() - 1 {
             poses.push(poses[earlier] * learner.motion(clip, earlier).isometry());
         }
-        let rows = |pose: &Isometry3<f64>| [0, 1, 2].map(|row| pose.to_homogeneous().row(row).transpose().into());
+        let rows = |pose: &Isometry3<f64>| {
+            [0, 1, 2].map(|row| pose.to_homogeneous().row(row).transpose().into())
+        };
         let tuned = Tuned {
             head: learner.head(),
             error_before: learner.state.error_before,
@@ -117,7 +131,10 @@ impl Tuning {
         };
         tuned.head.save(head_file)?;
         output::write(&folder.join("poses.txt"), &[], |out| {
-            let line = |pose: &[[f64; 4]; 3]| Vec::from_iter(pose.as_flattened().iter().map(|value| format!("{value:.6e}"))).join(" ");
+            let line = |pose: &[[f64; 4]; 3]| {
+                Vec::from_iter(pose.as_flattened().iter().map(|value| format!("{value:.6e}")))
+                    .join(" ")
+            };
             tuned.poses.iter().try_for_each(|pose| writeln!(out, "{}", line(pose)))
         })?;
         Ok(tuned)

@@ -25,11 +25,20 @@ pub struct Motion(pub Tensor<2>);
 impl PoseNetwork {
     pub fn blank(device: &Device) -> Self {
         let layer = |pair: &[usize]| Conv::blank(3, pair[0], pair[1], device).with_stride(2);
-        Self { layers: WIDTHS.windows(2).map(layer).collect(), output: Conv::blank(1, WIDTHS[4], 6, device) }
+        Self {
+            layers: WIDTHS.windows(2).map(layer).collect(),
+            output: Conv::blank(1, WIDTHS[4], 6, device),
+        }
     }
 
     /// The frames are grey, of this `size`. The network adds to a `usual` step ahead.
-    pub fn forward(&self, frames: [&[f32]; 2], size: [usize; 2], usual: f32, device: &Device) -> Motion {
+    pub fn forward(
+        &self,
+        frames: [&[f32]; 2],
+        size: [usize; 2],
+        usual: f32,
+        device: &Device,
+    ) -> Motion {
         let input = tensor_on(device, clues(frames, size), [1, size[0], size[1], WIDTHS[0]]);
         let x = self.layers.iter().fold(input, |x, layer| relu(layer.forward(x)));
         let output = self.output.forward(resize(x, Filter::Linear, [1, 1])).reshape([1, 6]);
@@ -46,8 +55,16 @@ fn clues([earlier, later]: [&[f32]; 2], [rows, columns]: [usize; 2]) -> Vec<f32>
         let across = (mean(y, (x + 1).min(columns - 1)) - mean(y, x.saturating_sub(1))) / 2.0;
         let down = (mean((y + 1).min(rows - 1), x) - mean(y.saturating_sub(1), x)) / 2.0;
         let flow = (earlier[at] - later[at]) / (across * across + down * down + 1e-3);
-        let [right, low] = [(x, columns), (y, rows)].map(|(at, count)| 2.0 * at as f32 / count as f32 - 1.0);
-        [earlier[at] - 0.5, later[at] - 0.5, 3.0 * (flow * across).tanh(), 3.0 * (flow * down).tanh(), right, low]
+        let [right, low] =
+            [(x, columns), (y, rows)].map(|(at, count)| 2.0 * at as f32 / count as f32 - 1.0);
+        [
+            earlier[at] - 0.5,
+            later[at] - 0.5,
+            3.0 * (flow * across).tanh(),
+            3.0 * (flow * down).tanh(),
+            right,
+            low,
+        ]
     };
     (0..rows * columns).flat_map(of_pixel).collect()
 }
@@ -62,11 +79,20 @@ impl Motion {
         let device = self.0.device();
         let cross = |axis| Vector3::<f32>::ith(axis, 1.0).cross_matrix().transpose();
         let generators = (0..3).flat_map(|axis| cross(axis).as_slice().to_vec()).collect();
-        let turn = self.0.clone().narrow(1, 0, 3).matmul(tensor_on(&device, generators, [3, 9])).reshape([3, 3]);
+        let turn = self
+            .0
+            .clone()
+            .narrow(1, 0, 3)
+            .matmul(tensor_on(&device, generators, [3, 9]))
+            .reshape([3, 3]);
         // Turns between frames are small, so the second order is enough.
         let turn = Tensor::eye(3, &device) + turn.clone() + turn.clone().matmul(turn) * 0.5;
         let step = self.0.clone().narrow(1, 3, 3).reshape([3, 1]);
-        if is_reversed { turn.transpose().matmul(points - step) } else { turn.matmul(points) + step }
+        if is_reversed {
+            turn.transpose().matmul(points - step)
+        } else {
+            turn.matmul(points) + step
+        }
     }
 
     pub fn isometry(self) -> Isometry3<f64> {

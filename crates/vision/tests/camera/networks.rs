@@ -12,7 +12,8 @@ fn expected() -> (Picture, Value) {
 
 fn gap<'a>(ours: impl IntoIterator<Item = &'a f32>, step: usize, theirs: &Value) -> f32 {
     let theirs: Vec<f32> = serde_json::from_value(theirs.clone()).unwrap();
-    let gaps: Vec<f32> = ours.into_iter().step_by(step).zip(&theirs).map(|(a, b)| (a - b).abs()).collect();
+    let gaps: Vec<f32> =
+        ours.into_iter().step_by(step).zip(&theirs).map(|(a, b)| (a - b).abs()).collect();
     assert!(gaps.len() == theirs.len() && gaps.iter().all(|gap| gap.is_finite()));
     gaps.into_iter().fold(0.0, f32::max)
 }
@@ -29,8 +30,11 @@ fn depth_anything_matches_transformers_on_random_weights() {
         std::fs::write(folder.path().join("config.json"), config).unwrap();
         DepthAnything::open(folder.path())
     };
-    std::fs::copy(stored.join("model.safetensors"), folder.path().join("model.safetensors")).unwrap();
-    let metric = with_config(config.replace("relative", "metric").replace("\"max_depth\": 1", "\"max_depth\": 80"));
+    std::fs::copy(stored.join("model.safetensors"), folder.path().join("model.safetensors"))
+        .unwrap();
+    let metric = with_config(
+        config.replace("relative", "metric").replace("\"max_depth\": 1", "\"max_depth\": 80"),
+    );
     assert!(gap(&metric.unwrap().output(&picture, [7, 9]), 23, &expected["metric"]) < 1e-3);
 
     let deeper = with_config(config.replace("      5\n", "      9\n")).err().unwrap();
@@ -71,13 +75,17 @@ fn sam_matches_transformers() {
         assert!(gap(level, 2003, &expected["sam"][index]) < 1e-3);
     }
     let points: Vec<[f32; 2]> = serde_json::from_value(expected["points"].clone()).unwrap();
-    let proposals = Vec::from_iter(points.into_iter().flat_map(|point| sam.propose(&embedding, point)));
-    assert!(gap(proposals.iter().map(|proposal| &proposal.quality), 1, &expected["qualities"]) < 1e-3);
+    let proposals =
+        Vec::from_iter(points.into_iter().flat_map(|point| sam.propose(&embedding, point)));
+    assert!(
+        gap(proposals.iter().map(|proposal| &proposal.quality), 1, &expected["qualities"]) < 1e-3
+    );
     let masks: Vec<Vec<usize>> = serde_json::from_value(expected["masks"].clone()).unwrap();
     for (proposal, changes) in proposals.iter().zip(masks) {
         let (mut both, mut either) = (0, 0);
         for (at, &logit) in proposal.logits.iter().enumerate() {
-            let (ours, theirs) = (logit > 0.0, changes.partition_point(|&change| change <= at) % 2 == 1);
+            let (ours, theirs) =
+                (logit > 0.0, changes.partition_point(|&change| change <= at) % 2 == 1);
             (both, either) = (both + u32::from(ours && theirs), either + u32::from(ours || theirs));
         }
         println!("SAM: {both} of {either}");

@@ -12,19 +12,27 @@ const HEIGHT: f32 = 2.0;
 /// A level camera over standard gauge, and upright boards: metres to the right, ahead, wide and high.
 fn find(boards: &[[f32; 4]], options: &Options) -> Findings {
     let slopes = |(y, x): (usize, usize)| [(x as f32 - 159.5) / FOCAL, (y as f32 - 119.5) / FOCAL];
-    let ground = |pixel| if slopes(pixel)[1] > 0.0 { HEIGHT / slopes(pixel)[1] } else { f32::INFINITY };
+    let ground =
+        |pixel| if slopes(pixel)[1] > 0.0 { HEIGHT / slopes(pixel)[1] } else { f32::INFINITY };
     let depth = Array2::from_shape_fn(SIZE, |pixel| {
         let [right, down] = slopes(pixel);
-        let met = boards.iter().filter(|[x, z, wide, high]| (right * z - x).abs() < wide / 2.0 && HEIGHT - down * z < *high);
+        let met = boards.iter().filter(|[x, z, wide, high]| {
+            (right * z - x).abs() < wide / 2.0 && HEIGHT - down * z < *high
+        });
         // The scale of the map must not matter.
         0.37 * met.map(|board| board[1]).fold(ground(pixel), f32::min)
     });
-    let within = |width: f32| Array2::from_shape_fn(SIZE, |pixel| (slopes(pixel)[0] * ground(pixel)).abs() < width / 2.0);
+    let within = |width: f32| {
+        Array2::from_shape_fn(SIZE, |pixel| (slopes(pixel)[0] * ground(pixel)).abs() < width / 2.0)
+    };
     Findings::of_depth(&depth, &within(2.9), &within(1.435), options).unwrap()
 }
 
 fn with(height_m: Option<f64>, gauge_m: Option<f64>) -> Options {
-    Options { camera: Camera { focal_px: Some(FOCAL.into()), height_m, gauge_m, ..Camera::default() }, ..Options::default() }
+    Options {
+        camera: Camera { focal_px: Some(FOCAL.into()), height_m, gauge_m, ..Camera::default() },
+        ..Options::default()
+    }
 }
 
 const ON_TRACK: [f32; 4] = [0.2, 20.0, 1.0, 1.5];
@@ -37,7 +45,9 @@ fn only_what_is_in_the_way_raises_the_alarm() {
     let [first, second] = &found.objects[..] else { panic!("{} objects", found.objects.len()) };
     assert!(first.alarm && !second.alarm && !second.in_corridor && first.score > second.score);
     assert_eq!((first.bounds.x0, first.bounds.x1, first.bounds.y0), (154, 174, 130));
-    assert!(found.objects.iter().all(|object| object.distance_m.is_none() && object.height_m.is_none()));
+    assert!(
+        found.objects.iter().all(|object| object.distance_m.is_none() && object.height_m.is_none())
+    );
     assert!(found.warnings.is_empty());
 }
 
@@ -49,12 +59,19 @@ fn height_or_gauge_gives_metres_and_the_limits_apply() {
         assert_relative_eq!(found[1].width_m.unwrap(), 0.6, max_relative = 0.06);
         // Its foot is 40 rows below the horizon, so one row is 2.5 %.
         assert_relative_eq!(found[0].distance_m.unwrap(), 20.0, max_relative = 0.03);
-        assert_eq!(find(&[BESIDE, ON_TRACK], &Options { max_distance_m: 15.0, ..options.clone() }).objects.len(), 1);
+        assert_eq!(
+            find(&[BESIDE, ON_TRACK], &Options { max_distance_m: 15.0, ..options.clone() })
+                .objects
+                .len(),
+            1
+        );
         assert!(find(&[BESIDE], &Options { max_size_m: 1.0, ..options }).objects.is_empty());
     }
     let camera = Camera { height_m: Some(2.0), ..Camera::default() };
     let no_lens = find(&[ON_TRACK], &Options { camera, ..Options::default() });
-    assert!(no_lens.objects[0].distance_m.is_none() && no_lens.warnings[0].0.contains("focal length"));
+    assert!(
+        no_lens.objects[0].distance_m.is_none() && no_lens.warnings[0].0.contains("focal length")
+    );
     assert!(with(Some(f64::NAN), None).check().is_err());
 }
 
@@ -69,8 +86,11 @@ fn a_picture_without_a_way_says_so() {
 fn objects_keep_their_numbers_and_an_alarm_outlasts_a_weak_frame() {
     let (mut follower, mut seen) = (Follower::default(), vec![]);
     for (frame, threshold) in [0.1, 1.0, 0.1, 0.1, 1.0, 1.0, 1.0].into_iter().enumerate() {
-        let boards = [ON_TRACK, [-3.0, 18.0, 0.6, 1.8]].map(|[x, z, wide, high]| [x, z - frame as f32, wide, high]);
-        let mut found = find(&boards[usize::from(frame == 2)..], &Options { threshold, ..Options::default() }).objects;
+        let boards = [ON_TRACK, [-3.0, 18.0, 0.6, 1.8]]
+            .map(|[x, z, wide, high]| [x, z - frame as f32, wide, high]);
+        let mut found =
+            find(&boards[usize::from(frame == 2)..], &Options { threshold, ..Options::default() })
+                .objects;
         follower.follow(&mut found);
         let beside = found.pop().unwrap();
         assert_eq!((beside.id, beside.frames_seen, beside.alarm), (Some(2), frame + 1, false));
@@ -84,6 +104,10 @@ fn rendered_rails_are_a_gauge_apart_at_their_rendered_depth() {
     let scene = Scene::random(Style::Tunnel, 3, [120, 400]);
     let frame = scene.render(2.0);
     let width = frame.gauge.row(110).iter().filter(|&&inside| inside).count() as f32;
-    assert_relative_eq!(width * frame.depth_m[[110, 200]] / frame.focal_px, 1.435, max_relative = 0.04);
+    assert_relative_eq!(
+        width * frame.depth_m[[110, 200]] / frame.focal_px,
+        1.435,
+        max_relative = 0.04
+    );
     assert_eq!(frame.picture.rgb(), scene.render(2.0).picture.rgb());
 }

@@ -10,13 +10,19 @@ use crate::{FINDER, data};
 
 fn evaluate(set: &str, every: usize, masks: Masks) -> Evaluation {
     let set = LabelledSet::open(data(set), None).unwrap().thinned(every);
-    FINDER.evaluate(&set, &Options::default(), &[(masks, Cues::All)], &Progress::default()).unwrap().remove(0)
+    FINDER
+        .evaluate(&set, &Options::default(), &[(masks, Cues::All)], &Progress::default())
+        .unwrap()
+        .remove(0)
 }
 
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
 fn depth_agrees_with_kittis_lidar() {
-    let errors = pairs(&data("kitti-lidar"), None).unwrap().into_iter().map(|pair| FINDER.depth.check(&pair).unwrap());
+    let errors = pairs(&data("kitti-lidar"), None)
+        .unwrap()
+        .into_iter()
+        .map(|pair| FINDER.depth.check(&pair).unwrap());
     let errors: Vec<_> = errors.collect();
     assert!(errors.len() == 3 && errors.iter().all(|error| error.points > 15_000));
     assert!(errors.iter().map(|error| error.abs_rel).sum::<f64>() / 3.0 <= 0.16, "{errors:?}");
@@ -26,7 +32,10 @@ fn depth_agrees_with_kittis_lidar() {
 #[ignore = "needs ECHOLITH_DATA"]
 fn small_obstacles_raise_the_alarm_and_clear_track_does_not() {
     let road = evaluate("road-obstacle21/dev", 10, Masks::Sam);
-    assert!(road.in_first_three >= 1 && road.alarmed >= 1 && road.pixel_ap.unwrap() >= 0.6, "{road:?}");
+    assert!(
+        road.in_first_three >= 1 && road.alarmed >= 1 && road.pixel_ap.unwrap() >= 0.6,
+        "{road:?}"
+    );
     let track = evaluate("rail-photos/dev", 21, Masks::Watershed);
     assert_eq!((track.clear_frames, track.false_alarms), (2, 0));
 }
@@ -35,11 +44,18 @@ fn small_obstacles_raise_the_alarm_and_clear_track_does_not() {
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
 fn a_pedestrian_is_found_at_his_distance() {
-    let camera = Camera { focal_px: Some(707.05), centre_px: Some([604.1, 180.5]), height_m: Some(1.65), gauge_m: None, field_deg: None };
+    let camera = Camera {
+        focal_px: Some(707.05),
+        centre_px: Some([604.1, 180.5]),
+        height_m: Some(1.65),
+        gauge_m: None,
+        field_deg: None,
+    };
     let picture = Picture::open(data("kitti-lidar/image_2/000000.jpg")).unwrap();
     let found = FINDER.find(&picture, &Options { camera, ..Options::default() }).unwrap();
     let labelled = echolith_vision::Bounds { x0: 712, y0: 143, x1: 811, y1: 308 };
-    let person = found.objects.iter().take(3).find(|object| object.bounds.iou(&labelled) > 0.5).unwrap();
+    let person =
+        found.objects.iter().take(3).find(|object| object.bounds.iou(&labelled) > 0.5).unwrap();
     approx::assert_relative_eq!(person.distance_m.unwrap(), 8.41, max_relative = 0.25);
 }
 
@@ -48,16 +64,32 @@ fn a_pedestrian_is_found_at_his_distance() {
 fn osdar23s_cuboids_fall_on_its_boxes() {
     let path = data("osdar23/1_calibration_1.1_labels.json");
     let sequence = Sequence::open(&path, None).unwrap();
-    assert_eq!((sequence.frames.len(), sequence.frames[0].number, sequence.camera.height_m), (10, 12, Some(2.05432)));
+    assert_eq!(
+        (sequence.frames.len(), sequence.frames[0].number, sequence.camera.height_m),
+        (10, 12, Some(2.05432))
+    );
     let file: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     let mut misses = vec![];
     for (id, object) in file["openlabel"]["frames"]["12"]["objects"].as_object().unwrap() {
         let shapes = &object["object_data"];
-        let is_boxed = shapes["bbox"].as_array().is_some_and(|all| all.iter().any(|one| one["coordinate_system"] == "rgb_center"));
-        if let (Some(cuboid), true) = (shapes["cuboid"][0]["val"].as_array(), is_boxed && file["openlabel"]["objects"][id]["type"] == "person") {
-            let ([x, y], _) = sequence.projection.apply([0, 1, 2].map(|axis| cuboid[axis].as_f64().unwrap())).unwrap();
-            let middles = sequence.frames[0].boxes.iter().map(|(_, b)| [b.x0 + b.x1, b.y0 + b.y1].map(|sum| sum as f64 / 2.0));
-            misses.push(middles.map(|middle| (middle[0] - x).hypot(middle[1] - y)).fold(f64::MAX, f64::min));
+        let is_boxed = shapes["bbox"]
+            .as_array()
+            .is_some_and(|all| all.iter().any(|one| one["coordinate_system"] == "rgb_center"));
+        if let (Some(cuboid), true) = (
+            shapes["cuboid"][0]["val"].as_array(),
+            is_boxed && file["openlabel"]["objects"][id]["type"] == "person",
+        ) {
+            let ([x, y], _) = sequence
+                .projection
+                .apply([0, 1, 2].map(|axis| cuboid[axis].as_f64().unwrap()))
+                .unwrap();
+            let middles = sequence.frames[0]
+                .boxes
+                .iter()
+                .map(|(_, b)| [b.x0 + b.x1, b.y0 + b.y1].map(|sum| sum as f64 / 2.0));
+            misses.push(
+                middles.map(|middle| (middle[0] - x).hypot(middle[1] - y)).fold(f64::MAX, f64::min),
+            );
         }
     }
     assert!(misses.len() == 2 && misses.iter().all(|&pixels| pixels < 10.0), "{misses:?}");

@@ -19,12 +19,17 @@ const SOUND: &str = "200 OK\r\nContent-Length: 3\r\n\r\nabc";
 
 /// Answers one request with each of the `replies`.
 fn serve(replies: &'static [&'static str]) -> (Store, tempfile::TempDir) {
-    let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
+    let (listener, folder) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
     let hub = Some(format!("http://{}/", listener.local_addr().unwrap()));
     std::thread::spawn(move || {
         for reply in replies {
             let (mut stream, _) = listener.accept().unwrap();
-            let request: Vec<_> = BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+            let request: Vec<_> = BufReader::new(&stream)
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty())
+                .collect();
             assert_eq!(request[0], "GET /us/tiny/resolve/1234/model.safetensors HTTP/1.1");
             // The client may have hung up on a bad reply.
             let _ = stream.write_all(format!("HTTP/1.1 {reply}").as_bytes());
@@ -44,7 +49,10 @@ fn a_broken_download_never_becomes_the_cached_file() {
     ]);
     for cause in ["", "checksum", "checksum", "404"] {
         let error = store.fetch(&FILE).unwrap_err();
-        assert!(matches!(error, Error::Download { .. }) && error.to_string().contains(cause), "{error}");
+        assert!(
+            matches!(error, Error::Download { .. }) && error.to_string().contains(cause),
+            "{error}"
+        );
         assert_eq!(folder.path().join("tiny").read_dir().unwrap().count(), 0);
     }
     let path = store.fetch(&FILE).unwrap();
@@ -55,7 +63,9 @@ fn a_broken_download_never_becomes_the_cached_file() {
 #[test]
 fn a_cancelled_download_leaves_nothing() {
     let (store, folder) = serve(&[SOUND]);
-    let progress = Progress::new(|done, total| if (done, total) == (3, 3) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
+    let progress = Progress::new(|done, total| {
+        if (done, total) == (3, 3) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
     assert!(matches!(Store { progress, ..store }.fetch(&FILE), Err(Error::Cancelled(_))));
     assert_eq!(folder.path().join("tiny").read_dir().unwrap().count(), 0);
 }
@@ -63,7 +73,8 @@ fn a_cancelled_download_leaves_nothing() {
 #[test]
 fn a_named_folder_is_checked_and_never_changed() {
     let folder = tempfile::tempdir().unwrap();
-    let (store, path) = (Store::offline(folder.path()), folder.path().join("tiny/model.safetensors"));
+    let (store, path) =
+        (Store::offline(folder.path()), folder.path().join("tiny/model.safetensors"));
     assert!(store.fetch(&FILE).unwrap_err().to_string().contains("us/tiny/resolve/1234"));
     std::fs::create_dir(path.parent().unwrap()).unwrap();
     std::fs::write(&path, "abd").unwrap();

@@ -27,7 +27,9 @@ struct Site {
 pub fn compose(style: Style, seed: u64, size: [usize; 2]) -> Scene {
     let mut dice = Dice::new(seed ^ (style as u64) << 56);
     let bend = if dice.chance(0.5) { 0.0 } else { dice.about(1.0).powi(3) / 120.0 };
-    let base = dice.one_of(&[Material::grass, Material::grass, Material::grass, Material::earth])(&mut dice);
+    let base = dice.one_of(&[Material::grass, Material::grass, Material::grass, Material::earth])(
+        &mut dice,
+    );
     let ground = Ground { bend, half_width: 0.0, gauge: None, base, strips: vec![], wear: 0.0 };
     let mut light = Light::random(&mut dice);
     let mut site = Site { dice, ground, solids: vec![], objects: 0 };
@@ -56,7 +58,10 @@ impl Site {
     /// An object that is `height` high, turned by up to `askew` from the way.
     fn object(&mut self, across: f32, along: f32, height: f32, askew: f32) -> Maker<'_> {
         self.objects += 1;
-        let role = Role::Object { number: self.objects, is_obstacle: across.abs() < self.ground.half_width };
+        let role = Role::Object {
+            number: self.objects,
+            is_obstacle: across.abs() < self.ground.half_width,
+        };
         let mut maker = self.at(across, along, role);
         maker.turn *= Rotation3::from_euler_angles(0.0, maker.dice.about(askew), 0.0);
         Maker { scale: height, ..maker }
@@ -64,7 +69,14 @@ impl Site {
 
     /// `field` is the angle across the picture in degrees, and `horizon` its share of the height
     /// from the top.
-    fn view(&mut self, size: [usize; 2], [across, height]: [f32; 2], field: f32, horizon: f32, yaw: f32) -> View {
+    fn view(
+        &mut self,
+        size: [usize; 2],
+        [across, height]: [f32; 2],
+        field: f32,
+        horizon: f32,
+        yaw: f32,
+    ) -> View {
         let focal = size[1] as f32 / 2.0 / (field.to_radians() / 2.0).tan();
         let is_stretched = size[0] == size[1] && self.dice.chance(0.4);
         let focal = [focal * if is_stretched { self.dice.scale(0.6, 1.7) } else { 1.0 }, focal];
@@ -77,7 +89,10 @@ impl Site {
     /// A flat strip that starts at `edge` and reaches outward. Returns its outer edge.
     fn verge(&mut self, edge: f32, width: f32, material: Material, ragged: f32) -> f32 {
         let outward = width.copysign(edge);
-        self.ground.strips.insert(0, Strip { ragged, ..Strip::new(edge + outward / 2.0, width + 2.0 * ragged, material) });
+        self.ground.strips.insert(
+            0,
+            Strip { ragged, ..Strip::new(edge + outward / 2.0, width + 2.0 * ragged, material) },
+        );
         edge + outward
     }
 
@@ -96,11 +111,21 @@ impl Site {
         for _ in 0..1 + self.dice.below(most) {
             let row = self.dice.one_of(kinds);
             let look = row.random(&mut self.dice);
-            let mut along = if self.dice.chance(0.7) { self.dice.about(3.0) } else { self.dice.within(5.0, 40.0) };
-            let end = if self.dice.chance(0.7) { LENGTH_M } else { along + self.dice.within(10.0, 50.0) };
+            let mut along = if self.dice.chance(0.7) {
+                self.dice.about(3.0)
+            } else {
+                self.dice.within(5.0, 40.0)
+            };
+            let end =
+                if self.dice.chance(0.7) { LENGTH_M } else { along + self.dice.within(10.0, 50.0) };
             while along < end {
                 self.at(edge, along, Role::Scenery).scenery(row, look, edge.signum());
-                along += look.2 * if matches!(row, Row::Bushes | Row::Trees) { 1.0 + along / 80.0 } else { 1.0 };
+                along += look.2
+                    * if matches!(row, Row::Bushes | Row::Trees) {
+                        1.0 + along / 80.0
+                    } else {
+                        1.0
+                    };
             }
             edge += self.dice.scale(0.6, 6.0).copysign(edge);
         }
@@ -108,7 +133,10 @@ impl Site {
 
     /// Woods, houses and hills that close the view.
     fn skyline(&mut self) {
-        let (row, along) = (self.dice.one_of(&[Row::Trees, Row::Trees, Row::Houses]), self.dice.scale(35.0, 220.0));
+        let (row, along) = (
+            self.dice.one_of(&[Row::Trees, Row::Trees, Row::Houses]),
+            self.dice.scale(35.0, 220.0),
+        );
         let (look, is_closed) = (row.random(&mut self.dice), self.dice.chance(0.4));
         for _ in 0..self.dice.below(50) {
             let (across, further) = (self.dice.about(0.7 * along), self.dice.within(1.0, 1.4));
@@ -118,8 +146,16 @@ impl Site {
         }
         let woods = Material::leaves(&mut self.dice, 2.5);
         for _ in 0..self.dice.below(6) {
-            let (centre, height) = ([self.dice.about(600.0), 0.0, self.dice.within(500.0, 900.0)], self.dice.scale(15.0, 160.0));
-            self.at(0.0, 0.0, Role::Scenery).part(Shape::Ball, centre, [400.0, height, 200.0], woods);
+            let (centre, height) = (
+                [self.dice.about(600.0), 0.0, self.dice.within(500.0, 900.0)],
+                self.dice.scale(15.0, 160.0),
+            );
+            self.at(0.0, 0.0, Role::Scenery).part(
+                Shape::Ball,
+                centre,
+                [400.0, height, 200.0],
+                woods,
+            );
         }
     }
 
@@ -132,8 +168,13 @@ impl Site {
             let foot = view.origin + ray * depth;
             let (across, apparent) = (self.ground.across(foot), self.dice.scale(0.03, 0.7));
             let height = apparent * view.size[0] as f32 * depth / view.focal[0];
-            let is_wanted = across.abs() < self.ground.half_width + self.dice.one_of(&[0.0, 0.0, 3.0]);
-            if wanted > 0 && is_wanted && (2.0..120.0).contains(&depth) && (0.12..2.4).contains(&height) {
+            let is_wanted =
+                across.abs() < self.ground.half_width + self.dice.one_of(&[0.0, 0.0, 3.0]);
+            if wanted > 0
+                && is_wanted
+                && (2.0..120.0).contains(&depth)
+                && (0.12..2.4).contains(&height)
+            {
                 self.object(across, foot.z, height, 3.2).anything();
                 wanted -= 1;
             }

@@ -20,7 +20,8 @@ impl Site {
         let (lanes, worn) = ((half_width / 1.7).round().max(1.0), dice.one_of(&[0.0, 0.1, 0.3]));
         for line in 0..=lanes as usize {
             let is_edge = line == 0 || line == lanes as usize;
-            let dashes = if is_edge { [1.0; 2] } else { dice.one_of(&[[3.0, 9.0], [1.5, 3.0], [1.0; 2]]) };
+            let dashes =
+                if is_edge { [1.0; 2] } else { dice.one_of(&[[3.0, 9.0], [1.5, 3.0], [1.0; 2]]) };
             let middle = (half_width - 0.25) * (2.0 * line as f32 / lanes - 1.0);
             self.ground.strips.push(Strip { dashes, worn, ..Strip::new(middle, 0.14, paint) });
         }
@@ -36,10 +37,19 @@ impl Site {
         let (half_width, is_paved) = (self.dice.scale(1.6, 7.0), self.dice.chance(0.8));
         self.carriageway(half_width, is_paved, 0.45);
         for side in [-half_width, half_width] {
-            let shoulder = self.dice.one_of(&[Material::grass, Material::grass, Material::earth, Material::ballast]);
+            let shoulder = self.dice.one_of(&[
+                Material::grass,
+                Material::grass,
+                Material::earth,
+                Material::ballast,
+            ]);
             let (material, width) = (shoulder(&mut self.dice), self.dice.scale(0.2, 3.0));
             let edge = self.verge(side, width, material, 0.3);
-            self.rows(edge, &[Trees, Trees, Trees, Bushes, Bushes, Bushes, Bank, Wall, Fence, Poles, Houses], 4);
+            self.rows(
+                edge,
+                &[Trees, Trees, Trees, Bushes, Bushes, Bushes, Bank, Wall, Fence, Poles, Houses],
+                4,
+            );
         }
         let stand = [self.dice.about(0.7 * half_width), self.dice.within(1.1, 2.2)];
         let (field, horizon) = (self.dice.scale(14.0, 80.0), self.dice.within(0.05, 0.6));
@@ -52,12 +62,18 @@ impl Site {
         let half_width = self.dice.scale(2.0, 8.0);
         self.carriageway(half_width, true, 0.6);
         for side in [-half_width, half_width] {
-            let pavement = self.dice.one_of(&[Material::paving, Material::paving, Material::asphalt, Material::grass]);
+            let pavement = self.dice.one_of(&[
+                Material::paving,
+                Material::paving,
+                Material::asphalt,
+                Material::grass,
+            ]);
             let (material, width) = (pavement(&mut self.dice), self.dice.scale(0.6, 6.0));
             let edge = self.terrace(side, width, 0.12, material);
             self.rows(side * 1.1, &[Poles, Poles, Trees, Fence], 1);
             self.rows(edge, &[Houses, Houses, Houses, Wall, Wall, Bushes, Trees, Trees], 4);
-            let (parked, kerb) = (self.dice.one_of(&[0.0, 0.0, 0.3, 0.8]), side + self.dice.about(0.9));
+            let (parked, kerb) =
+                (self.dice.one_of(&[0.0, 0.0, 0.3, 0.8]), side + self.dice.about(0.9));
             for place in 1..14 {
                 let along = 5.7 * place as f32;
                 if self.dice.chance(parked) {
