@@ -10,6 +10,7 @@ mod locate;
 mod measure;
 mod plot;
 mod process;
+mod rail;
 mod roots;
 mod simulate;
 mod site;
@@ -49,6 +50,8 @@ enum Command {
     Positions(site::Positions),
     Slices(site::Slices),
     Simulate(simulate::Simulate),
+    #[command(subcommand)]
+    Rail(rail::Rail),
     Uwb(uwb::Uwb),
     Anomaly(Box<anomaly::Anomaly>),
 }
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Positions(command) => command.run(),
         Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Rail(command) => command.run(),
         Command::Uwb(command) => command.run(),
         Command::Anomaly(command) => command.run(),
     };

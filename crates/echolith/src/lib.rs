@@ -17,13 +17,14 @@
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
 //! | `locate` (default) | The four above, `locate` with its table, files and picture, and `map_roots` |
-//! | `features` | `features`: augmentation of labelled pictures |
+//! | `features` | `features`: channel reduction, SSIM, and augmentation of labelled pictures |
 //! | `detect` (default) | `detect`: the trained detector, which `locate` then uses too. It builds burn |
 //! | `wgpu` | The detector on a GPU |
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
+//! | `rail` (default) | `rail`: railway track, simulated and searched; with `detect`, `simulate` and `io` |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 //! | `vision` (default) | `vision`: obstacles seen by a camera; with `plot`. It builds burn |
 
@@ -33,6 +34,8 @@ pub mod detect;
 pub mod field;
 #[cfg(feature = "locate")]
 mod locate;
+#[cfg(feature = "rail")]
+pub mod rail;
 #[cfg(feature = "locate")]
 mod roots;
 #[cfg(feature = "simulate")]
@@ -46,7 +49,7 @@ pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
     TimeAxis, Velocity, Warning, ndarray, output, statistics,
 };
-pub use echolith_core::{DepthScale, Place, Stream, Utm, VelocityModel};
+pub use echolith_core::{DepthScale, Place, Shard, Stream, Utm, VelocityModel};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "features")]
