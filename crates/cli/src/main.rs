@@ -4,16 +4,19 @@ mod anomaly;
 mod batch;
 mod convert;
 mod detect;
+mod engine;
 mod info;
 mod input;
 mod locate;
 mod measure;
+mod merge;
 mod plot;
 mod process;
 mod rail;
 mod roots;
 mod simulate;
 mod site;
+mod slurm;
 mod steps;
 mod terminal;
 mod uwb;
@@ -50,6 +53,8 @@ enum Command {
     Positions(site::Positions),
     Slices(site::Slices),
     Simulate(simulate::Simulate),
+    Merge(merge::Merge),
+    Slurm(slurm::Slurm),
     #[command(subcommand)]
     Rail(rail::Rail),
     Uwb(uwb::Uwb),
@@ -71,6 +76,8 @@ fn main() -> ExitCode {
         Command::Positions(command) => command.run(),
         Command::Slices(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Merge(command) => command.run(),
+        Command::Slurm(command) => command.run(),
         Command::Rail(command) => command.run(),
         Command::Uwb(command) => command.run(),
         Command::Anomaly(command) => command.run(),

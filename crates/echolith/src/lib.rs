@@ -23,6 +23,8 @@
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
 //! | `simulate` (default) | Both, and `Simulation`, which writes traces, snapshots and pictures |
+//! | `gpu` | `simulate`, and the solver on a graphics card |
+//! | `slurm` | `slurm`: shards as a job array |
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
 //! | `rail` (default) | `rail`: railway track, simulated and searched; with `detect`, `simulate` and `io` |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
@@ -40,6 +42,8 @@ pub mod rail;
 mod roots;
 #[cfg(feature = "simulate")]
 mod simulate;
+#[cfg(feature = "slurm")]
+pub mod slurm;
 #[cfg(feature = "uwb")]
 pub mod uwb;
 #[cfg(feature = "vision")]
@@ -50,6 +54,7 @@ pub use echolith_core::{
     TimeAxis, Velocity, Warning, ndarray, output, statistics,
 };
 pub use echolith_core::{DepthScale, Place, Shard, Stream, Utm, VelocityModel};
+pub use echolith_core::{Fault, Faults};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "features")]
