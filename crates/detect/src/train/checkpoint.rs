@@ -56,8 +56,8 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub fn save(&self, path: &Path) -> Result<()> {
-        let [weights, averaged] = [&self.weights, &self.averaged]
-            .map(|values| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
+        let [weights, averaged] =
+            [&self.weights, &self.averaged].map(|part| container::to_bytes(part));
         let best = self.best.as_ref().map(Model::to_bytes).unwrap_or_default();
         let bytes = FILE.pack(&self.state, &[&weights, &averaged, &self.optimiser, &best]);
         Ok(output::write(path, &[], |out| out.write_all(&bytes))?)
@@ -68,9 +68,7 @@ impl Checkpoint {
         let bytes = container::read(path)?;
         let (state, [weights, averaged, optimiser, best]): (State, _) =
             FILE.unpack(path, &bytes)?;
-        let [weights, averaged]: [Vec<f32>; 2] = [weights, averaged].map(|part| {
-            part.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
-        });
+        let [weights, averaged] = [weights, averaged].map(container::to_floats);
         if state.fingerprint != fresh.state.fingerprint
             || [weights.len(), averaged.len()] != [fresh.weights.len(); 2]
         {

@@ -69,7 +69,7 @@ pub fn rank(maps: Maps, size: [usize; 2], options: &Options, sam: Option<&Segmen
             let judged = outlines_at(seed).into_iter().filter_map(|outline| ranking.judge(outline));
             // Of readings that are about as good, the whole is wanted and not a part.
             let worth = |candidate: &Candidate| {
-                candidate.score * (candidate.outline.cells.area() as f32).powf(0.06)
+                candidate.score * (candidate.outline.cells.area() as f32).powf(0.2)
             };
             candidates.extend(judged.max_by(|a, b| worth(a).total_cmp(&worth(b))));
         }
@@ -108,7 +108,7 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         };
         match kept.iter_mut().find(is_twin) {
             Some(part)
-                if own.area() > part.outline.cells.area() && candidate.score > 0.8 * part.score =>
+                if own.area() > part.outline.cells.area() && candidate.score > 0.6 * part.score =>
             {
                 *part = Candidate {
                     score: part.score,
