@@ -1,5 +1,6 @@
 //! The `echolith` command: arguments, progress and printing. The libraries do the work.
 
+mod anomaly;
 mod batch;
 mod convert;
 mod detect;
@@ -57,6 +58,7 @@ enum Command {
     #[command(subcommand)]
     Rail(rail::Rail),
     Uwb(uwb::Uwb),
+    Anomaly(Box<anomaly::Anomaly>),
 }
 
 fn main() -> ExitCode {
@@ -78,6 +80,7 @@ fn main() -> ExitCode {
         Command::Slurm(command) => command.run(),
         Command::Rail(command) => command.run(),
         Command::Uwb(command) => command.run(),
+        Command::Anomaly(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -28,6 +28,7 @@
 //! | `field` (default) | `locate`, `scene`, and `field`: batches, maps, velocities, layers and slices |
 //! | `rail` (default) | `rail`: railway track, simulated and searched; with `detect`, `simulate` and `io` |
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
+//! | `vision` (default) | `vision`: obstacles seen by a camera; with `plot`. It builds burn |
 
 #[cfg(feature = "detect")]
 pub mod detect;
@@ -45,6 +46,8 @@ mod simulate;
 pub mod slurm;
 #[cfg(feature = "uwb")]
 pub mod uwb;
+#[cfg(feature = "vision")]
+pub mod vision;
 
 pub use echolith_core::{
     Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
