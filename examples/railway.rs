@@ -102,7 +102,7 @@ fn full(folder: &Path, part: &str) -> Result<()> {
     match part {
         // On the finer cells the hidden antennas are true bowties, which the twin cannot be.
         "twin" => {
-            [Some(Cell::Sides([0.02, 0.025, 0.02])), None].into_iter().try_for_each(|cell_m| {
+            [None, Some(Cell::Sides([0.02, 0.025, 0.02]))].into_iter().try_for_each(|cell_m| {
                 println!(
                     "hidden on {}",
                     cell_m.map_or("the twin's cells".into(), |cell| format!("{cell:?}"))

@@ -29,7 +29,7 @@ pub struct Detect {
     /// A model from `rail train` [default: the shipped one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// The least score to report [default: the model's own]
+    /// The least score to report [default: 0.5, or the model's own if that is more]
     #[arg(long, value_name = "0..1")]
     min_score: Option<f32>,
     /// Print JSON

@@ -28,6 +28,8 @@ const WINDOWS_AT_ONCE: usize = 32;
 /// A window answers for boxes whose middle is this many columns from its own, or nearer. Between
 /// two windows both answer, so that neither leaves an object to the other.
 const OWN_COLUMNS: f32 = 22.0;
+/// The model's own least score was chosen on single windows, and an object takes the best of two.
+const LEAST_DEFAULT_SCORE: f32 = 0.5;
 /// Weaker boxes have no say when windows are merged.
 const FAINTEST: f32 = 0.05;
 
@@ -59,7 +61,7 @@ pub struct Findings {
 #[derive(Debug, Clone)]
 pub struct TrackDetector {
     network: Detector,
-    /// The least score to report. It starts as the model's own.
+    /// The least score to report. It starts as the model's own, or 0.5 if that is more.
     pub min_score: f32,
     /// The one that the model was trained with.
     pub reduction: Reduction,
@@ -99,7 +101,7 @@ impl TrackDetector {
             network: Detector::new(model, processor)
                 .with_views(&views)?
                 .with_min_score(FAINTEST)?,
-            min_score: description.min_score,
+            min_score: description.min_score.max(LEAST_DEFAULT_SCORE),
             reduction: Reduction::default(),
             progress: Progress::default(),
         })

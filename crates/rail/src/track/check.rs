@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use echolith_core::LIGHT_M_PER_NS;
-
 use super::{Lattice, Material, Object, Shape, Track, VERSION};
 use crate::error::{Error, Result};
 
@@ -111,7 +109,7 @@ impl Track {
         within("simulation.segment_m", simulation.segment_m, 0.001..=20.0)?;
         each_within("simulation.step_m", simulation.step_m.as_slice(), 0.001..=2.0)?;
         let cell_m = Lattice::cell_m(self);
-        let wavelength_m = 1e3 * LIGHT_M_PER_NS / self.antenna.frequency_mhz;
+        let wavelength_m = 1.5 * self.antenna.scale();
         each_within(key, &cell_m[..2], 0.0005..=wavelength_m / 15.0)?;
         // Water is nine times slower than air, and needs three cells to the wavelength.
         within(key, cell_m[2], 0.0005..=wavelength_m / 27.0)?;

@@ -1,5 +1,6 @@
 //! The two measurements of an antenna, simulated or recorded, and how alike two sets of them are.
 
+use echolith_core::statistics::median;
 use echolith_core::{LIGHT_M_PER_NS, Radargram};
 use echolith_scene::{PEC, Scene, Time};
 use echolith_signal::resample_at;
@@ -96,7 +97,8 @@ impl Response {
             let trace = resample_at(mean.view().insert_axis(Axis(0)), Axis(1), &places, step)
                 .row(0)
                 .to_owned();
-            &trace - trace.mean().unwrap_or(0.0)
+            // The level before the pulse, or after it, is the offset.
+            &trace - median(trace.iter().copied()).unwrap_or(0.0)
         };
         let crosstalk = trace(crosstalk);
         let response = Self { interval_ns, echo: trace(plate) - &crosstalk, crosstalk };

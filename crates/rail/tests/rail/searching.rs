@@ -81,7 +81,11 @@ fn the_sample_is_understood_however_it_was_recorded() {
     assert_all_found(&search(&sample()));
     assert_all_found(&search(&processed(&["resample:interval_ns=0.078125,spacing_m=0.02"])));
     assert_all_found(&search(&processed(&["resample:interval_ns=0.4", "crop:end_ns=32"])));
-    assert_all_found(&search(&processed(&["reverse"])));
+    assert_all_found(&search(&changed(|_, channel| {
+        let backward = channel.samples().slice(s![..;-1, ..]).to_owned();
+        channel.replace_samples(backward, channel.time()).unwrap();
+        channel.line.positions_m.reverse();
+    })));
     assert_all_found(&search(&processed(&["background"])));
     let mut noisy = sample();
     add_noise(&mut noisy, 15.0 - echolith_rail::echo_level_db(&sample()), 1);
