@@ -83,7 +83,8 @@ pub fn read_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     let text = text.replace("\r\n", "\n").to_lowercase();
     let rows = || text.split(['\n', '\r']).map(cells).enumerate();
     let heading = rows().find_map(|(line, cells)| {
-        let places = COLUMNS.map(|name| cells.iter().position(|cell| *cell == name));
+        let places =
+            COLUMNS.map(|name| cells.iter().position(|cell| cell.replace(' ', "_") == name));
         places
             .iter()
             .all(Option::is_some)

@@ -1,18 +1,19 @@
-//! One channel's way onto the grid. All steps along time are linear, so they are one banded matrix.
+//! One channel's way onto the grid.
 
 use std::f64::consts::{PI, TAU};
-use std::ops::Range;
+use std::sync::LazyLock;
 
 use echolith_core::statistics::interpolate;
 use echolith_core::{Stream, TimeAxis};
 use echolith_signal::{
     Complex32, analytic_signal, dewow, onset, remove_background, remove_sliding_background,
 };
-use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
+use super::band_pass::BandPass;
+use super::banded::Banded;
 use super::{BACKGROUND_M, COLUMNS_PER_M, GAIN_TIMES_NS, GAINS_DB, MEAN_NS, ONSET_SHARE};
-use super::{ROW_NS, ROWS, SMOOTHING_NS};
+use super::{ROW_NS, ROWS};
 use crate::error::{Error, Result};
 
 /// The traces from all along the line that set the onset and the strength.
@@ -26,93 +27,25 @@ const USUAL_LEAD_NS: f64 = 3.5;
 /// What is slower than this is drift, and not the pulse.
 const WOW_NS: f64 = 15.0;
 const TRACES_AT_ONCE: usize = 96;
-/// Outputs in each block of a banded matrix.
-const BAND: usize = 16;
 const LANCZOS_LOBES: f64 = 4.0;
+/// The entries of [`LANCZOS`] to a lobe.
+const KNOTS: f64 = 256.0;
+
+static LANCZOS: LazyLock<Vec<f64>> = LazyLock::new(|| {
+    let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
+    let kernel = |x: f64| sinc(x) * sinc(x / LANCZOS_LOBES);
+    (0..=(KNOTS * LANCZOS_LOBES) as usize).map(|k| kernel(k as f64 / KNOTS)).collect()
+});
 
 pub(super) struct Channel<'a> {
     stream: &'a Stream<'a>,
     spacing_m: f64,
     /// How many traces its first lies ahead of the first channel's.
     lead: f64,
-    rows: Banded,
+    rows: BandPass,
     pub onset_ns: f64,
     pub recorded_ns: f64,
     pub frequency_mhz: Option<f64>,
-}
-
-/// A matrix `[output, input]`, as blocks of outputs with the first input that each reads.
-struct Banded(Vec<(usize, Array2<f32>)>);
-
-impl Banded {
-    /// Output `k` takes `weight(k, distance)` of each input within `reach` of `centre(k)`. Past the
-    /// ends of `inputs`, the end value repeats.
-    fn new(
-        outputs: usize,
-        inputs: Range<usize>,
-        reach: f64,
-        centre: impl Fn(usize) -> f64,
-        weights: impl Fn(usize, &mut [f64]),
-    ) -> Self {
-        let inside = |input: f64| (input.max(0.0) as usize).clamp(inputs.start, inputs.end - 1);
-        let block = |first: usize| {
-            let count = BAND.min(outputs - first);
-            let start = inside((centre(first) - reach).ceil());
-            let end = inside(centre(first + count - 1) + reach) + 1;
-            let mut block = Array2::zeros((count, end - start));
-            for (output, mut row) in (first..).zip(block.rows_mut()) {
-                let (middle, low) = (centre(output), (centre(output) - reach).ceil());
-                let count = (middle + reach - low) as usize + 1;
-                let mut values: Vec<f64> = (0..count).map(|k| low + k as f64 - middle).collect();
-                weights(output, &mut values);
-                for (k, weight) in values.into_iter().enumerate() {
-                    row[inside(low + k as f64) - start] += weight as f32;
-                }
-            }
-            (start, block)
-        };
-        Self((0..outputs).step_by(BAND).map(block).collect())
-    }
-
-    /// From `[input, any]` to `[output, any]`.
-    fn apply(&self, from: ArrayView2<f32>, mut to: ArrayViewMut2<f32>) {
-        for ((start, block), mut to) in self.0.iter().zip(to.axis_chunks_iter_mut(Axis(0), BAND)) {
-            general_mat_mul(
-                1.0,
-                block,
-                &from.slice(s![*start..start + block.ncols(), ..]),
-                0.0,
-                &mut to,
-            );
-        }
-    }
-}
-
-/// Smoothing less its sliding mean, at `rows` times from `start_ns`.
-fn band_pass(stream: &Stream, start_ns: f64, rows: usize, gain: impl Fn(usize) -> f64) -> Banded {
-    let (time, len) = (stream.head.time(), stream.head.samples_per_trace());
-    let (sigma, half) = (SMOOTHING_NS / time.interval_ns(), MEAN_NS / 2.0 / time.interval_ns());
-    let below = |x: f64| 0.5 * libm::erfc(-x / sigma / 2f64.sqrt());
-    let kernel = |x: f64| {
-        (-0.5 * (x / sigma).powi(2)).exp() / (sigma * TAU.sqrt())
-            - (below(x + half) - below(x - half)) / (2.0 * half)
-    };
-    // Tabulated, since each row lies at another fraction of a sample.
-    let (reach, knots) = (half + 3.5 * sigma, 512);
-    let table: Vec<f64> = (0..knots + 2).map(|k| kernel(reach * k as f64 / knots as f64)).collect();
-    let centre = |row: usize| time.sample_at(start_ns + row as f64 * ROW_NS);
-    let inputs = stream.head.bookkeeping_samples.min(len - 1)..len;
-    Banded::new(rows, inputs, reach, centre, |row, values| {
-        for value in values.iter_mut() {
-            let at = value.abs() / reach * knots as f64;
-            *value =
-                table[at as usize] + at.fract() * (table[at as usize + 1] - table[at as usize]);
-        }
-        // An offset must vanish exactly, and nothing is known past the end.
-        let excess = values.iter().sum::<f64>() / values.len() as f64;
-        let gain = gain(row) * ((len as f64 - half - centre(row)) / (2.0 * half)).clamp(0.0, 1.0);
-        values.iter_mut().for_each(|value| *value = gain * (*value - excess));
-    })
 }
 
 impl<'a> Channel<'a> {
@@ -139,8 +72,7 @@ impl<'a> Channel<'a> {
         let start_ns = time.start_ns() - 2.0 * MEAN_NS;
         let rows = ((end_ns - start_ns).min(MAX_SEARCH_NS) / ROW_NS) as usize + 1;
         let mut filtered = Array2::zeros((count, rows));
-        band_pass(stream, start_ns, rows, |_| 1.0)
-            .apply(sample.t(), filtered.view_mut().reversed_axes());
+        BandPass::new(head, start_ns, rows, |_| 1.0).apply(sample.view(), filtered.view_mut());
         let (axis, whole) = (TimeAxis::new(start_ns, ROW_NS)?, rms(filtered.view()));
         let found_ns = onset(filtered.view(), ONSET_SHARE as f32).map(|row| axis.at(row));
         remove_background(filtered.view_mut());
@@ -160,7 +92,7 @@ impl<'a> Channel<'a> {
         };
 
         Ok(Some(Self {
-            rows: band_pass(stream, onset_ns, ROWS, gain),
+            rows: BandPass::new(head, onset_ns, ROWS, gain),
             recorded_ns: end_ns - onset_ns,
             frequency_mhz: found_ns.map(|_| {
                 centre_mhz(
@@ -188,15 +120,10 @@ impl<'a> Channel<'a> {
         let mut traces = Array2::zeros((end - start, ROWS));
         let parts = traces.axis_chunks_iter_mut(Axis(0), TRACES_AT_ONCE);
         for (from, part) in (start..).step_by(TRACES_AT_ONCE).zip(parts) {
-            self.rows.apply(self.stream.read(from..from + part.nrows())?.t(), part.reversed_axes());
+            self.rows.apply(self.stream.read(from..from + part.nrows())?.view(), part);
         }
         remove_sliding_background(traces.view_mut(), 2 * half + 1);
 
-        let knots = 256.0;
-        let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
-        let lanczos: Vec<f64> = (0..=(knots * LANCZOS_LOBES) as usize)
-            .map(|k| sinc(k as f64 / knots) * sinc(k as f64 / knots / LANCZOS_LOBES))
-            .collect();
         let centre = |column: usize| trace_at(column) - start as f64;
         let along = Banded::new(
             plane.ncols(),
@@ -206,7 +133,7 @@ impl<'a> Channel<'a> {
             |_, values| {
                 values
                     .iter_mut()
-                    .for_each(|x| *x = lanczos[(x.abs() / stretch * knots + 0.5) as usize]);
+                    .for_each(|x| *x = LANCZOS[(x.abs() / stretch * KNOTS + 0.5) as usize]);
                 let total: f64 = values.iter().sum();
                 values.iter_mut().for_each(|weight| *weight /= total);
             },

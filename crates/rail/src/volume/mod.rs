@@ -1,5 +1,7 @@
 //! The paper's pre-processing (its section 2.4), from any survey to the grid that the network sees.
 
+mod band_pass;
+mod banded;
 mod channel;
 mod reduce;
 
