@@ -33,7 +33,12 @@ pub fn draw_strip(
     let labelled = truth.map(|truth| truth.iter().map(|label| (label, String::new())).collect());
     let sets: Vec<_> = [("Found", Some(found)), ("Labelled", labelled)]
         .into_iter()
-        .filter_map(|(title, boxes)| Some((title, boxes?)))
+        .filter_map(|(title, boxes): (_, Option<Vec<(&Label, String)>>)| {
+            let mut boxes = boxes?;
+            // Sleepers first, so that they do not cover the names of the rest.
+            boxes.sort_by_key(|(label, _)| label.class != SLEEPER);
+            Some((title, boxes))
+        })
         .collect();
     let figures = rows.iter().flat_map(|row| {
         sets.iter().map(move |(title, boxes)| Figure {
