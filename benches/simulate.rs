@@ -37,13 +37,13 @@ fn scaling(criterion: &mut criterion::Criterion) -> Result<(), Box<dyn std::erro
             .trace(0)
             .unwrap()
     };
-    let one = gprmax::read(model("3d_100"))?;
+    let one = gprmax::open(model("3d_100"))?;
     let many =
         one.clone().receiver_array([0.1, 0.1, 0.36], [0.41, 0.415, 0.36], [0.005, 0.005, 0.0]);
     for (name, scene) in [("receivers/1", one), ("receivers/4033", many)] {
         common::seconds(criterion, name, || &scene, run);
     }
-    let small = gprmax::read(model("2d_bscan_20"))?;
+    let small = gprmax::open(model("2d_bscan_20"))?;
     for index in 1..=200 {
         run(&small.clone().circle([0.01 * f64::from(index) + 0.5, 0.4], 0.03, "root"));
         if let (10 | 200, Ok(status)) = (index, std::fs::read_to_string("/proc/self/status")) {
@@ -76,7 +76,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, traces) in MODELS {
         let path = model(name);
         let grid =
-            gprmax::read(&path)?.build(&BuildOptions { traces, ..BuildOptions::default() })?;
+            gprmax::open(&path)?.build(&BuildOptions { traces, ..BuildOptions::default() })?;
         let megacells = (grid.plan.cells.iter().product::<usize>() * grid.plan.iterations * traces)
             as f64
             / 1e6;

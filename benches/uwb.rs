@@ -47,9 +47,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let labels =
-        Labels::read(data::data("uwb/delft-walk/labels.csv"), Labelling::Risk, Some("walk"))?;
+        Labels::open(data::data("uwb/delft-walk/labels.csv"), Labelling::Risk, Some("walk"))?;
     let [a, b] =
-        [101, 102].map(|id| Log::read(data::data(&format!("uwb/delft-walk/radar{id}.csv"))));
+        [101, 102].map(|id| Log::open(data::data(&format!("uwb/delft-walk/radar{id}.csv"))));
     let all =
         Dataset::new(&labels.attach(vec![a?, b?])?, Features::Motion, Labelling::Risk)?.samples;
     let train = all.select(&stratified_split(all.labels(), 0.1, 0).0)?;

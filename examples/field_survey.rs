@@ -37,7 +37,7 @@ fn write(path: &Path, png: &[u8]) -> Outcome {
 fn velocity(folder: &Path) -> Outcome {
     let layers = [(1.2, 5.0), (1.0, 9.0), (1.1, 16.0)];
     let survey = as_file(scenes::gather(&layers, 8.0), &folder.join("cmp.DT1"))?;
-    let report = VelocityReport::of(&survey, &LocateOptions::default(), None)?;
+    let report = VelocityReport::new(&survey, &LocateOptions::default(), None)?;
     let truth =
         layers.map(|layer| Velocity::from_permittivity(layer.1).map_or(0.0, Velocity::m_per_ns));
     println!("A gather over layers of {truth:.4?} m/ns:\n{report}\n");
@@ -74,7 +74,7 @@ fn railway(folder: &Path) -> Outcome {
         air_launched: true,
         ..LayerTracker::default()
     };
-    let report = LayerReport::of(&survey, 0, &tracker)?;
+    let report = LayerReport::new(&survey, 0, &tracker)?;
     println!(
         "Ballast and sub-ballast, {:.3?} m thick at the start:\n{report}\n",
         track.thicknesses_m[0]
@@ -94,7 +94,7 @@ fn yard(folder: &Path) -> Outcome {
         echolith::save(&line.into(), site.join(format!("line{number}.DT1")))?;
     }
     let processing = Processing { recipe: Recipe::standard(), ..Processing::default() };
-    for outcome in processing.run_folder(&site, folder.join("yard_clean"), "sgy", &quiet)? {
+    for outcome in processing.run_folder(&site, folder.join("yard_clean"), "sgy")? {
         outcome.result?;
     }
 
@@ -103,8 +103,8 @@ fn yard(folder: &Path) -> Outcome {
     let locate = |file: &Path| -> Outcome<Survey> {
         let survey = echolith::open(file)?;
         let report = echolith::locate(&survey, &options)?;
-        let [csv, ..] = report.save(folder.join("yard_targets"))?;
-        GeoJson::of_targets(&report, &survey)
+        let csv = report.save(folder.join("yard_targets"))?.remove(0);
+        GeoJson::from_targets(&report, &survey)
             .map(|points| points.save(csv.with_extension("geojson")))
             .transpose()?;
         println!("{}: {} targets", file.display(), report.findings.targets.len());

@@ -4,7 +4,7 @@
 
 use echolith::LocateOptions;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> echolith::Result<()> {
     let mut arguments = std::env::args_os().skip(1);
     let file = arguments.next().unwrap_or("examples/data/roots.h5".into());
     let folder = arguments.next().unwrap_or("out".into());

@@ -39,7 +39,7 @@ fn main() -> Result<()> {
 }
 
 fn track(name: &str) -> Result<Track> {
-    Ok(Track::read(format!("{}/examples/tracks/{name}.toml", env!("CARGO_MANIFEST_DIR")))?)
+    Ok(Track::open(format!("{}/examples/tracks/{name}.toml", env!("CARGO_MANIFEST_DIR")))?)
 }
 
 /// Most of the training tracks take a step of 10 cm, at half the cost.
@@ -66,7 +66,7 @@ fn quick(folder: &Path) -> Result<()> {
             (&survey.streamed(), &detector.detect(&survey.streamed())?.detections);
         println!(
             "\nThe {name} model on {file}\n{}",
-            echolith::rail::Score::new(&[(detections, &truth)])
+            echolith::rail::Metrics::new(&[(detections, &truth)])
         );
         let export = Export {
             survey,
@@ -75,7 +75,7 @@ fn quick(folder: &Path) -> Result<()> {
             with_volume: true,
             progress: Default::default(),
         };
-        println!("wrote {:?}", export.write(&folder.join(format!("found_by_{name}")), &[])?);
+        println!("wrote {:?}", export.save(folder.join(format!("found_by_{name}")), &[])?);
     }
     Ok(())
 }

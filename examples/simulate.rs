@@ -2,10 +2,10 @@
 //!
 //!     cargo run --release --example simulate
 
-use echolith::scene::{Axis, BuildOptions, Medium, PEC, Scene, Signal};
-use echolith::{LocateOptions, Progress, Simulation};
+use echolith::scene::{Axis, Medium, PEC, Scene, Signal};
+use echolith::{LocateOptions, SimulateOptions, Simulation};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> echolith::Result<()> {
     // The surface lies at y = 0.5 m, so the two tops are 0.17 m and 0.285 m deep.
     let scene = Scene::new_2d([1.6, 0.6], 0.005, 10e-9)
         .material("sand", Medium::dielectric(4.0, 0.002))
@@ -19,9 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .steps([0.02, 0.0, 0.0]);
 
     let simulation =
-        Simulation::new(&scene, &BuildOptions { traces: 68, ..BuildOptions::default() })?;
+        Simulation::new(&scene, &SimulateOptions { traces: 68, ..SimulateOptions::default() })?;
     simulation.write_geometry("out/pipe.h5")?;
-    simulation.run("out/pipe.h5", &Progress::default())?;
+    simulation.run("out/pipe.h5")?;
 
     let survey = echolith::open("out/pipe.h5")?;
     let report = echolith::locate(&survey, &LocateOptions::default())?;

@@ -10,14 +10,14 @@ use std::path::Path;
 use echolith::output;
 use echolith::vision::render::{Scene, Style};
 use echolith::vision::{
-    Camera, Cues, DepthError, Finder, Masks, Options, Picture, Store, draw_overlay,
+    Camera, Cues, DepthMetrics, FindOptions, Finder, Masks, Picture, Store, overlay_png,
 };
 
 /// A seed that the shipped head was not trained on.
 const SCENE: u64 = 100_014;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (store, mut options) = (Store::cache()?, Options::default());
+    let (store, mut options) = (Store::cache()?, FindOptions::default());
     let (light, full) = (Finder::new(&store, Masks::Watershed)?, Finder::new(&store, Masks::Sam)?);
     let picture = match std::env::args_os().nth(1) {
         Some(path) => Picture::open(path)?,
@@ -25,8 +25,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let frame = Scene::random(Style::Track, SCENE, [405, 720]).render(0.0);
             let (focal_px, height_m) = (Some(frame.focal_px.into()), Some(frame.height_m.into()));
             options.camera = Camera { focal_px, height_m, ..Camera::default() };
-            let depth = light.depth.estimate(&frame.picture, frame.picture.size());
-            let error = DepthError::of_maps(&depth, &frame.depth_m).ok_or("nothing is in range")?;
+            let depth = light.depth.estimate(&frame.picture, frame.picture.dim());
+            let error =
+                DepthMetrics::from_maps(&depth, &frame.depth_m).ok_or("nothing is in range")?;
             println!("depth: AbsRel {:.3} against the renderer's", error.abs_rel);
             for mask in &frame.obstacles {
                 let nearest =
@@ -42,10 +43,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("all_cues", &full, Cues::All),
     ];
     for (name, finder, cues) in steps {
-        let findings = finder.find(&picture, &Options { cues, ..options.clone() })?;
+        let findings = finder.find(&picture, &FindOptions { cues, ..options.clone() })?;
         let (path, png) = (
             Path::new("out/track_anomalies").join(name).with_extension("png"),
-            draw_overlay(&picture, &findings)?,
+            overlay_png(&picture, &findings)?,
         );
         output::write(
             &path,

@@ -7,7 +7,6 @@
 
 use std::path::PathBuf;
 
-use echolith::Progress;
 use echolith::detect::scenes::Scenes;
 use echolith::detect::{LabelSet, Preprocessing, Settings, Size, Source, Start, Training};
 
@@ -21,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let walls = source(data.join("p-gpr/train"), 0.36)?;
     let utilities = source(data.join("mojahid-utilities/train"), 0.16)?;
-    Scenes { seed: 1, looks: 3 }.write(out.join("scenes"), 1000, &Progress::default())?;
+    Scenes { seed: 1, ..Scenes::default() }.write(out.join("scenes"), 1000)?;
     let simulated = source(out.join("scenes"), 0.48)?;
 
     let train = |name: &str, start, steps, learning_rate, sources: &[Source]| {

@@ -14,9 +14,7 @@ use std::path::Path;
 use echolith::output;
 use echolith::plot::{Chart, Series};
 use echolith::signal::MotionFilter;
-use echolith::uwb::learn::{
-    Dataset, Features, Labelling, Labels, Recording, TrainOptions, Training, train,
-};
+use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Recording, Trained, Training};
 use echolith::uwb::simulate::{Place, recordings};
 use echolith::uwb::{Log, signals};
 
@@ -53,7 +51,7 @@ fn main() -> Result<()> {
         for &features in &kinds {
             let set = |recordings| Dataset::new(recordings, features, study.labelling);
             let training =
-                train(&set(&study.known)?, Some(&set(&study.unseen)?), &TrainOptions::default())?;
+                Training::default().run(&set(&study.known)?, Some(&set(&study.unseen)?))?;
             let title = format!("{}, {features:?}", study.name).to_lowercase();
             println!(
                 "{title}\n{training}\nBest on validation: {}\n",
@@ -80,7 +78,7 @@ fn simulated() -> Vec<Study> {
 }
 
 fn real(folder: &Path, phase: Option<&str>) -> Result<Study> {
-    let labels = Labels::read(folder.join("labels.csv"), Labelling::Risk, phase)?;
+    let labels = Labels::open(folder.join("labels.csv"), Labelling::Risk, phase)?;
     let mut paths =
         folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv")));
@@ -89,7 +87,7 @@ fn real(folder: &Path, phase: Option<&str>) -> Result<Study> {
     if paths.len() < 2 {
         return Err("the folder needs a log to train on and a log to test on".into());
     }
-    let logs: Vec<Log> = paths.iter().map(Log::read).collect::<std::result::Result<_, _>>()?;
+    let logs: Vec<Log> = paths.iter().map(Log::open).collect::<std::result::Result<_, _>>()?;
     for (log, path) in logs.iter().zip(&paths) {
         log.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
     }
@@ -126,7 +124,7 @@ fn waveforms(log: &Log) -> Result<Vec<Chart>> {
 }
 
 /// The paper's Figure 4.
-fn grid_scores(training: &Training) -> Vec<Chart> {
+fn grid_scores(training: &Trained) -> Vec<Chart> {
     let chart = |candidate: &echolith::uwb::learn::Candidate| {
         let trials = candidate.search.trials();
         let worst = trials.iter().map(|trial| 100.0 * trial.worst_fold());
@@ -143,7 +141,7 @@ fn grid_scores(training: &Training) -> Vec<Chart> {
 }
 
 /// The paper's Figure 5.
-fn accuracies(title: String, training: &Training) -> Chart {
+fn accuracies(title: String, training: &Trained) -> Chart {
     let scores = training.candidates().iter().map(|row| (row.validation, row.test.unwrap_or(0.0)));
     let (validation, test) =
         scores.map(|(validation, test)| (100.0 * validation, 100.0 * test)).unzip();

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use echolith::io::OpenOptions;
 use echolith::scene::{Axis, BuildOptions, Medium, PEC, Scene, Signal, Source, SourceKind, gprmax};
-use echolith::{Progress, Simulation};
+use echolith::{Progress, SimulateOptions, Simulation};
 
 fn python() -> PathBuf {
     std::env::var_os("ECHOLITH_PYTHON")
@@ -18,7 +18,10 @@ fn assert_same_traces(scene: &Scene, traces: usize) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     let [ours, theirs] = ["ours.h5", "theirs.h5"].map(|name| folder.path().join(name));
     let options = BuildOptions { traces, ..BuildOptions::default() };
-    Simulation::new(scene, &options).unwrap().run(&ours, &Progress::default()).unwrap();
+    Simulation::new(scene, &SimulateOptions { traces, ..SimulateOptions::default() })
+        .unwrap()
+        .run(&ours)
+        .unwrap();
     gprmax::run(scene, &options, &python(), &theirs, &Progress::default()).unwrap();
     for field in ["E", "H"] {
         let (mut error, mut size) = (0.0, 0.0);

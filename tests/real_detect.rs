@@ -4,7 +4,7 @@
 mod common;
 
 use common::data;
-use echolith::detect::{Detector, Evaluation, Hit, LabelSet};
+use echolith::detect::{Detector, EvaluateOptions, Hit, LabelSet};
 
 fn set(name: &str) -> LabelSet {
     LabelSet::open(data("hyperbolas").join(name)).unwrap()
@@ -15,8 +15,9 @@ fn set(name: &str) -> LabelSet {
 fn the_test_folders_score_as_the_model_card_says() {
     let detector = Detector::shipped();
     let score = |name: &str, hit| {
-        let metrics =
-            detector.evaluate(&set(name), &Evaluation { hit, ..Evaluation::default() }).unwrap();
+        let metrics = detector
+            .evaluate(&set(name), &EvaluateOptions { hit, ..EvaluateOptions::default() })
+            .unwrap();
         println!("{name}: {metrics}\n");
         metrics
     };

@@ -72,7 +72,7 @@ fn both_migrations_focus_the_slab_into_fourteen_spots() {
 #[ignore = "needs ECHOLITH_DATA"]
 fn the_river_gravel_is_fast_above_and_slow_below() {
     let survey = open(data("field/dt1/cornino-cmp/cmp.DT1")).unwrap();
-    let layers = VelocityReport::of(&survey, &Default::default(), None).unwrap().profile.layers;
+    let layers = VelocityReport::new(&survey, &Default::default(), None).unwrap().profile.layers;
     let velocities: Vec<f64> = layers.iter().map(|layer| layer.velocity_m_per_ns).collect();
     assert!(
         velocities.len() >= 2

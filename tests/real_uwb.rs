@@ -1,11 +1,11 @@
-//! The UWB code on real recordings. Radars 101 and 102 are for training, 104 and 106 for testing.
+//! The UWB code on real recordings. Radars 101 and 102 are for trained, 104 and 106 for testing.
 
 mod common;
 
 use std::collections::BTreeMap;
 
 use echolith::uwb::classify::{Classifier, Family, Samples, Scaler, Settings, stratified_folds};
-use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, TrainOptions, train};
+use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Training};
 use echolith::uwb::{
     Array, Filtering, Grid, Log, Reading, Scan, State, Watch, WatchOptions, vendor,
 };
@@ -24,7 +24,7 @@ struct Truth {
 }
 
 fn log(radar: u32) -> Log {
-    Log::read(common::data(&format!("uwb/delft-walk/radar{radar}.csv"))).unwrap()
+    Log::open(common::data(&format!("uwb/delft-walk/radar{radar}.csv"))).unwrap()
 }
 
 fn truths(radar: u32) -> Vec<Truth> {
@@ -52,7 +52,7 @@ fn watch<'a>(scans: impl Iterator<Item = &'a Scan>, ignores_bystanders: bool) ->
 
 fn walk(radars: [u32; 2], features: Features) -> Dataset {
     let labels =
-        Labels::read(common::data("uwb/delft-walk/labels.csv"), Labelling::Risk, Some("walk"));
+        Labels::open(common::data("uwb/delft-walk/labels.csv"), Labelling::Risk, Some("walk"));
     let recordings = labels.unwrap().attach(radars.map(log).into()).unwrap();
     Dataset::new(&recordings, features, Labelling::Risk).unwrap()
 }
@@ -65,7 +65,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
 fn the_vendors_filters_and_file_are_reproduced_exactly() {
-    let log = Log::read(common::data(VENDOR_LOG)).unwrap();
+    let log = Log::open(common::data(VENDOR_LOG)).unwrap();
     let mut filters = vendor::Filters::default();
     let ours: Vec<[Scan; 2]> = log.raw().map(|scan| filters.push(scan).unwrap()).collect();
     for (row, filtering, first, samples) in
@@ -177,9 +177,9 @@ fn our_features_carry_over_to_other_radars() {
     let best = [Features::Edge, Features::Track].map(|features| {
         let [known, unseen] = [[101, 102], [104, 106]].map(|radars| walk(radars, features));
         assert_eq!(unseen.samples.labels().len(), 1408);
-        let training = train(&known, Some(&unseen), &TrainOptions::default()).unwrap();
-        println!("{training}");
-        training.best().test.unwrap()
+        let trained = Training::default().run(&known, Some(&unseen)).unwrap();
+        println!("{trained}");
+        trained.best().test.unwrap()
     });
     assert!(best[0] >= 0.85 && best[1] >= 0.9, "{best:?}");
 }

@@ -63,7 +63,7 @@ fn wires_under_a_hill_come_out_level() {
 
 /// The relative error of each layer's velocity, and the number of layers found beyond them.
 fn semblance_errors(layers: &[(f64, f64)], bed: f64) -> (Vec<f64>, usize) {
-    let found = Semblance::of(&scenes::gather(layers, bed), None).unwrap().profile.layers;
+    let found = Semblance::new(&scenes::gather(layers, bed), None).unwrap().profile.layers;
     let error = |(index, layer): (usize, &(f64, f64))| {
         let truth = Velocity::from_permittivity(layer.1).unwrap().m_per_ns();
         found.get(index).map_or(1.0, |found| found.velocity_m_per_ns / truth - 1.0)

@@ -298,10 +298,7 @@ fn a_pipe_under_zigzag_lines_is_one_straight_pipe() {
     for (node, y_m) in report.map.nodes.iter().zip([0.0, 0.5, 1.0]) {
         assert!((node.x_m - 0.3).abs() < 0.003 && (node.y_m - y_m).abs() < 1e-9, "{node:?}");
     }
-    let mut csv = Vec::new();
-    report.write_csv(&mut csv).unwrap();
-    let widths: Vec<usize> =
-        String::from_utf8(csv).unwrap().lines().map(|row| row.split(',').count()).collect();
+    let widths: Vec<usize> = report.csv().lines().map(|row| row.split(',').count()).collect();
     assert_eq!(widths, [13; 4]);
     let refused = map_roots(
         &lines,

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use echolith::hyperbola::Target;
-use echolith::scene::{Axis, BuildOptions, Medium, Scene};
-use echolith::{Progress, Simulation, Survey};
+use echolith::scene::{Axis, Medium, Scene};
+use echolith::{SimulateOptions, Simulation, Survey};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -40,10 +40,10 @@ impl Experiment {
                 name.as_str(),
             );
         }
-        let options = BuildOptions { traces: self.traces, ..BuildOptions::default() };
+        let options = SimulateOptions { traces: self.traces, ..SimulateOptions::default() };
         let simulation = Simulation::new(&scene, &options)?;
         if !file.exists() {
-            simulation.run(file, &Progress::default())?;
+            simulation.run(file)?;
         }
         let grid = simulation.grid();
         let (cells, cell_m) = (grid.cell_materials(Axis::Z, 0), scene.cell_m[0]);

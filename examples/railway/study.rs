@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use echolith::detect::{LabelSet, Processor, Source};
-use echolith::rail::{self, Dataset, LABEL_FILE, Reduction, SURVEY_FILE, Score, SimulateOptions};
+use echolith::rail::{self, Dataset, LABEL_FILE, Metrics, Reduction, SURVEY_FILE, SimulateOptions};
 use echolith::rail::{Simulator, Track, TrackDetector};
 
 use crate::Result;
@@ -85,7 +85,7 @@ impl fmt::Display for Noise {
     }
 }
 
-pub fn score(detector: &TrackDetector, tracks: &[PathBuf], noise: Noise) -> Result<Score> {
+pub fn score(detector: &TrackDetector, tracks: &[PathBuf], noise: Noise) -> Result<Metrics> {
     let mut results = Vec::new();
     for (seed, folder) in (0..).zip(tracks) {
         let mut survey = echolith::open(folder.join(SURVEY_FILE))?;
@@ -96,8 +96,8 @@ pub fn score(detector: &TrackDetector, tracks: &[PathBuf], noise: Noise) -> Resu
         rail::add_noise(&mut survey, snr_db, seed);
         results.push((
             detector.detect(&survey.streamed())?.detections,
-            rail::read_labels(folder.join(LABEL_FILE))?,
+            rail::open_labels(folder.join(LABEL_FILE))?,
         ));
     }
-    Ok(Score::new(&Vec::from_iter(results.iter().map(|(found, truth)| (&found[..], &truth[..])))))
+    Ok(Metrics::new(&Vec::from_iter(results.iter().map(|(found, truth)| (&found[..], &truth[..])))))
 }

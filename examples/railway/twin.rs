@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use echolith::ndarray::{Array1, Axis, concatenate};
-use echolith::rail::{Antenna, Cell, Track, TwinSearch, add_noise, draw_twin};
+use echolith::rail::{Antenna, Cell, Track, TwinSearch, add_noise, twin_png};
 use echolith::{Radargram, Survey};
 
 use crate::Result;
@@ -56,7 +56,7 @@ pub fn recover(folder: &Path, which: usize, cell_m: Option<Cell>) -> Result<Ante
             likeness.crosstalk, likeness.echo, likeness.echo_level_db
         );
     }
-    let png = draw_twin(&twin)?;
+    let png = twin_png(&twin)?;
     echolith::output::write(&folder.join(format!("twin_{which}.png")), &[], |out| {
         out.write_all(&png)
     })?;

@@ -1,6 +1,7 @@
+use echolith_core::require;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::linear::{self, Linear};
 use crate::neighbours::Neighbours;
 use crate::samples::{MAX_CLASSES, Samples};

@@ -1,18 +1,23 @@
+use echolith_core::SettingError;
+
 /// Why data, settings or a stored classifier were refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The cause, in words.
-    #[error("{0}")]
-    Refused(String),
+    /// A setting makes no sense, alone or for this data.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// The search was stopped.
     #[error(transparent)]
     Cancelled(#[from] echolith_core::Cancelled),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Refuses with `message` unless `holds`.
-pub(crate) fn require(holds: bool, message: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Refused(message.into())) }
+impl Error {
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_))
+    }
 }

@@ -1,6 +1,7 @@
+use echolith_core::require;
 use ndarray::{Array2, ArrayView2, Axis};
 
-use crate::error::{Result, require};
+use crate::error::Result;
 
 /// Labels run from 0 to one less than this.
 pub const MAX_CLASSES: usize = 256;

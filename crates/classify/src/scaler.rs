@@ -1,6 +1,7 @@
+use echolith_core::require;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::samples::Samples;
 
 /// Shifts and scales each feature to zero mean and unit variance on the rows it was fitted to.

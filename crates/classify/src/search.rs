@@ -1,11 +1,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use echolith_core::Progress;
+use echolith_core::{Progress, require};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::classifier::{Classifier, argmax};
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::samples::Samples;
 use crate::settings::Settings;
 use crate::split::stratified_folds;

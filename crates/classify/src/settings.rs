@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use echolith_core::require;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 
 const MAX_SIZE: usize = 100_000;
 
@@ -154,7 +155,7 @@ impl FromStr for Family {
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_lowercase().replace(['-', ' '], "_");
         Self::ALL.into_iter().find(|family| family.name() == name).ok_or_else(|| {
-            Error::Refused(format!("choose from {}", Self::ALL.map(Self::name).join(", ")))
+            Error::Setting(format!("choose from {}", Self::ALL.map(Self::name).join(", ")).into())
         })
     }
 }
@@ -205,7 +206,11 @@ impl Settings {
         {
             require((1e-12..=1e12).contains(&value), &format!("{self}: must be 1e-12 to 1e12"))?;
         }
-        require((1..=MAX_SIZE).contains(&self.size()), &format!("{self}: must be 1 to {MAX_SIZE}"))
+        require(
+            (1..=MAX_SIZE).contains(&self.size()),
+            &format!("{self}: must be 1 to {MAX_SIZE}"),
+        )?;
+        Ok(())
     }
 }
 

@@ -9,7 +9,7 @@ use echolith::{LocateOptions, Progress, Report, Survey, Warning};
 use serde_json::json;
 
 use crate::input::Overrides;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// The options of the commands that write radar files.
 #[derive(clap::Args)]
@@ -31,6 +31,7 @@ impl Writing {
         let processing = Processing {
             channel: self.channel,
             memory_bytes: (self.memory as usize) << 20,
+            progress: progress::bar(),
             ..processing
         };
         if !input.is_dir() {
@@ -38,19 +39,15 @@ impl Writing {
                 self.format.is_none(),
                 "--format is for folders; the output's extension chooses the format of a file"
             );
-            let warnings = processing.run(input, output, &terminal::progress())?;
+            let warnings = processing.run(input, output)?;
             terminal::warn(&warnings);
             return Ok(());
         }
-        let outcomes = processing.run_folder(
-            input,
-            output,
-            self.format.as_deref().unwrap_or("h5"),
-            &terminal::progress(),
-        )?;
+        let outcomes =
+            processing.run_folder(input, output, self.format.as_deref().unwrap_or("h5"))?;
         for Written { path, warnings } in outcomes.iter().flat_map(|outcome| &outcome.result) {
             terminal::warn(warnings);
-            wrote([path]);
+            terminal::wrote([path]);
         }
         conclude(&outcomes)
     }
@@ -65,10 +62,6 @@ fn conclude<T>(outcomes: &[FileOutcome<T, impl Display>]) -> anyhow::Result<()> 
     Ok(())
 }
 
-pub fn wrote<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) {
-    paths.into_iter().for_each(|path| terminal::note(format_args!("wrote {}", path.display())));
-}
-
 /// The files named, with each folder replaced by the radar files in it.
 pub fn files_in(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let expanded = |path: &PathBuf| {
@@ -79,11 +72,11 @@ pub fn files_in(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
 
 /// Writes the targets as GeoJSON beside the report's other file `beside`, if the line has coordinates.
 pub fn save_geojson(report: &Report, survey: &Survey, beside: &Path) -> anyhow::Result<()> {
-    if let Some(geojson) = GeoJson::of_targets(report, survey) {
+    if let Some(geojson) = GeoJson::from_targets(report, survey) {
         let path = beside.with_extension("geojson");
         geojson.save(&path)?;
         terminal::warn(&geojson.warnings);
-        wrote([&path]);
+        terminal::wrote([&path]);
     }
     Ok(())
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use echolith::io::ChannelInfo;
 
 use crate::input::Overrides;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Show what a radar file holds
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  echolith info LINE.DZT\n  echolith info line.rd3 --json")]
 pub struct Info {
     /// The radar file
     file: PathBuf,
@@ -24,7 +25,7 @@ impl Info {
         let survey = self.overrides.options().stream(&self.file)?;
         terminal::warn(&survey.warnings);
         for channel in survey.channels() {
-            channel.for_each_block(&terminal::progress(), |_, _| anyhow::Ok(()))?;
+            channel.for_each_block(&progress::bar(), |_, _| anyhow::Ok(()))?;
         }
         let info = echolith::io::Info::from(&survey);
         if self.json {

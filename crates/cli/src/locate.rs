@@ -3,9 +3,8 @@ use std::path::PathBuf;
 use echolith::detect::{Detector, Model, Processor};
 use echolith::{LocateOptions, Search};
 
-use crate::batch::wrote;
 use crate::input::{Overrides, given_velocity, one_channel};
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Find buried objects, and give their position, depth and size
 #[derive(clap::Args)]
@@ -57,7 +56,7 @@ impl Locate {
             velocity,
             min_score: self.min_score,
             travel_time_only: self.travel_time_only,
-            progress: terminal::progress(),
+            progress: progress::bar(),
         };
         if self.file.is_dir() {
             let (output, overrides) = (self.output.as_deref(), self.overrides);
@@ -71,12 +70,8 @@ impl Locate {
         written
             .iter()
             .try_for_each(|paths| crate::batch::save_geojson(&report, &survey, &paths[0]))?;
-        if self.json {
-            terminal::print_json(&report)?;
-        } else {
-            terminal::print(&report)?;
-        }
-        wrote(written.iter().flatten());
+        terminal::report(&report, self.json)?;
+        terminal::wrote(written.iter().flatten());
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod anomaly;
 mod batch;
+mod completions;
 mod convert;
 mod detect;
 mod engine;
@@ -12,6 +13,7 @@ mod measure;
 mod merge;
 mod plot;
 mod process;
+mod progress;
 mod rail;
 mod roots;
 mod simulate;
@@ -19,6 +21,7 @@ mod site;
 mod slurm;
 mod steps;
 mod terminal;
+mod training;
 mod uwb;
 
 use std::process::ExitCode;
@@ -30,7 +33,7 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "echolith",
     version,
-    after_help = "Start with:\n  echolith locate LINE.DZT -o out/"
+    after_help = "Start with:\n  echolith locate LINE.DZT -o out/\n\nEach command has examples in its --help."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -59,10 +62,13 @@ enum Command {
     Rail(rail::Rail),
     Uwb(uwb::Uwb),
     Anomaly(Box<anomaly::Anomaly>),
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    progress::start();
+    let outcome = match command {
         Command::Locate(command) => command.run(),
         Command::Roots(command) => command.run(),
         Command::Detect(command) => command.run(),
@@ -81,12 +87,42 @@ fn main() -> ExitCode {
         Command::Rail(command) => command.run(),
         Command::Uwb(command) => command.run(),
         Command::Anomaly(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
+    progress::stop();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::note(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn check_examples(command: &clap::Command, name: &str) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let examples: Vec<&str> =
+            help.lines().map(str::trim).filter(|line| line.starts_with("echolith ")).collect();
+        assert!(examples.iter().any(|line| line.starts_with(name)), "{name} has no example");
+        for example in examples {
+            let words = example.split(' ').take_while(|&word| word != ">");
+            let parsed = Cli::try_parse_from(words);
+            assert!(parsed.is_ok(), "{example}: {}", parsed.err().unwrap());
+        }
+        for inner in command.get_subcommands() {
+            check_examples(inner, &format!("{name} {}", inner.get_name()));
+        }
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        Cli::command().debug_assert();
+        check_examples(&Cli::command(), "echolith");
     }
 }

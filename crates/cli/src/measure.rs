@@ -8,10 +8,9 @@ use echolith::LocateOptions;
 use echolith::field::{self, LayerReport, Processing, VelocityReport};
 use echolith::signal::{FkSpectrum, LayerTracker};
 
-use crate::batch::wrote;
 use crate::input::{Overrides, one_channel};
 use crate::steps::Steps;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// What `velocity` and `layers` read and write.
 #[derive(clap::Args)]
@@ -33,11 +32,11 @@ impl Reporting {
     fn report<R: Display + serde::Serialize>(
         &self,
         report: &R,
-        save: impl FnOnce(&R, &Path) -> Result<Vec<PathBuf>, field::Error>,
+        save: impl FnOnce(&R, &Path) -> echolith::Result<Vec<PathBuf>>,
     ) -> anyhow::Result<()> {
         let written = self.output.as_ref().map(|folder| save(report, folder)).transpose()?;
-        if self.json { terminal::print_json(report) } else { terminal::print(report) }?;
-        wrote(written.iter().flatten());
+        terminal::report(report, self.json)?;
+        terminal::wrote(written.iter().flatten());
         Ok(())
     }
 }
@@ -63,8 +62,8 @@ impl Velocity {
         let is_array = survey.channels().iter().all(|channel| channel.traces() == 1);
         let channel = if is_array { 0 } else { one_channel(&survey, self.reporting.channel) };
         let options =
-            LocateOptions { channel, progress: terminal::progress(), ..LocateOptions::default() };
-        let report = VelocityReport::of(&survey, &options, self.first_offset)?;
+            LocateOptions { channel, progress: progress::bar(), ..LocateOptions::default() };
+        let report = VelocityReport::new(&survey, &options, self.first_offset)?;
         terminal::warn(&report.warnings);
         self.reporting.report(&report, |report, folder| report.save(folder))
     }
@@ -115,7 +114,7 @@ impl Layers {
         };
         let survey = self.overrides.open_quietly(&self.reporting.file)?;
         let report =
-            LayerReport::of(&survey, one_channel(&survey, self.reporting.channel), &tracker)?;
+            LayerReport::new(&survey, one_channel(&survey, self.reporting.channel), &tracker)?;
         terminal::warn(&report.tracked.warnings);
         self.reporting.report(&report, |report, folder| report.save(folder))
     }
@@ -151,25 +150,25 @@ impl Spectrum {
     pub fn run(self) -> anyhow::Result<()> {
         let processing =
             Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
-        let survey = processing.overview(&self.file, &terminal::progress())?;
+        let survey = processing.overview(&self.file)?;
         terminal::warn(&survey.warnings);
         one_channel(&survey, self.channel);
         let (line, title) = (
             &survey.channels()[0],
             self.file.file_name().unwrap_or_default().display().to_string(),
         );
-        let spectrum = echolith::signal::Spectrum::of(line);
+        let spectrum = echolith::signal::Spectrum::new(line);
         if let Some(path) = &self.output {
             let bytes =
                 match (path.extension().unwrap_or_default().to_ascii_lowercase().to_str(), self.fk)
                 {
                     (Some("png"), true) => {
-                        let fk = FkSpectrum::of(line)
+                        let fk = FkSpectrum::new(line)
                             .with_context(|| self.file.display().to_string())?;
                         field::fk_png(&fk, spectrum.dominant_mhz.map(|mhz| 4.0 * mhz), &title)?
                     }
                     (Some("png"), false) => field::spectrum_png(&spectrum, &title)?,
-                    (Some("csv"), false) => field::spectrum_csv(&spectrum),
+                    (Some("csv"), false) => field::spectrum_csv(&spectrum).into(),
                     _ => bail!(
                         "{}: end the name with .png, or without --fk with .csv",
                         path.display()
@@ -179,9 +178,7 @@ impl Spectrum {
         }
         match (self.json, self.output) {
             (true, _) => terminal::print_json(&spectrum),
-            (false, None) => {
-                terminal::print(String::from_utf8(field::spectrum_csv(&spectrum))?.trim_end())
-            }
+            (false, None) => terminal::print(field::spectrum_csv(&spectrum).trim_end()),
             (false, Some(_)) => Ok(()),
         }
     }

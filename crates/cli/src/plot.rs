@@ -45,7 +45,7 @@ impl Plot {
         );
         let processing =
             Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
-        let mut survey = processing.overview(&self.file, &terminal::progress())?;
+        let mut survey = processing.overview(&self.file)?;
         terminal::warn(&survey.warnings);
         one_channel(&survey, self.channel);
         let radargram = &mut survey.channels_mut()[0];

@@ -1,23 +1,23 @@
 use std::path::PathBuf;
 
-use echolith::{Layout, LocateOptions, Velocity};
+use echolith::{Layout, LocateOptions};
 
-use crate::batch::wrote;
-use crate::input::{Overrides, one_channel};
-use crate::terminal;
+use crate::batch::files_in;
+use crate::input::{Overrides, given_velocity, one_channel};
+use crate::{progress, terminal};
 
 /// Link the targets on circles round a trunk, or on parallel lines, into roots or pipes
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echolith roots L1.DT1 L2.DT1 L3.DT1 --circles 0.3 --spacing 0.15 -o out/\n  echolith roots grid/*.DZT --spacing 0.5 --zigzag --json"
+    after_help = "Examples:\n  echolith roots L1.DT1 L2.DT1 L3.DT1 --circles 0.3 --line-spacing 0.15 -o out/\n  echolith roots grid/ --line-spacing 0.5 --zigzag --json"
 )]
 pub struct Roots {
-    /// The radar files in order across the site, circles from the inside out
-    #[arg(required = true, num_args = 2..)]
+    /// The radar files in order across the site, circles from the inside out; or a folder of them
+    #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Distance from each line to the next
-    #[arg(long, value_name = "M")]
-    spacing: f64,
+    #[arg(long, value_name = "M", visible_alias = "spacing")]
+    line_spacing: f64,
     /// The lines are circles that start on one ray, and the first has this radius
     #[arg(long, value_name = "M")]
     circles: Option<f64>,
@@ -28,8 +28,11 @@ pub struct Roots {
     #[arg(long, conflicts_with = "circles")]
     zigzag: bool,
     /// Relative permittivity of the ground [default: fitted to the hyperbolas]
-    #[arg(long, value_name = "E")]
+    #[arg(long, value_name = "E", conflicts_with = "velocity")]
     permittivity: Option<f64>,
+    /// Wave speed in the ground, in m/ns
+    #[arg(long, value_name = "V")]
+    velocity: Option<f64>,
     /// The channel to search, counted from 0
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
@@ -48,29 +51,29 @@ impl Roots {
         let layout = match self.circles {
             Some(first_radius_m) => Layout::Circles {
                 first_radius_m,
-                spacing_m: self.spacing,
+                spacing_m: self.line_spacing,
                 is_clockwise: self.clockwise,
             },
-            None => Layout::Parallel { spacing_m: self.spacing, is_zigzag: self.zigzag },
+            None => Layout::Parallel { spacing_m: self.line_spacing, is_zigzag: self.zigzag },
         };
         let open = self.overrides.options();
-        let lines: Vec<_> =
-            self.files.iter().map(|file| open.open(file)).collect::<Result<_, _>>()?;
+        let files = files_in(&self.files)?;
+        if files.len() < 2 {
+            let cause = "a map needs two lines or more; for one, use `locate`\n";
+            clap::Error::raw(clap::error::ErrorKind::TooFewValues, cause).exit();
+        }
+        let lines: Vec<_> = files.iter().map(|file| open.open(file)).collect::<Result<_, _>>()?;
         let options = LocateOptions {
             channel: one_channel(&lines[0], self.channel),
-            velocity: self.permittivity.map(Velocity::from_permittivity).transpose()?,
-            progress: terminal::progress(),
+            velocity: given_velocity(self.velocity, self.permittivity)?,
+            progress: progress::bar(),
             ..LocateOptions::default()
         };
         let report = echolith::map_roots(&lines, layout, &options)?;
         terminal::warn(&report.warnings);
         let written = self.output.map(|folder| report.save(folder)).transpose()?;
-        if self.json {
-            terminal::print_json(&report)?
-        } else {
-            terminal::print(&report)?
-        }
-        wrote(written.iter().flatten());
+        terminal::report(&report, self.json)?;
+        terminal::wrote(written.iter().flatten());
         Ok(())
     }
 }

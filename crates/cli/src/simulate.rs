@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use echolith::scene::{BuildOptions, Plan, gprmax};
 use echolith::slurm::Job;
-use echolith::{Shard, Simulation};
+use echolith::{Shard, SimulateOptions, Simulation};
 
-use crate::{engine, slurm, terminal};
+use crate::{engine, progress, slurm, terminal};
 
 /// Run a gprMax model, and write its traces in gprMax's layout
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ enum Engine {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         self.output.as_deref().map_or(Ok(()), check_ending)?;
-        let (scene, options) = (gprmax::read(&self.model)?, self.options());
+        let scene = gprmax::open(&self.model)?;
         if self.engine == Engine::Gprmax {
             let Some(output) = self
                 .output
@@ -67,7 +67,7 @@ impl Simulate {
             else {
                 anyhow::bail!("--dry-run, --geometry, --json and --shard need --engine cpu or gpu");
             };
-            gprmax::run(&scene, &options, &self.python, output, &terminal::progress())?;
+            gprmax::run(&scene, &self.options(), &self.python, output, &progress::bar())?;
             return terminal::print(format_args!(
                 "gprMax ran {} trace(s) into {}",
                 self.traces,
@@ -75,14 +75,17 @@ impl Simulate {
             ));
         }
 
-        let simulation =
-            Simulation::with_engine(&scene, &options, engine::open(self.engine == Engine::Gpu)?)?;
+        let options = SimulateOptions {
+            traces: self.traces,
+            allow_underresolved: self.allow_underresolved,
+            engine: engine::open(self.engine == Engine::Gpu)?,
+            shard: self.shard,
+            progress: progress::bar(),
+        };
+        let simulation = Simulation::new(&scene, &options)?;
         terminal::warn(&simulation.grid().plan.warnings);
         if let Some(output) = self.output.as_ref().filter(|_| self.geometry) {
-            simulation
-                .write_geometry(output)?
-                .iter()
-                .for_each(|path| terminal::note(format_args!("wrote {}", path.display())));
+            terminal::wrote(&simulation.write_geometry(output)?);
         }
         match self.output.filter(|_| !self.dry_run) {
             None if self.json => terminal::print_json(&simulation.estimate()?),
@@ -96,10 +99,7 @@ impl Simulate {
                 ))
             }
             Some(output) => {
-                let outcome = match self.shard {
-                    Some(shard) => simulation.run_shard(shard, &output, &terminal::progress())?,
-                    None => simulation.run(&output, &terminal::progress())?,
-                };
+                let outcome = simulation.run(&output)?;
                 if outcome.resumed_traces > 0 {
                     terminal::note(format_args!(
                         "resumed with {} trace(s) already finished",
@@ -128,7 +128,7 @@ impl Simulate {
             anyhow::bail!("to submit nothing, put --dry-run before `simulate`");
         };
         check_ending(output)?;
-        let scene = gprmax::read(&self.model)?;
+        let scene = gprmax::open(&self.model)?;
         let grid = scene.build(&self.options())?;
         terminal::warn(&grid.plan.warnings);
         echolith::output::check_writable(output, scene.source_files())?;
@@ -140,7 +140,7 @@ impl Simulate {
         job.merge =
             Some(slurm::merge(job, &[job.shards_folder()], Some(output), vec![output.clone()]));
         Ok(Box::new(move |job, shard| {
-            gprmax::ShardFile::read(&job.shard_path(shard)).is_ok_and(|file| {
+            gprmax::ShardFile::open(&job.shard_path(shard)).is_ok_and(|file| {
                 (file.shard, file.planned_traces(), &file.model)
                     == (shard, self.traces, &job.fingerprint)
             })

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use echolith::field::{Slicer, Tracks};
 
-use crate::batch::{files_in, wrote};
+use crate::batch::files_in;
 use crate::input::{Overrides, given_velocity, one_channel};
 use crate::steps::Steps;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Give the place of every trace, from GPS or a coordinate file
 #[derive(clap::Args)]
@@ -34,10 +34,10 @@ impl Positions {
             tracks.push(&survey)?;
         }
         let Some(folder) = self.output else {
-            return terminal::print(String::from_utf8(tracks.csv())?.trim_end());
+            return terminal::print(tracks.csv().trim_end());
         };
         tracks.geojson().iter().for_each(|geojson| terminal::warn(&geojson.warnings));
-        wrote(&tracks.save(folder)?);
+        terminal::wrote(&tracks.save(folder)?);
         Ok(())
     }
 }
@@ -56,7 +56,7 @@ pub struct Slices {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// From each line to the next [default: from the lines' coordinates]
-    #[arg(long, value_name = "M")]
+    #[arg(long, value_name = "M", visible_alias = "spacing")]
     line_spacing: Option<f64>,
     /// Every second line was walked back
     #[arg(long, requires = "line_spacing")]
@@ -98,11 +98,11 @@ impl Slices {
             recipe: Some(processing.recipe).filter(|recipe| !recipe.steps.is_empty()),
             velocity,
             migrates: self.migrate,
-            progress: terminal::progress(),
+            progress: progress::bar(),
         };
         let volume = slicer.volume(&surveys)?;
         terminal::warn(&volume.warnings);
-        wrote(&volume.save(self.output, &volume.slices(self.thickness)?)?);
+        terminal::wrote(&volume.save(self.output, &volume.slices(self.thickness)?)?);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use echolith::Shard;
-use echolith::slurm::{Job, Merge, Submission, ranges};
+use echolith::slurm::{Job, Merge};
 
 use crate::detect::Detect;
 use crate::rail::Rail;
@@ -64,7 +64,7 @@ impl Slurm {
         } else if self.dry_run && !submission.commands.is_empty() {
             terminal::print(submission.commands.join("\n"))
         } else {
-            terminal::print(summary(&submission))
+            terminal::print(submission)
         }
     }
 }
@@ -83,18 +83,4 @@ pub fn merge(job: &Job, parts: &[PathBuf], output: Option<&Path>, results: Vec<P
     command.extend(parts.iter().map(|part| full(part)));
     command.extend(output.into_iter().flat_map(|output| ["--output".into(), full(output)]));
     Merge { command, results, options: Vec::new() }
-}
-
-fn summary(submission: &Submission) -> String {
-    let Submission { finished, queued, submitted, array_job, merge_job, folder, .. } = submission;
-    if queued.is_empty() && array_job.is_none() && merge_job.is_none() {
-        return "everything is finished; nothing was submitted".into();
-    }
-    let as_job = format!("submitted as job {}", array_job.unwrap_or_default());
-    let states = [(finished, "finished"), (queued, "still in the queue"), (submitted, &as_job)];
-    let states = states.into_iter().filter(|(tasks, _)| !tasks.is_empty());
-    let tasks = states.map(|(tasks, state)| format!("task(s) {}: {state}", ranges(tasks)));
-    let merge = merge_job.map(|job| format!("the merge is job {job}"));
-    let logs = format!("the scripts and logs are in {}", folder.display());
-    tasks.chain(merge).chain([logs]).collect::<Vec<_>>().join("\n")
 }

@@ -4,6 +4,7 @@ use echolith::field::Processing;
 use echolith::signal::{Recipe, Step};
 
 use crate::input::Overrides;
+use crate::progress;
 
 /// The options of every command that can process a line.
 #[derive(clap::Args)]
@@ -20,13 +21,14 @@ impl Steps {
     pub fn processing(self, overrides: Overrides) -> anyhow::Result<Processing> {
         let recipe = match &self.recipe {
             Some(path) if path.as_os_str() == "default" && !path.is_file() => Recipe::standard(),
-            Some(path) => Recipe::read(path)?,
+            Some(path) => Recipe::open(path)?,
             None => Recipe { steps: self.steps },
         };
         Ok(Processing {
             recipe,
             recipe_file: self.recipe,
             open: overrides.options(),
+            progress: progress::bar(),
             ..Processing::default()
         })
     }

@@ -49,8 +49,17 @@ pub enum Error {
     Cancelled(#[from] crate::Cancelled),
 }
 
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 impl Error {
+    /// Whether the caller stopped the job through its [`Progress`](crate::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_))
+    }
+
     /// The error about a block, told of a line in which `traces` traces come before it.
+    #[doc(hidden)]
     pub fn after_traces(mut self, traces: usize) -> Self {
         if let Self::NonFinite { trace, .. } = &mut self {
             *trace += traces;
@@ -60,6 +69,7 @@ impl Error {
 }
 
 /// Passes a finite number above zero through, and names any other.
+#[doc(hidden)]
 pub fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
     if value.is_finite() && value > 0.0 {
         Ok(value)

@@ -1,24 +1,13 @@
-//! The types that every Echolith crate shares.
+#![doc = include_str!("../README.md")]
 //!
 //! A [`Survey`] is one recorded line, with a [`Radargram`] per channel. Samples are `f32`, indexed
 //! `[trace, sample]`. Units are metres, nanoseconds and MHz, and depth grows downward. What a
 //! recording does not say is `None`.
-//!
-//! ```
-//! use echolith_core::{Radargram, Velocity, ndarray::Array2};
-//!
-//! let mut radargram = Radargram::new(Array2::zeros((100, 512)), 0.1)?;
-//! radargram.line.spacing_m = Some(0.02);
-//! assert_eq!(radargram.line.position_m(50.0), Some(1.0));
-//!
-//! let depth_m = Velocity::new(0.1)?.depth_m(radargram.time().at(200.0));
-//! assert_eq!(depth_m, 1.0);
-//! # Ok::<(), echolith_core::Error>(())
-//! ```
 
 mod error;
 mod ground;
 mod history;
+#[doc(hidden)]
 pub mod input;
 mod line;
 pub mod output;
@@ -26,8 +15,10 @@ mod parts;
 mod place;
 mod progress;
 mod radargram;
+mod refusal;
 mod region;
 mod shard;
+#[doc(hidden)]
 pub mod statistics;
 mod stream;
 mod survey;
@@ -35,7 +26,7 @@ mod time;
 mod utm;
 mod velocity;
 
-pub use error::{Error, Warning, positive};
+pub use error::{Error, Result, Warning, positive};
 pub use ground::VelocityModel;
 pub use history::HistoryEntry;
 pub use line::{Fix, Line, Mark};
@@ -44,6 +35,7 @@ pub use parts::{Fault, Faults};
 pub use place::{Place, distances_along};
 pub use progress::{Cancelled, Progress};
 pub use radargram::{Antenna, DepthScale, Hints, Radargram, check_finite};
+pub use refusal::{FileError, SettingError, require, within};
 pub use region::Region;
 pub use shard::Shard;
 pub use stream::Stream;

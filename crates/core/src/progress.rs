@@ -19,6 +19,24 @@ impl Progress {
         Self(Some(Arc::new(observer)))
     }
 
+    /// For the job's part `index` of `count` equal ones, so that the whole only moves forward.
+    ///
+    /// ```
+    /// let whole = echolith_core::Progress::new(|done, total| {
+    ///     assert_eq!(done as f64 / total as f64, 0.625);
+    ///     std::ops::ControlFlow::Break(())
+    /// });
+    /// assert!(whole.part(2, 4).report(5, 10).is_err());
+    /// ```
+    pub fn part(&self, index: usize, count: usize) -> Self {
+        const STEPS: u64 = 1000;
+        let Some(observer) = self.0.clone() else { return Self::default() };
+        Self::new(move |done, total| {
+            let within = (STEPS as f64 * done as f64 / total.max(1) as f64) as u64;
+            observer(index as u64 * STEPS + within.min(STEPS), count as u64 * STEPS)
+        })
+    }
+
     /// Called by the job.
     pub fn report(&self, done: u64, total: u64) -> Result<(), Cancelled> {
         match &self.0 {

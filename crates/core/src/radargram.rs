@@ -156,6 +156,7 @@ fn checked(samples: Array2<f32>) -> Result<Array2<f32>, Error> {
 }
 
 /// Refuses an empty array, and names the first sample that is NaN or infinite.
+#[doc(hidden)]
 pub fn check_finite(samples: ArrayView2<'_, f32>) -> Result<(), Error> {
     if samples.is_empty() {
         return Err(Error::NoSamples);

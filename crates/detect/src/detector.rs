@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use burn::tensor::Device;
-use echolith_core::Progress;
+use echolith_core::{Progress, within};
 use echolith_features::{Bounds, resample};
 use ndarray::Axis;
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::fusion::{Candidate, fuse};
 use crate::network::{BOX_FIELDS, Grid, Network, OBJECTNESS, STRIDES, sigmoid};
 use crate::preprocessing::{Prepared, compress};
-use crate::{Description, Error, Model, Picture, Processor, Result, apex::apex};
+use crate::{Description, Model, Picture, Processor, Result, apex::apex};
 
 /// Boxes below this score are not worth fusing.
 pub(crate) const FAINTEST: f32 = 0.005;
@@ -51,11 +51,11 @@ impl View {
     pub const PLAIN: Self = Self { zoom: [1.0; 2], mirror: false, invert: false };
 
     pub(crate) fn check(views: &[Self]) -> Result<()> {
-        Error::check("the number of views", views.len(), 1..=64)?;
-        views
+        within("the number of views", views.len(), 1..=64)?;
+        Ok(views
             .iter()
             .flat_map(|view| view.zoom)
-            .try_for_each(|zoom| Error::check("a view's zoom", zoom, 0.1..=4.0))
+            .try_for_each(|zoom| within("a view's zoom", zoom, 0.1..=4.0))?)
     }
 }
 
@@ -65,7 +65,10 @@ pub struct Detector {
     description: Description,
     network: Network,
     device: Device,
-    progress: Progress,
+    /// The least score to report, from 0 to 1. It starts as the model's own.
+    pub min_score: f32,
+    /// Follows the work on each picture.
+    pub progress: Progress,
 }
 
 /// The part of one axis that the network sees at once, and the part that it answers for.
@@ -85,13 +88,8 @@ impl Detector {
     pub fn new(model: &Model, processor: Processor) -> Self {
         let (description, device) = (model.description.clone(), processor.device());
         let network = Network::with_weights(&description.architecture(), &model.weights(), &device);
-        Self { description, network, device, progress: Progress::default() }
-    }
-
-    /// Reports boxes from this score up, in place of the model's own.
-    pub fn with_min_score(mut self, min_score: f32) -> Result<Self> {
-        self.description.min_score = min_score;
-        self.description.check().map(|()| self)
+        let min_score = description.min_score;
+        Self { description, network, device, min_score, progress: Progress::default() }
     }
 
     /// Looks in these ways, in place of the model's own. Time grows with their number.
@@ -100,19 +98,15 @@ impl Detector {
         self.description.check().map(|()| self)
     }
 
-    /// Follows the work on each picture.
-    pub fn with_progress(self, progress: Progress) -> Self {
-        Self { progress, ..self }
-    }
-
-    /// What the model is, and how it is run.
+    /// What the model is.
     pub fn description(&self) -> &Description {
         &self.description
     }
 
     /// The objects in a picture, best first.
     pub fn detect(&self, picture: &Picture) -> Result<Vec<Detection>> {
-        self.search(&self.description.preprocessing.apply(picture)?, self.description.min_score)
+        within("the least score", self.min_score, 0.0..=1.0)?;
+        self.search(&self.description.preprocessing.apply(picture)?, self.min_score)
     }
 
     pub(crate) fn search(&self, prepared: &Prepared, min_score: f32) -> Result<Vec<Detection>> {

@@ -1,25 +1,15 @@
 use std::fmt::Display;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Cancelled, output};
-use echolith_neural::container::Refused;
-
-/// A result with this crate's [`Error`].
-pub type Result<T> = std::result::Result<T, Error>;
+use echolith_core::{Cancelled, FileError, SettingError, output};
 
 /// Why a picture, label set or model was refused, or a job failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file or folder is missing, damaged, or not what it should be.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// The file or folder.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: String,
-    },
+    /// A file or folder cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// A label is malformed or out of range.
     #[error("{}, line {line}: {cause}", path.display())]
     Label {
@@ -30,9 +20,9 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
-    /// A setting or an array cannot be used.
-    #[error("{0}")]
-    Invalid(String),
+    /// A setting makes no sense, alone or for this data.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// The loss became infinite.
     #[error("training diverged at step {0}; lower the learning rate")]
     Diverged(usize),
@@ -52,26 +42,16 @@ pub enum Error {
     Cancelled(#[from] Cancelled),
 }
 
-impl From<Refused> for Error {
-    fn from(Refused { path, cause }: Refused) -> Self {
-        Self::File { path, cause }
-    }
-}
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
-        Self::File { path: path.into(), cause: cause.to_string() }
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_))
     }
 
-    pub(crate) fn check<T: PartialOrd + Display>(
-        name: &str,
-        value: T,
-        range: RangeInclusive<T>,
-    ) -> Result<()> {
-        if range.contains(&value) {
-            return Ok(());
-        }
-        let (least, most) = range.into_inner();
-        Err(Self::Invalid(format!("{name} is {value}, but must be from {least} to {most}")))
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        FileError::new(path, cause).into()
     }
 }

@@ -1,13 +1,13 @@
 //! A detector against a label set.
 
-use echolith_core::Progress;
+use echolith_core::{Progress, within};
 use echolith_features::Label;
 
 use crate::{Detector, Error, Hit, LabelSet, Metrics, Outcome, Picture, Result};
 
 /// Settings of [`Detector::evaluate`].
 #[derive(Debug, Clone)]
-pub struct Evaluation {
+pub struct EvaluateOptions {
     /// What counts as a hit.
     pub hit: Hit,
     /// Whether all classes count as one. They always do for a model with one class.
@@ -16,7 +16,7 @@ pub struct Evaluation {
     pub progress: Progress,
 }
 
-impl Default for Evaluation {
+impl Default for EvaluateOptions {
     fn default() -> Self {
         Self { hit: Hit::Overlap(0.5), merge_classes: false, progress: Progress::default() }
     }
@@ -24,9 +24,9 @@ impl Default for Evaluation {
 
 impl Detector {
     /// Runs on every picture of a set, and scores the result. Classes are matched by name.
-    pub fn evaluate(&self, set: &LabelSet, options: &Evaluation) -> Result<Metrics> {
+    pub fn evaluate(&self, set: &LabelSet, options: &EvaluateOptions) -> Result<Metrics> {
         if let Hit::Overlap(iou) = options.hit {
-            Error::check("the IoU", iou, 0.01..=1.0)?;
+            within("the IoU", iou, 0.01..=1.0)?;
         }
         let description = self.description();
         let merge = options.merge_classes || description.classes.len() == 1;
@@ -48,6 +48,6 @@ impl Detector {
                 entry.labels.iter().map(|label| Label { class: numbers[label.class], ..*label });
             outcomes.push(Outcome { detections, labels: labels.collect() });
         }
-        Ok(Metrics::new(&outcomes, &classes, description.min_score, options.hit))
+        Ok(Metrics::new(&outcomes, &classes, self.min_score, options.hit))
     }
 }

@@ -1,13 +1,4 @@
-//! A YOLOv5-family detector for radargrams, in burn.
-//!
-//! ```no_run
-//! use echolith_detect::{Detector, Picture};
-//!
-//! for found in Detector::shipped().detect(&Picture::open("line.png")?)? {
-//!     println!("{} at {:?}, score {:.2}", found.class, found.apex, found.score);
-//! }
-//! # Ok::<(), echolith_detect::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | To | Use |
 //! |---|---|
@@ -38,7 +29,7 @@ mod train;
 pub use detector::{Detection, Detector, View};
 pub use echolith_features::{Augmentation, Bounds, Label, Labelled};
 pub use error::{Error, Result};
-pub use evaluation::Evaluation;
+pub use evaluation::EvaluateOptions;
 pub use labels::LabelSet;
 pub use metrics::{Hit, Metrics, Outcome};
 pub use model::{Description, Model};

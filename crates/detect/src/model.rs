@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use burn::tensor::f16;
-use echolith_core::output;
+use echolith_core::{output, within};
 use serde::{Deserialize, Serialize};
 
 use crate::network::{Anchors, Architecture, STRIDES};
@@ -46,11 +46,11 @@ impl Description {
         self.preprocessing.check()?;
         self.architecture().check()?;
         for side in self.tile {
-            Error::check("a side of the tile", side, 64..=2048)?;
+            within("a side of the tile", side, 64..=2048)?;
             if side % STRIDES[2] != 0 {
-                return Err(Error::Invalid(format!(
-                    "a side of the tile is {side}, but must be a multiple of 32"
-                )));
+                return Err(Error::Setting(
+                    format!("a side of the tile is {side}, but must be a multiple of 32").into(),
+                ));
             }
         }
         let anchors: &Anchors = &self.anchors;
@@ -58,9 +58,9 @@ impl Description {
             .iter()
             .flatten()
             .flatten()
-            .try_for_each(|&side| Error::check("an anchor", side, 0.1..=1e4))?;
+            .try_for_each(|&side| within("an anchor", side, 0.1..=1e4))?;
         View::check(&self.views)?;
-        Error::check("the least score", self.min_score, 0.0..=1.0)
+        Ok(within("the least score", self.min_score, 0.0..=1.0)?)
     }
 }
 

@@ -24,7 +24,7 @@ impl Picture {
     /// From finite values of any range, indexed `[channel, row, column]`.
     pub fn new(pixels: Array3<f32>) -> Result<Self> {
         if pixels.is_empty() || pixels.iter().any(|value| !value.is_finite()) {
-            return Err(Error::Invalid(
+            return Err(Error::Setting(
                 "the picture is empty, or holds values that are not finite".into(),
             ));
         }

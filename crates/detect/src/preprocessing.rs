@@ -1,6 +1,7 @@
 //! From any picture to what the network sees, in training and in use alike.
 
 use echolith_core::statistics::median;
+use echolith_core::within;
 use echolith_features::{Bounds, resize, size_of};
 use ndarray::{Array3, Axis, CowArray, concatenate, s};
 use serde::{Deserialize, Serialize};
@@ -75,10 +76,10 @@ impl Prepared {
 
 impl Preprocessing {
     pub(crate) fn check(&self) -> Result<()> {
-        Error::check("the number of channels", self.channels, 1..=64)?;
+        within("the number of channels", self.channels, 1..=64)?;
         match self.scale {
-            Scale::PulseRows(rows) => Error::check("the rows to a pulse", rows, 4.0..=64.0),
-            Scale::Height(rows) => Error::check("the height", rows, 16..=8192),
+            Scale::PulseRows(rows) => Ok(within("the rows to a pulse", rows, 4.0..=64.0)?),
+            Scale::Height(rows) => Ok(within("the height", rows, 16..=8192)?),
             Scale::Native | Scale::Calibrated => Ok(()),
         }
     }
@@ -99,7 +100,7 @@ impl Preprocessing {
             (1, needs) => shown.select(Axis(0), &vec![0; needs]).into(),
             (has, needs) => {
                 let cause = format!("the picture has {has} channels, but the model takes {needs}");
-                return Err(Error::Invalid(cause));
+                return Err(Error::Setting(cause.into()));
             }
         };
         let height = area.size()[1];

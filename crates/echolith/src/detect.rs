@@ -4,21 +4,18 @@ pub use echolith_detect::*;
 use echolith_plot::{Boxes, Chart, Series, Tagged};
 
 /// The bytes of a PNG file: a picture that was read from a file, with its boxes and their apexes.
-pub fn draw_boxes(
-    picture: &Picture,
-    found: &[Detection],
-) -> std::result::Result<Vec<u8>, echolith_plot::Error> {
+pub fn boxes_png(picture: &Picture, found: &[Detection]) -> crate::Result<Vec<u8>> {
     let is_mixed = found.iter().any(|one| one.class_index > 0);
     let tagged = |Detection { class, score, bounds, apex, .. }: &Detection| Tagged {
         corners: [[bounds.x0, bounds.y0], [bounds.x1, bounds.y1]],
         point: *apex,
         label: if is_mixed { format!("{class} {score:.2}") } else { format!("{score:.2}") },
     };
-    Boxes { pixels: picture.pixels(), boxes: found.iter().rev().map(tagged).collect() }.png()
+    Ok(Boxes { pixels: picture.pixels(), boxes: found.iter().rev().map(tagged).collect() }.png()?)
 }
 
 /// The bytes of a PNG file: the losses and validation figures of a training run.
-pub fn draw_curves(history: &[Milestone]) -> std::result::Result<Vec<u8>, echolith_plot::Error> {
+pub fn curves_png(history: &[Milestone]) -> crate::Result<Vec<u8>> {
     let line = |name: &str, value: fn(&Milestone) -> f64| {
         Series::line(name, history.iter().map(|at| [at.step as f64, value(at)]).collect())
     };
@@ -37,5 +34,5 @@ pub fn draw_curves(history: &[Milestone]) -> std::result::Result<Vec<u8>, echoli
         Chart::around(["Step", "Training loss"], losses),
         Chart::around(["Step", "Validation"], figures),
     ];
-    Chart::sheet(&charts, 2, (560, 420))
+    Ok(Chart::sheet(&charts, 2, (560, 420))?)
 }

@@ -1,17 +1,8 @@
-//! Radar in, objects out.
-//!
-//! ```
-//! # let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/roots.h5");
-//! let survey = echolith::open(file)?;
-//! let report = echolith::locate(&survey, &echolith::LocateOptions::default())?;
-//! assert_eq!(report.findings.targets.len(), 5);
-//! println!("{report}");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | always | [`Radargram`], [`Survey`] and their parts |
+//! | always | [`Radargram`], [`Survey`] and their parts; [`Progress`]; [`Error`] |
 //! | `io` | `io`, `open` and `save`: radar files |
 //! | `signal` | `signal`: filters and recipes |
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
@@ -32,12 +23,15 @@
 
 #[cfg(feature = "detect")]
 pub mod detect;
+mod error;
 #[cfg(feature = "field")]
 pub mod field;
 #[cfg(feature = "locate")]
 mod locate;
 #[cfg(feature = "rail")]
 pub mod rail;
+#[cfg(feature = "locate")]
+mod report;
 #[cfg(feature = "locate")]
 mod roots;
 #[cfg(feature = "simulate")]
@@ -49,12 +43,13 @@ pub mod uwb;
 #[cfg(feature = "vision")]
 pub mod vision;
 
+#[doc(hidden)]
+pub use echolith_core::statistics;
 pub use echolith_core::{
-    Antenna, Cancelled, Fix, Hints, HistoryEntry, Line, Mark, Progress, Radargram, Region, Survey,
-    TimeAxis, Velocity, Warning, ndarray, output, statistics,
+    Antenna, Cancelled, DepthScale, Error as DataError, Fault, Faults, FileError, Fix, Hints,
+    HistoryEntry, Line, Mark, Place, Progress, Radargram, Region, SettingError, Shard, Stream,
+    Survey, TimeAxis, Utm, Velocity, VelocityModel, Warning, ndarray, output,
 };
-pub use echolith_core::{DepthScale, Place, Shard, Stream, Utm, VelocityModel};
-pub use echolith_core::{Fault, Faults};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "features")]
@@ -69,9 +64,10 @@ pub use echolith_plot as plot;
 pub use echolith_scene as scene;
 #[cfg(feature = "signal")]
 pub use echolith_signal as signal;
+pub use error::{Error, Result};
 #[cfg(feature = "locate")]
-pub use locate::{LocateError, LocateOptions, Report, Search, locate};
+pub use locate::{LocateOptions, Report, Search, locate};
 #[cfg(feature = "locate")]
 pub use roots::{Layout, RootReport, map_roots};
 #[cfg(feature = "simulate")]
-pub use simulate::{Estimate, Outcome, SimulateError, Simulation};
+pub use simulate::{Estimate, SimulateOptions, Simulated, Simulation};

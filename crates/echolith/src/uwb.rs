@@ -4,21 +4,9 @@ use echolith_plot::RangeTime;
 use echolith_signal::MotionFilter;
 pub use echolith_uwb::*;
 
-/// Why a picture of a log was not made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum PictureError {
-    /// The log or the options were refused.
-    #[error(transparent)]
-    Uwb(#[from] Error),
-    /// Drawing failed.
-    #[error(transparent)]
-    Plot(#[from] echolith_plot::Error),
-}
-
 /// A PNG of a log's raw, baseband and motion-filtered signals over range and time, with the range
 /// that a [`Watch`] reports.
-pub fn range_time_png(log: &Log, options: WatchOptions) -> Result<Vec<u8>, PictureError> {
+pub fn range_time_png(log: &Log, options: WatchOptions) -> crate::Result<Vec<u8>> {
     let span_m = log.window()?.span_m(options.delay_ns);
     let raw = signals::raw(log)?;
     let baseband = signals::baseband(log)?.mapv(|iq| iq.norm());

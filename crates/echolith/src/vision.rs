@@ -1,7 +1,7 @@
 //! Obstacles seen by a camera: all of `echolith-vision`, and files and pictures of its results.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use echolith_core::ndarray::{Array2, Array3};
 use echolith_core::output;
@@ -29,8 +29,8 @@ fn shade(depth: &Array2<f32>) -> Array2<[f32; 3]> {
 }
 
 /// The bytes of a PNG file: the picture with its corridor and objects, beside the depth map.
-pub fn draw_overlay(picture: &Picture, findings: &Findings) -> Result<Vec<u8>> {
-    let size = picture.size();
+pub fn overlay_png(picture: &Picture, findings: &Findings) -> crate::Result<Vec<u8>> {
+    let size = picture.dim();
     let zoom = (SIDE as f32 / size[0].max(size[1]) as f32).min(1.0);
     let shown @ [rows, columns] = size.map(|side| (side as f32 * zoom).ceil() as usize);
     let colours = picture.colours(shown);
@@ -61,7 +61,7 @@ pub fn draw_overlay(picture: &Picture, findings: &Findings) -> Result<Vec<u8>> {
         Tagged { corners, point: [(corners[0][0] + corners[1][0]) / 2.0, corners[1][1]], label }
     };
     let boxes = findings.objects.iter().rev().map(tagged).collect();
-    Boxes { pixels: pixels.view(), boxes }.png().map_err(|cause| Error::Invalid(cause.to_string()))
+    Ok(Boxes { pixels: pixels.view(), boxes }.png()?)
 }
 
 /// A folder that gets an overlay for each frame, and a mask for each object.
@@ -74,13 +74,13 @@ pub struct Album {
 
 impl Album {
     /// None of the `inputs` is ever replaced.
-    pub fn new(folder: &Path, inputs: Vec<PathBuf>) -> Self {
+    pub fn new(folder: impl Into<PathBuf>, inputs: Vec<PathBuf>) -> Self {
         Self { folder: folder.into(), inputs, names: HashSet::new() }
     }
 
     /// Writes `NAME.overlay.png`, and `NAME.mask1.png` and on, and returns the paths of the masks.
     /// `NAME` is the file's, with the frame's number in a video, and a count if it was used before.
-    pub fn add(&mut self, frame: &Frame, findings: &Findings) -> Result<Vec<PathBuf>> {
+    pub fn add(&mut self, frame: &Frame, findings: &Findings) -> crate::Result<Vec<PathBuf>> {
         let file = frame.path.file_name().unwrap_or_default().to_string_lossy();
         let own = frame.number.map_or(file.to_string(), |number| format!("{file}.{number:06}"));
         let mut names =
@@ -91,9 +91,9 @@ impl Album {
             output::write(&path, &self.inputs, |out| out.write_all(&bytes))?;
             Ok(path)
         };
-        write("overlay", draw_overlay(&frame.picture, findings)?)?;
+        write("overlay", overlay_png(&frame.picture, findings)?)?;
         let mask = |(object, rank): (&Object, usize)| {
-            write(&format!("mask{rank}"), object.mask.png(frame.picture.size())?)
+            write(&format!("mask{rank}"), object.mask.png(frame.picture.dim())?)
         };
         findings.objects.iter().zip(1..).map(mask).collect()
     }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use echolith_core::Shard;
 use echolith_scene::{Grid, Plan};
+use ndarray::Array2;
 
 use crate::error::{Error, Result};
 #[cfg(feature = "gpu")]
@@ -34,15 +34,16 @@ impl Engine {
         Err(Error::NoGpuEngine)
     }
 
-    /// As [`check_memory`](crate::check_memory). A card with memory of its own refuses a model
-    /// when the run starts.
+    /// Refuses a model that the free memory cannot hold, naming its `location`. Before the grid is
+    /// built, the plan alone gives a lower bound. A card with memory of its own refuses a model when
+    /// the run starts.
     pub fn check_memory(&self, plan: &Plan, grid: Option<&Grid>, location: &str) -> Result<()> {
         match self {
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) if gpu.is_discrete() => {
                 memory::check_bytes(plan, plan.build_bytes, location)
             }
-            _ => memory::check_memory(plan, grid, location),
+            _ => memory::check_bytes(plan, memory::memory_bytes(plan, grid), location),
         }
     }
 
@@ -64,21 +65,32 @@ impl Engine {
         }
     }
 
-    /// Runs the traces of a shard; the default shard has them all. `keep` is handed each trace's
-    /// snapshots as it finishes.
+    /// Runs the first trace, on at most this many of the processor's threads: for callers that run
+    /// several models at once. The result is `[channel, iteration]`.
+    pub fn trace(&self, grid: &Grid, threads: usize) -> Result<Array2<f32>> {
+        match self {
+            Self::Cpu => Ok(Solver::new(grid, SolverOptions::default())?
+                .run(0, threads, &|_| Ok(()))?
+                .samples),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(_) => {
+                let scan = self.scan::<Error>(grid, &ScanOptions::default(), |_, _| Ok(()))?;
+                Ok(scan.recordings.samples.index_axis_move(ndarray::Axis(0), 0))
+            }
+        }
+    }
+
+    /// Runs every trace. `keep` is handed each trace's snapshots as it finishes.
     pub fn scan<E: From<Error> + Send>(
         &self,
         grid: &Grid,
-        shard: Shard,
         options: &ScanOptions,
         keep: impl Fn(usize, Vec<Snapshot>) -> Result<(), E> + Sync,
     ) -> Result<Scan, E> {
         match self {
-            Self::Cpu => {
-                Solver::new(grid, SolverOptions::default())?.scan_shard(shard, options, keep)
-            }
+            Self::Cpu => Solver::new(grid, SolverOptions::default())?.scan(options, keep),
             #[cfg(feature = "gpu")]
-            Self::Gpu(gpu) => GpuSolver::new(gpu, grid)?.scan(shard, options, keep),
+            Self::Gpu(gpu) => GpuSolver::new(gpu, grid)?.scan(options, keep),
         }
     }
 }

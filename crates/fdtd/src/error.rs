@@ -75,4 +75,12 @@ pub enum Error {
     Cancelled(#[from] echolith_core::Cancelled),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_))
+    }
+}

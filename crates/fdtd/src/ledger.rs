@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use echolith_core::Shard;
 use echolith_scene::{Grid, Recordings};
 use ndarray::{Array2, Array3, Axis};
 
@@ -27,12 +26,11 @@ impl<'a> Ledger<'a> {
     /// Makes room for a shard's traces, and takes those that the journal has from this `engine`.
     pub fn open(
         grid: &Grid,
-        shard: Shard,
         options: &'a ScanOptions,
         engine: &str,
         working_bytes: usize,
     ) -> Result<Self> {
-        let plan = &grid.plan;
+        let (plan, shard) = (&grid.plan, options.shard.unwrap_or_default());
         let traces: Vec<usize> = (0..plan.traces).filter(|&trace| shard.contains(trace)).collect();
         let shape = (traces.len(), plan.channels, plan.iterations);
         let len = shape.0.saturating_mul(shape.1).saturating_mul(shape.2);

@@ -59,7 +59,7 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f32>> {
 ///
 /// Rows of cells that are all different, as in fractal soil, take coefficients of their own. That
 /// is counted if the `grid` is already built.
-pub fn memory_bytes(plan: &Plan, grid: Option<&Grid>) -> u64 {
+pub(crate) fn memory_bytes(plan: &Plan, grid: Option<&Grid>) -> u64 {
     let layout = Layout::new(plan, 16);
     let [electric, all] =
         [layout.electric(), layout.components()].map(|components| components.len() as f64);
@@ -79,11 +79,6 @@ pub fn memory_bytes(plan: &Plan, grid: Option<&Grid>) -> u64 {
     let stored = (layout.rows() as f64) * (layout.blocks * layout.width) as f64;
     let recorded = (plan.traces + 1) as f64 * plan.channels as f64 * plan.iterations as f64;
     plan.build_bytes.saturating_add((4.0 * (per_cell * stored + 2.0 * recorded)) as u64)
-}
-
-/// Refuses a model that does not fit in the memory now free. `location` is where its domain is defined.
-pub fn check_memory(plan: &Plan, grid: Option<&Grid>, location: &str) -> Result<()> {
-    check_bytes(plan, memory_bytes(plan, grid), location)
 }
 
 pub(crate) fn check_bytes(plan: &Plan, needed: u64, location: &str) -> Result<()> {

@@ -16,6 +16,8 @@ use crate::solver::Solver;
 /// Settings of [`Solver::scan`].
 #[derive(Debug, Clone, Default)]
 pub struct ScanOptions {
+    /// Runs only these traces.
+    pub shard: Option<Shard>,
     /// A file that keeps each trace as it is finished. Traces of the same model that it already
     /// holds are not run again. Remove it once the result is safe.
     pub journal: Option<PathBuf>,
@@ -41,17 +43,7 @@ impl Solver<'_> {
         options: &ScanOptions,
         keep: impl Fn(usize, Vec<Snapshot>) -> Result<(), E> + Sync,
     ) -> Result<Scan, E> {
-        self.scan_shard(Shard::default(), options, keep)
-    }
-
-    /// As [`Self::scan`], for the traces of one shard.
-    pub fn scan_shard<E: From<Error> + Send>(
-        &self,
-        shard: Shard,
-        options: &ScanOptions,
-        keep: impl Fn(usize, Vec<Snapshot>) -> Result<(), E> + Sync,
-    ) -> Result<Scan, E> {
-        let ledger = Ledger::open(self.grid, shard, options, "cpu", self.trace_bytes())?;
+        let ledger = Ledger::open(self.grid, options, "cpu", self.trace_bytes())?;
         let left = ledger.left();
 
         let threads = rayon::current_num_threads();

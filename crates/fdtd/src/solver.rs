@@ -129,12 +129,7 @@ impl<'a> Solver<'a> {
 
     /// Runs one trace, counted from 0, on all threads.
     pub fn trace(&self, trace: usize) -> Result<Trace> {
-        self.trace_on(trace, rayon::current_num_threads())
-    }
-
-    /// Runs one trace on at most this many threads, for callers that run several models at once.
-    pub fn trace_on(&self, trace: usize, threads: usize) -> Result<Trace> {
-        self.run(trace, threads, &|_| Ok(()))
+        self.run(trace, rayon::current_num_threads(), &|_| Ok(()))
     }
 
     /// The cell updates that all the grid's traces take, less those that can be left out.

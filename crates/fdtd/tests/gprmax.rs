@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith_core::Shard;
 use echolith_fdtd::{Engine, Error, ScanOptions};
 use echolith_scene::{BuildOptions, gprmax};
 
@@ -28,12 +27,11 @@ fn worst_error(engine: &Engine, model: &Path) -> f64 {
         .unwrap()
         .get("ntraces")
         .map_or(1, |count| count.as_u64().unwrap() as usize);
-    let grid = gprmax::read(model)
+    let grid = gprmax::open(model)
         .unwrap()
         .build(&BuildOptions { traces, ..BuildOptions::default() })
         .unwrap();
-    let scan =
-        engine.scan::<Error>(&grid, Shard::default(), &ScanOptions::default(), |_, _| Ok(()));
+    let scan = engine.scan::<Error>(&grid, &ScanOptions::default(), |_, _| Ok(()));
     let samples = scan.unwrap().recordings.samples;
 
     let mut channels = samples.axis_iter(ndarray::Axis(1));

@@ -1,20 +1,7 @@
-//! Radar pictures for learning: many channels to three, cuts, windows, similarity, and
-//! augmentation with boxes that follow.
+#![doc = include_str!("../README.md")]
 //!
 //! A picture is `f32`, indexed `[channel, row, column]`, with zero for no echo. Pixel `(0, 0)`
 //! covers the square from 0 to 1.
-//!
-//! ```
-//! use echolith_features::{Bounds, Direction, Label, Labelled};
-//! use ndarray::Array3;
-//!
-//! let bounds = Bounds::new(10.0, 5.0, 30.0, 15.0);
-//! let mut picture = Labelled::new(Array3::zeros((1, 50, 100)), vec![Label { class: 0, bounds }]);
-//! picture.mirror(Direction::Across);
-//! let wider = picture.stretched([1.1, 1.0]);
-//! assert_eq!(wider.size(), [110, 50]);
-//! assert_eq!(wider.labels[0].bounds, Bounds::new(77.0, 5.0, 99.0, 15.0));
-//! ```
 
 mod augmentation;
 mod bounds;

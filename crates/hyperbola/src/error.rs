@@ -1,3 +1,5 @@
+use echolith_core::SettingError;
+
 /// Why a search or a fit gave no answer.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -5,9 +7,9 @@ pub enum Error {
     /// A curve needs three points.
     #[error("a fit needs points at three or more positions, and there are {0}")]
     TooFewPicks(usize),
-    /// A pick or a setting is NaN, infinite or negative where it may not be.
-    #[error("{0} must be finite and not negative")]
-    Unusable(&'static str),
+    /// A setting makes no sense, alone or for this data.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// The points fit no buried object.
     #[error("the points do not lie on the hyperbola of a buried object")]
     NoFit,
@@ -41,4 +43,17 @@ pub enum Error {
     Cancelled(#[from] echolith_core::Cancelled),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Cancelled(_) => true,
+            Self::Data(cause) => cause.is_cancelled(),
+            Self::Signal(cause) => cause.is_cancelled(),
+            _ => false,
+        }
+    }
+}

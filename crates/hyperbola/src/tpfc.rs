@@ -103,7 +103,9 @@ impl Tpfc {
             .iter()
             .all(|pick| pick.x_m.is_finite() && usable(pick.time_ns) && usable(pick.weight))
         {
-            return Err(Error::Unusable("the times and weights of picks"));
+            return Err(Error::Setting(
+                "the times and weights of picks must be finite and not negative".into(),
+            ));
         }
         let Geometry { separation_m, height_m } = self.geometry;
         if ![
@@ -116,7 +118,9 @@ impl Tpfc {
         .into_iter()
         .all(usable)
         {
-            return Err(Error::Unusable("the geometry, radius and errors of a fit"));
+            return Err(Error::Setting(
+                "the geometry, radius and errors of a fit must be finite and not negative".into(),
+            ));
         }
         let picks: Vec<Pick> = picks.iter().copied().filter(|pick| pick.weight > 0.0).collect();
         let mut places: Vec<f64> = picks.iter().map(|pick| pick.x_m).collect();

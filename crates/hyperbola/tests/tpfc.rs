@@ -93,7 +93,7 @@ fn picks_that_are_no_hyperbola_are_refused() {
             .fit(&points.iter().map(|&(x_m, time_ns)| Pick::new(x_m, time_ns)).collect::<Vec<_>>())
     };
     assert!(matches!(fit(&[(0.0, 5.0), (1.0, 4.0), (1.0, 4.1)]), Err(Error::TooFewPicks(2))));
-    assert!(matches!(fit(&[(0.0, 5.0), (1.0, f64::NAN), (2.0, 5.0)]), Err(Error::Unusable(_))));
+    assert!(matches!(fit(&[(0.0, 5.0), (1.0, f64::NAN), (2.0, 5.0)]), Err(Error::Setting(_))));
     assert!(matches!(fit(&[(0.0, 5.0), (1.0, 5.0), (2.0, 5.0)]), Err(Error::NoFit)));
 }
 

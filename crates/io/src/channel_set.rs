@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Stream, Survey};
+use echolith_core::{Stream, Survey, input::entries};
 use ndarray::{Array2, s};
 
 use crate::OpenOptions;
 use crate::error::{Error, InFile, Result};
-use crate::folder::{entries, recordings_in};
+use crate::folder::recordings_in;
 
 type Streams = Survey<Stream<'static>>;
 
@@ -58,10 +58,7 @@ impl OpenOptions {
         };
         if let Some(odd) = parts.iter().find(|part| shape(part) != shape(&parts[0])) {
             let cause = "its channels or samples differ from those of the part before it";
-            return Err(Error::invalid(
-                odd.sources.first().map_or(folder, PathBuf::as_path),
-                cause,
-            ));
+            return Err(Error::file(odd.sources.first().map_or(folder, PathBuf::as_path), cause));
         }
         let channel = |index: usize| {
             let pieces: Vec<Stream> =

@@ -1,19 +1,15 @@
 use std::fmt::Display;
-use std::io;
 use std::path::{Path, PathBuf};
+
+use echolith_core::FileError;
 
 /// Why a file could not be read or written. Every message begins with the file's name.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The file system refused.
-    #[error("{}: cannot read: {cause}", path.display())]
-    Read {
-        /// The file.
-        path: PathBuf,
-        /// The refusal.
-        cause: io::Error,
-    },
+    /// A file or folder cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The file has no bytes.
     #[error("{}: the file is empty", .0.display())]
     Empty(PathBuf),
@@ -39,32 +35,30 @@ pub enum Error {
         /// The name that was looked for, in any letter case.
         missing: PathBuf,
     },
-    /// The file breaks its format's rules, or a stated limit.
-    #[error("{}: {cause}", path.display())]
-    Invalid {
-        /// The file.
-        path: PathBuf,
-        /// The place and the fault.
-        cause: String,
-    },
     /// The output's extension names no format that Echolith writes.
     #[error("{}: cannot write this format; end the name with .h5, .npy, .csv, .sgy, .dt1, .rd3, .rd7 or .dzt", .0.display())]
     UnsupportedOutput(PathBuf),
     /// A stream could not give its samples, or the job was stopped.
     #[error(transparent)]
-    Stream(#[from] echolith_core::Error),
+    Data(#[from] echolith_core::Error),
     /// The output could not be written.
     #[error(transparent)]
     Output(#[from] echolith_core::output::Error),
 }
 
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 impl Error {
-    pub(crate) fn invalid(path: &Path, cause: impl Display) -> Self {
-        Self::Invalid { path: path.into(), cause: cause.to_string() }
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Data(cause) if cause.is_cancelled())
+    }
+
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        FileError::new(path, cause).into()
     }
 }
-
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Puts a file's name on another library's error.
 pub(crate) trait InFile<T> {
@@ -73,6 +67,6 @@ pub(crate) trait InFile<T> {
 
 impl<T, E: Display> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::invalid(path, cause))
+        self.map_err(|cause| Error::file(path, cause))
     }
 }

@@ -39,7 +39,7 @@ pub(crate) fn read(
     for path in later {
         let next = Output::read(&Hdf5::open(&input.open(path)?)?, output.component.as_deref())?;
         if output.append(next).is_none() {
-            return Err(Error::invalid(
+            return Err(Error::file(
                 path,
                 format!("it is not from the same model as {}", file.path.display()),
             ));
@@ -84,7 +84,7 @@ impl Output {
             groups = file.numbered_groups("tls", "tl")?;
         }
         if groups.is_empty() {
-            return Err(Error::invalid(
+            return Err(Error::file(
                 &file.path,
                 "this gprMax output has no receivers; add an #rx to the model",
             ));
@@ -109,7 +109,7 @@ impl Output {
             chosen.get_or_insert(name);
         }
         let Some(first) = recordings.first() else {
-            return Err(Error::invalid(
+            return Err(Error::file(
                 &file.path,
                 format!("no receiver recorded {}", component.unwrap_or_default()),
             ));
@@ -217,7 +217,7 @@ pub(crate) fn series(input: &Input, base: &Path) -> Result<Vec<PathBuf>> {
     let mut members: Vec<_> = input.neighbours(base).into_iter().filter_map(member).collect();
     members.sort();
     if let Some(index) = (0..members.len()).find(|&index| members[index].0 != index + 1) {
-        return Err(Error::invalid(
+        return Err(Error::file(
             base,
             format!("trace file {name}{} of this series is missing or stands twice", index + 1),
         ));

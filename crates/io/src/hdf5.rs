@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use hdf5_pure::{AttrValue, Dataset, File};
 use ndarray::Array2;
 
-use crate::MAX_SAMPLES;
 use crate::error::{Error, Result};
 use crate::input::{Blob, Content};
+use echolith_core::MAX_SAMPLES_IN_MEMORY;
 
 pub(crate) const MAGIC: &[u8] = b"\x89HDF\r\n\x1a\n";
 /// Deflate packs at most about this many bytes into one.
@@ -57,7 +57,7 @@ impl Hdf5 {
     }
 
     pub fn invalid(&self, place: &str, cause: impl std::fmt::Display) -> Error {
-        Error::invalid(&self.path, format!("/{place}: {cause}"))
+        Error::file(&self.path, format!("/{place}: {cause}"))
     }
 
     fn group(&self, place: &str) -> Result<hdf5_pure::Group, hdf5_pure::Error> {
@@ -123,7 +123,7 @@ impl Hdf5 {
 
     /// A dataset as it is stored, or with its axes swapped.
     pub fn samples(&self, place: &str, transpose: bool) -> Result<Array2<f32>> {
-        let (_, rows, _) = self.dataset(place, MAX_SAMPLES)?;
+        let (_, rows, _) = self.dataset(place, MAX_SAMPLES_IN_MEMORY)?;
         self.some_rows(place, 0..rows, transpose)
     }
 
@@ -141,9 +141,11 @@ impl Hdf5 {
     ) -> Result<Array2<f32>> {
         let (dataset, _, columns) = self.dataset(place, u64::MAX)?;
         let rows = wanted.len();
-        if rows as u64 * columns as u64 > MAX_SAMPLES {
-            return Err(self
-                .invalid(place, format!("it holds more than the limit of {MAX_SAMPLES} samples")));
+        if rows as u64 * columns as u64 > MAX_SAMPLES_IN_MEMORY {
+            return Err(self.invalid(
+                place,
+                format!("it holds more than the limit of {MAX_SAMPLES_IN_MEMORY} samples"),
+            ));
         }
         let mut samples = Array2::zeros(if transpose { (columns, rows) } else { (rows, columns) });
         let mut stored =
@@ -164,7 +166,7 @@ impl Hdf5 {
 
     /// A table of `N` columns.
     pub fn rows<const N: usize>(&self, place: &str) -> Result<Vec<[f64; N]>> {
-        let (dataset, _, columns) = self.dataset(place, MAX_SAMPLES)?;
+        let (dataset, _, columns) = self.dataset(place, MAX_SAMPLES_IN_MEMORY)?;
         if columns != N {
             return Err(self.invalid(place, format!("it has {columns} columns, not {N}")));
         }
@@ -172,7 +174,7 @@ impl Hdf5 {
     }
 
     pub fn strings(&self, place: &str) -> Result<Vec<String>> {
-        self.dataset(place, MAX_SAMPLES)?
+        self.dataset(place, MAX_SAMPLES_IN_MEMORY)?
             .0
             .read_string()
             .map_err(|cause| self.invalid(place, cause))

@@ -7,8 +7,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use echolith_core::Warning;
 use echolith_core::output::folder_of;
+use echolith_core::{FileError, Warning};
 
 use crate::MAX_SIDECAR_BYTES;
 use crate::error::{Error, Result};
@@ -63,7 +63,7 @@ impl<'a> Input<'a> {
                 Ok((metadata.len(), Content::File(Mutex::new(File::open(path)?))))
             }
         };
-        let (len, content) = open().map_err(|cause| Error::Read { path: path.into(), cause })?;
+        let (len, content) = open().map_err(|cause| FileError::unreadable(path, cause))?;
         if self.memory.is_none() {
             self.sources.push(path.into());
         }
@@ -78,7 +78,7 @@ impl<'a> Input<'a> {
         let blob = self.open(path)?;
         if blob.len > MAX_SIDECAR_BYTES {
             let limit = MAX_SIDECAR_BYTES >> 20;
-            return Err(Error::invalid(path, format!("a text file may have at most {limit} MiB")));
+            return Err(Error::file(path, format!("a text file may have at most {limit} MiB")));
         }
         let bytes = blob.read(0, blob.len as usize)?;
         Ok(encoding_rs::UTF_8.decode(&bytes).0.replace('\0', ""))
@@ -134,14 +134,14 @@ impl Blob<'_> {
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
                 file.seek(SeekFrom::Start(offset))
                     .and_then(|_| file.read_exact(&mut bytes))
-                    .map_err(|cause| Error::Read { path: self.path.clone(), cause })?;
+                    .map_err(|cause| FileError::unreadable(&self.path, cause))?;
                 Ok(Cow::Owned(bytes))
             }
         }
     }
 
     pub fn invalid(&self, cause: impl Display) -> Error {
-        Error::invalid(&self.path, cause)
+        Error::file(&self.path, cause)
     }
 }
 

@@ -1,14 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use echolith_core::{Radargram, Stream, Survey, TimeAxis, positive};
+use echolith_core::{MAX_SAMPLES_IN_MEMORY, Radargram, Stream, Survey, TimeAxis, positive};
 
 use crate::error::{Error, InFile, Result};
 use crate::format::{self, Format};
 use crate::hdf5::Hdf5;
 use crate::input::{Blob, Input};
 use crate::records::{Encoding, Recording};
-use crate::{Coordinates, MAX_SAMPLES, dt1, dzt, gprmax, ids, mala, segy, survey_file};
+use crate::{Coordinates, dt1, dzt, gprmax, ids, mala, segy, survey_file};
 
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
@@ -95,10 +95,10 @@ impl OpenOptions {
             .iter()
             .zip(&sources)
             .map(|(head, source)| source.traces as u64 * head.samples_per_trace() as u64);
-        if sizes.fold(0, u64::saturating_add) > MAX_SAMPLES {
-            return Err(Error::invalid(
+        if sizes.fold(0, u64::saturating_add) > MAX_SAMPLES_IN_MEMORY {
+            return Err(Error::file(
                 &path,
-                format!("it holds more than the limit of {MAX_SAMPLES} samples"),
+                format!("it holds more than the limit of {MAX_SAMPLES_IN_MEMORY} samples"),
             ));
         }
         for (head, source) in heads.channels_mut().iter_mut().zip(sources) {
@@ -165,7 +165,7 @@ impl OpenOptions {
             path = input.companion(recording, ending).unwrap_or(recording.with_extension(ending));
         }
         input.sources.push(path.clone());
-        Coordinates::read(path).map(Some)
+        Coordinates::open(path).map(Some)
     }
 
     fn read_hdf5(

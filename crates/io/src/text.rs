@@ -99,7 +99,7 @@ impl Header {
     }
 
     pub fn invalid(&self, cause: String) -> Error {
-        Error::invalid(&self.path, cause)
+        Error::file(&self.path, cause)
     }
 
     /// Everything in the header, to keep with the survey.

@@ -4,28 +4,15 @@
 //! as a `u64`; the first is JSON. A 64-bit FNV-1a checksum of all that ends the file. Numbers are
 //! little-endian.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use echolith_core::{FileError, input};
 use serde::{Serialize, de::DeserializeOwned};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 4 << 30;
 
-/// Why a file cannot be used.
-#[derive(Debug)]
-pub struct Refused {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub cause: String,
-}
-
-type Result<T> = std::result::Result<T, Refused>;
-
-fn refuse(path: &Path, cause: impl Display) -> Refused {
-    Refused { path: path.into(), cause: cause.to_string() }
-}
+type Result<T> = std::result::Result<T, FileError>;
 
 /// A kind of file.
 pub struct Kind {
@@ -43,10 +30,7 @@ pub fn checksum(bytes: &[u8]) -> u64 {
 
 /// The bytes of a file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    match path.metadata().map_err(|cause| refuse(path, cause))?.len() {
-        ..=MAX_BYTES => std::fs::read(path).map_err(|cause| refuse(path, cause)),
-        _ => Err(refuse(path, "is larger than 4 GB, which no model is")),
-    }
+    input::read(path, MAX_BYTES)
 }
 
 impl Kind {
@@ -69,9 +53,9 @@ impl Kind {
         bytes: &'a [u8],
     ) -> Result<(H, [&'a [u8]; N])> {
         let name = self.name;
-        let damaged = || refuse(path, format_args!("this {name} is damaged or cut short"));
+        let damaged = || FileError::new(path, format_args!("this {name} is damaged or cut short"));
         let Some(rest) = bytes.strip_prefix(&self.magic) else {
-            return Err(refuse(path, format_args!("this is not an Echolith {name}")));
+            return Err(FileError::new(path, format_args!("this is not an Echolith {name}")));
         };
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let (mut rest, stored) = rest.split_last_chunk().ok_or_else(damaged)?;
@@ -81,7 +65,7 @@ impl Kind {
         let version = u32::from_le_bytes(*version);
         if version > VERSION {
             let cause = format!("this {name} has version {version}, and needs a newer Echolith");
-            return Err(refuse(path, cause));
+            return Err(FileError::new(path, cause));
         }
         let mut next = || {
             let (len, after) = rest.split_first_chunk()?;

@@ -1,4 +1,4 @@
-//! What the networks of `echolith-detect` and `echolith-vision` share. Use it through them.
+#![doc = include_str!("../README.md")]
 
 pub mod container;
 mod convolution;

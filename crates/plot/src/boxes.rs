@@ -1,7 +1,8 @@
 use ndarray::ArrayView3;
 use plotters::prelude::*;
 
-use crate::canvas::{self, Area, Drawn, Error, FONT};
+use crate::Error;
+use crate::canvas::{self, Area, Drawn, FONT};
 
 const HIGHLIGHT: RGBColor = RGBColor(255, 214, 0);
 

@@ -8,20 +8,10 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use crate::Error;
+
 pub(crate) const FONT: &str = "sans-serif";
 const SIDES: std::ops::RangeInclusive<u32> = 200..=10_000;
-
-/// Why a picture could not be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The size is outside the limits.
-    #[error("a picture of {0} by {1} pixels cannot be drawn; each side must have 200 to 10000")]
-    Size(u32, u32),
-    /// Drawing or encoding failed.
-    #[error("cannot draw the picture: {0}")]
-    Draw(String),
-}
 
 pub(crate) type Area<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
 pub(crate) type Drawn = Result<(), Box<dyn StdError>>;

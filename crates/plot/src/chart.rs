@@ -6,7 +6,8 @@ use echolith_core::statistics::quantile;
 use ndarray::Array2;
 use plotters::prelude::*;
 
-use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
+use crate::Error;
+use crate::canvas::{self, Area, Drawn, FONT, tick};
 use crate::shading::rescale;
 
 const NO_DATA: [u8; 3] = [225; 3];

@@ -2,7 +2,8 @@ use echolith_core::Radargram;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
+use crate::Error;
+use crate::canvas::{self, Area, Drawn, FONT, tick};
 use crate::shading::shade;
 
 /// Yellow on a dark outline shows on black, white and grey alike.

@@ -2,7 +2,8 @@ use echolith_core::statistics::quantile;
 use ndarray::ArrayView2;
 use plotters::prelude::*;
 
-use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
+use crate::Error;
+use crate::canvas::{self, Area, Drawn, FONT, tick};
 
 /// Room for the longer side of the map, in pixels.
 const SIDE: f64 = 1000.0;

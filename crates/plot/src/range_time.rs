@@ -1,7 +1,8 @@
 use ndarray::ArrayView2;
 use plotters::prelude::*;
 
-use crate::canvas::{self, Area, Drawn, Error, FONT, tick};
+use crate::Error;
+use crate::canvas::{self, Area, Drawn, FONT, tick};
 use crate::shading::shade;
 
 const PANEL_SIZE: (u32, u32) = (1100, 300);

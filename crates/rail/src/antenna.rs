@@ -174,7 +174,7 @@ impl Antenna {
         let cause = format!(
             "is too coarse for the antennas: at most {along:.3} along and {across:.3} across"
         );
-        Err(Error::setting(key, cause))
+        Err(Error::track(key, cause))
     }
 
     /// Draws `count` antennas around a node, and a receiver in each second one. Those transmitters

@@ -1,32 +1,32 @@
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use echolith_core::{FileError, SettingError};
 
 /// Why a track was not simulated, or a survey not searched.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A value of a track cannot be used. [`Track::read`](crate::Track::read) gives its line.
+    /// A value of a track cannot be used. [`Track::open`](crate::Track::open) gives its line.
     #[error("{key} {cause}")]
-    Setting {
+    Track {
         /// Its place, such as `ballast.depth_m` or `object.2.size_m`. Objects count from 1.
         key: String,
         /// What is wrong with it.
         cause: String,
     },
     /// A file or folder cannot be used.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// Which.
-        path: PathBuf,
-        /// Why.
-        cause: String,
-    },
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A setting makes no sense, alone or for this data.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// A recording does not suit the job.
     #[error("{0}")]
     Unsuited(String),
     /// The samples are unusable.
     #[error(transparent)]
-    Core(#[from] echolith_core::Error),
+    Data(#[from] echolith_core::Error),
     /// A recording cannot be read or written.
     #[error(transparent)]
     Io(#[from] echolith_io::Error),
@@ -38,7 +38,7 @@ pub enum Error {
     Scene(#[from] echolith_scene::Error),
     /// The solver failed.
     #[error(transparent)]
-    Solver(#[from] echolith_fdtd::Error),
+    Fdtd(#[from] echolith_fdtd::Error),
     /// The network cannot be loaded or trained.
     #[error(transparent)]
     Detect(#[from] echolith_detect::Error),
@@ -53,14 +53,29 @@ pub enum Error {
     Cancelled(#[from] echolith_core::Cancelled),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
-        Self::File { path: path.into(), cause: cause.to_string() }
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Cancelled(_) => true,
+            Self::Data(cause) => cause.is_cancelled(),
+            Self::Io(cause) => cause.is_cancelled(),
+            Self::Signal(cause) => cause.is_cancelled(),
+            Self::Scene(cause) => cause.is_cancelled(),
+            Self::Fdtd(cause) => cause.is_cancelled(),
+            Self::Detect(cause) => cause.is_cancelled(),
+            _ => false,
+        }
     }
 
-    pub(crate) fn setting(key: &str, cause: impl Display) -> Self {
-        Self::Setting { key: key.into(), cause: cause.to_string() }
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        FileError::new(path, cause).into()
+    }
+
+    pub(crate) fn track(key: &str, cause: impl Display) -> Self {
+        Self::Track { key: key.into(), cause: cause.to_string() }
     }
 }

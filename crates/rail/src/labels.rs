@@ -65,7 +65,7 @@ impl fmt::Display for Label {
 }
 
 /// Writes a table of labels, separated by tabs.
-pub fn write_labels(path: &Path, labels: &[Label]) -> Result<()> {
+pub fn save_labels(path: &Path, labels: &[Label]) -> Result<()> {
     Ok(output::write(path, &[], |out| {
         writeln!(out, "{}", Label::HEADING)?;
         labels.iter().try_for_each(|label| writeln!(out, "{label}"))
@@ -75,11 +75,9 @@ pub fn write_labels(path: &Path, labels: &[Label]) -> Result<()> {
 /// Reads a table of at most 256 MiB with the columns `class`, `x_start_m`, `x_end_m`, `t_start_ns`
 /// and `t_end_ns`. Rows above their heading are passed over; without one they must come in that
 /// order. Tabs, semicolons, commas or spaces separate them.
-pub fn read_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
+pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     let path = path.as_ref();
-    let text = input::read_text(path, MAX_FILE_BYTES)
-        .map_err(|cause| Error::file(path, format_args!("cannot read: {cause}")))?
-        .ok_or_else(|| Error::file(path, "a label file may have at most 256 MiB"))?;
+    let text = input::read_text(path, MAX_FILE_BYTES)?;
     let text = text.replace("\r\n", "\n").to_lowercase();
     let rows = || text.split(['\n', '\r']).map(cells).enumerate();
     let heading = rows().find_map(|(line, cells)| {

@@ -1,15 +1,4 @@
-//! Railway track: from a description to detected objects, with no labelling.
-//!
-//! ```
-//! use echolith_rail::{SLEEPER, TrackDetector};
-//!
-//! # let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/track.h5");
-//! let survey = echolith_io::OpenOptions::default().stream(file)?;
-//! let findings = TrackDetector::shipped().detect(&survey)?;
-//! let buried: Vec<_> = findings.detections.iter().filter(|one| one.label.class != SLEEPER).collect();
-//! assert_eq!(buried[0].label.class, "metal_container");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | To | Use |
 //! |---|---|
@@ -18,7 +7,7 @@
 //! | Simulate and label it | [`Simulator`] |
 //! | Pre-process a survey | [`Volume`] and [`Reduction`], or [`recipe`] |
 //! | Learn | [`Dataset`], then [`training`] |
-//! | Search a survey | [`open_survey`], [`TrackDetector`] and [`Score`] |
+//! | Search a survey | [`open_survey`], [`TrackDetector`] and [`Metrics`] |
 
 mod antenna;
 mod detect;
@@ -33,12 +22,11 @@ mod twin;
 mod volume;
 
 pub use antenna::{Antenna, CHANNELS, Element, Polarisation, TRANSMITTERS};
-pub use detect::{ClassScore, Detection, Findings, Score, TrackDetector, open_survey};
-pub use error::Error;
-pub use labels::{LABEL_FILE, Label, SLEEPER, read_labels, write_labels};
+pub use detect::{ClassMetrics, Detection, Findings, Metrics, TrackDetector, open_survey};
+pub use error::{Error, Result};
+pub use labels::{LABEL_FILE, Label, SLEEPER, open_labels, save_labels};
 pub use learn::{Dataset, add_noise, echo_level_db, training};
-pub use simulate::{SURVEY_FILE, SimulateOptions, Simulated, Simulator, Solve, solve_on_cpu};
-pub use simulate::{merge, segmented_folders, solve_on};
+pub use simulate::{SURVEY_FILE, SimulateOptions, Simulated, Simulator, merge, segmented_folders};
 pub use track::{
     Ballast, Cell, Direction, Material, Object, Rails, Resolution, Shape, Sleepers, Subballast,
     Subgrade, Substance, Track,

@@ -1,21 +1,17 @@
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::Path;
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+use echolith_core::FileError;
 
 /// Why a scene was not read, built, run or written.
 ///
-/// A `place` is `file:line`, a file, or `the scene` for one that was built in code.
+/// A `place` is `file:line`, or `the scene` for one that was built in code.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file could not be opened.
-    #[error("{}: cannot read: {cause}", path.display())]
-    Read {
-        /// The file.
-        path: PathBuf,
-        /// The refusal.
-        cause: std::io::Error,
-    },
+    /// A file or folder cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The scene makes no sense, or is beyond a stated limit.
     #[error("{place}: {cause}")]
     Invalid {
@@ -67,8 +63,16 @@ pub enum Error {
     Cancelled(#[from] echolith_core::Cancelled),
 }
 
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 impl Error {
-    pub(crate) fn in_file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self::Invalid { place: path.display().to_string(), cause: cause.to_string() }
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_))
+    }
+
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        FileError::new(path, cause).into()
     }
 }

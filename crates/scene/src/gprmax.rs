@@ -17,8 +17,10 @@ mod write;
 
 pub use engine::run;
 pub use merge::merge;
-pub use output::{has_output_ending, write_output};
-pub use read::read;
+#[doc(hidden)]
+pub use output::has_output_ending;
+pub use output::write_output;
+pub use read::open;
 pub use shard::{ShardFile, write_shard};
 pub use voxels::read_voxels;
-pub use write::write;
+pub use write::save;

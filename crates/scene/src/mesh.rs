@@ -5,6 +5,7 @@ use std::fs;
 use std::io::Cursor;
 use std::path::Path;
 
+use echolith_core::FileError;
 use serde::{Deserialize, Serialize};
 
 use crate::Point;
@@ -19,10 +20,10 @@ pub struct Mesh {
 
 impl Mesh {
     /// Reads a binary or text STL file. `unit_m` is the length of its unit: 0.001 for millimetres.
-    pub fn read_stl(path: impl AsRef<Path>, unit_m: f64) -> Result<Self> {
+    pub fn open_stl(path: impl AsRef<Path>, unit_m: f64) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-        let damaged = |cause| Error::in_file(path, format!("not an STL file, or damaged: {cause}"));
+        let bytes = fs::read(path).map_err(|cause| FileError::unreadable(path, cause))?;
+        let damaged = |cause| Error::file(path, format!("not an STL file, or damaged: {cause}"));
         let mut bytes = Cursor::new(bytes);
         let mut triangles_m = Vec::new();
         for triangle in stl_io::create_stl_reader(&mut bytes).map_err(damaged)? {
@@ -30,7 +31,7 @@ impl Mesh {
             triangles_m.push(corners.map(|corner| corner.0.map(|c| f64::from(c) * unit_m)));
         }
         let mesh = Self { triangles_m };
-        mesh.fault().map_or(Ok(mesh), |fault| Err(Error::in_file(path, fault)))
+        mesh.fault().map_or(Ok(mesh), |fault| Err(Error::file(path, fault)))
     }
 
     /// Moves every corner, to shift, turn or scale the mesh.

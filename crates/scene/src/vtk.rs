@@ -25,7 +25,7 @@ pub fn write_image(
     let shape = shape
         .filter(|&shape| arrays.iter().all(|(_, array)| array.dim() == shape && !array.is_empty()));
     let shape = shape.ok_or_else(|| {
-        Error::in_file(path, "an image needs arrays of one shape, with at least one cell")
+        Error::file(path, "an image needs arrays of one shape, with at least one cell")
     })?;
     let layers =
         arrays.iter().map(|(name, array)| Layer::floats(name, move |cell| array[cell])).collect();

@@ -1,11 +1,11 @@
 use std::f64::consts::PI;
 
-use echolith_core::positive;
+use echolith_core::{positive, require};
 use fearless_simd::{f32x16, prelude::*};
 use ndarray::ArrayViewMut2;
 use rustfft::num_complex::Complex64;
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::lanes::{self, CacheLine, Kernel, Row};
 
 const MAX_ORDER: usize = 10;

@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use echolith_core::require;
 use ndarray::{Array1, Array2, ArrayView2};
 use rustfft::num_complex::Complex32;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::hilbert::analytic_signal;
 
 /// The analytic signal of each trace, shifted down by `carrier`. Its magnitude is the envelope.

@@ -1,6 +1,7 @@
+use echolith_core::require;
 use ndarray::{ArrayView2, ArrayViewMut2, Zip, s};
 
-use crate::error::{Result, require};
+use crate::error::Result;
 
 /// Spiking deconvolution: the Wiener filter that turns a minimum-phase pulse into its first sample.
 ///

@@ -1,12 +1,12 @@
-use std::path::PathBuf;
+use echolith_core::{FileError, SettingError};
 
 /// Why a filter, step or recipe was refused.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A setting makes no sense, alone or for this data.
-    #[error("{0}")]
-    Setting(String),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// A cutoff lies at or above half the sampling rate.
     #[error(
         "the cutoff of {cutoff_mhz} MHz is not below the Nyquist frequency, {nyquist_mhz:.1} MHz"
@@ -36,19 +36,21 @@ pub enum Error {
         /// What went wrong.
         cause: Box<Error>,
     },
-    /// A recipe file could not be read.
-    #[error("{}: {cause}", path.display())]
-    Recipe {
-        /// The file.
-        path: PathBuf,
-        /// The place and the fault.
-        cause: String,
-    },
+    /// A file or folder cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Refuses with `message` unless `holds`.
-pub(crate) fn require(holds: bool, message: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting(message.into())) }
+impl Error {
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Data(cause) => cause.is_cancelled(),
+            Self::Step { cause, .. } => cause.is_cancelled(),
+            _ => false,
+        }
+    }
 }

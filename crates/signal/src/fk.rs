@@ -1,10 +1,10 @@
 use std::f64::consts::PI;
 
-use echolith_core::positive;
+use echolith_core::{positive, require};
 use ndarray::ArrayViewMut2;
 use rustfft::num_complex::Complex32;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::fft::{Transforms, cycles, fast_len};
 use crate::wavenumber::Blocks;
 

@@ -1,4 +1,4 @@
-//! Filters for radar traces, and recipes that chain them.
+#![doc = include_str!("../README.md")]
 //!
 //! Each filter is a function on an array view `[trace, sample]`, with its settings in samples.
 //! Above them, a [`Step`] works on a [`Radargram`](echolith_core::Radargram) in physical units, takes
@@ -23,20 +23,6 @@
 //!
 //! [`Spectrum`] and [`FkSpectrum`] show what to filter, [`Semblance`] measures velocities on a gather,
 //! and [`LayerTracker`] the thickness of layers.
-//!
-//! ```
-//! use echolith_core::{Radargram, ndarray::Array2};
-//! use echolith_signal::Recipe;
-//!
-//! // A 500 MHz tone of amplitude 3 on an offset of 100.
-//! let tone = |(_, k): (usize, usize)| 100.0 + 3.0 * (std::f32::consts::TAU * k as f32 / 20.0).sin();
-//! let mut radargram = Radargram::new(Array2::from_shape_fn((4, 1000), tone), 0.1)?;
-//!
-//! Recipe::from_steps(["bandpass:low_mhz=200,high_mhz=1200", "envelope"])?.apply(&mut radargram)?;
-//! assert!((radargram.samples()[[0, 500]] - 3.0).abs() < 0.01);
-//! assert_eq!(radargram.history.len(), 2);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod apply;
 mod background;
@@ -78,7 +64,7 @@ pub use baseband::{Demodulator, baseband};
 pub use deconvolution::SpikingFilter;
 pub use dewow::dewow;
 pub use direct_wave::DirectWave;
-pub use error::Error;
+pub use error::{Error, Result};
 pub use fk::FanFilter;
 pub use gain::{agc, apply_gain};
 pub use gaussian::gaussian;

@@ -1,6 +1,7 @@
+use echolith_core::require;
 use ndarray::ArrayViewMut2;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 
 const MAX_TAPS: usize = 1024;
 

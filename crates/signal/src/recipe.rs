@@ -1,13 +1,13 @@
 use std::path::Path;
 
-use echolith_core::{HistoryEntry, Progress, Radargram, Stream, Survey, input};
+use echolith_core::{FileError, HistoryEntry, Progress, Radargram, Stream, Survey, input, require};
 use ndarray::{Axis, s};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::Step;
 use crate::apply::Defaults;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::work::Work;
 
@@ -61,7 +61,7 @@ impl Recipe {
     pub fn from_history(history: &[HistoryEntry]) -> Result<Self> {
         let step = |entry: &HistoryEntry| {
             let mut table = toml::Table::try_from(&entry.parameters)
-                .map_err(|cause| Error::Setting(cause.to_string()))?;
+                .map_err(|cause| Error::Setting(cause.to_string().into()))?;
             table.insert("name".into(), entry.step.as_str().into());
             Step::from_table(table)
         };
@@ -73,11 +73,14 @@ impl Recipe {
         let line =
             |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let stored: Stored<Spanned<toml::Table>> = toml::from_str(text).map_err(|cause| {
-            Error::Setting(format!(
-                "line {}: {}",
-                line(cause.span().map_or(0, |span| span.start)),
-                cause.message()
-            ))
+            Error::Setting(
+                format!(
+                    "line {}: {}",
+                    line(cause.span().map_or(0, |span| span.start)),
+                    cause.message()
+                )
+                .into(),
+            )
         })?;
         let version = stored.version.unwrap_or(VERSION);
         require(
@@ -90,26 +93,23 @@ impl Recipe {
         let step = |table: Spanned<toml::Table>| {
             let start = table.span().start;
             Step::from_table(table.into_inner()).map_err(|cause| {
-                Error::Setting(format!("the step at line {}: {cause}", line(start)))
+                Error::Setting(format!("the step at line {}: {cause}", line(start)).into())
             })
         };
         Ok(Self { steps: stored.step.into_iter().map(step).collect::<Result<_>>()? })
     }
 
     /// Reads a recipe file of at most 1 MiB.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let named = |cause: String| Error::Recipe { path: path.into(), cause };
-        let text = input::read_text(path, MAX_FILE_BYTES)
-            .map_err(|cause| named(format!("cannot read: {cause}")))?
-            .ok_or_else(|| named("a recipe may have at most 1 MiB".into()))?;
-        Self::from_toml(&text).map_err(|cause| named(cause.to_string()))
+        let text = input::read_text(path, MAX_FILE_BYTES)?;
+        Ok(Self::from_toml(&text).map_err(|cause| FileError::new(path, cause))?)
     }
 
     /// The text of a recipe file.
     pub fn to_toml(&self) -> Result<String> {
         toml::to_string(&Stored { version: Some(VERSION), step: self.steps.clone() })
-            .map_err(|cause| Error::Setting(cause.to_string()))
+            .map_err(|cause| Error::Setting(cause.to_string().into()))
     }
 
     /// Runs the steps in place, and records them in the history. On an error, the steps before

@@ -1,9 +1,9 @@
 use std::f64::consts::PI;
 
-use echolith_core::positive;
+use echolith_core::{positive, require};
 use ndarray::{Array2, ArrayView2, Axis};
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::taps::{self, Taps};
 
 /// Zero crossings of the sinc on each side, and the shape of its Kaiser window: SciPy's choices.

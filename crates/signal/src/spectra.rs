@@ -20,7 +20,7 @@ const STRETCH: usize = 256;
 /// use echolith_core::{Radargram, ndarray::Array2};
 ///
 /// let tone = Array2::from_shape_fn((2, 200), |(_, k)| 3.0 * (std::f32::consts::TAU * k as f32 / 20.0).sin());
-/// let spectrum = echolith_signal::Spectrum::of(&Radargram::new(tone, 0.1)?);
+/// let spectrum = echolith_signal::Spectrum::new(&Radargram::new(tone, 0.1)?);
 /// assert_eq!(spectrum.frequencies_mhz[10], 500.0);
 /// assert!((spectrum.amplitudes[10] - 3.0).abs() < 1e-5);
 /// # Ok::<(), echolith_core::Error>(())
@@ -72,7 +72,7 @@ fn transformed(
 
 impl Spectrum {
     /// Of up to 4096 traces from all along the line.
-    pub fn of(line: &Radargram) -> Self {
+    pub fn new(line: &Radargram) -> Self {
         let (traces, frequencies_mhz) =
             (thinned(line.samples(), MOST_TRACES), frequencies_mhz(line));
         let (transforms, mut powers) =
@@ -89,7 +89,7 @@ impl Spectrum {
 
 impl FkSpectrum {
     /// The RMS over up to 16 tapered stretches of the line.
-    pub fn of(line: &Radargram) -> Result<Self> {
+    pub fn new(line: &Radargram) -> Result<Self> {
         let step_m = line.line.even_step_m(line.traces(), 1.0);
         let step_m = step_m
             .ok_or(Error::Unknown { what: "an even trace spacing", option: "--trace-spacing" })?;

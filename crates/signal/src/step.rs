@@ -253,11 +253,13 @@ impl Step {
                 .map(|text| text.trim().to_lowercase().replace('-', "_").into())
                 .unwrap_or(value);
             if folded.insert(key.to_lowercase(), value).is_some() {
-                return Err(Error::Setting(format!("{key} is given twice")));
+                return Err(Error::Setting(format!("{key} is given twice").into()));
             }
         }
         folded.try_into().map_err(|cause: toml::de::Error| {
-            Error::Setting(cause.message().replace("variant", "step").replace("field", "setting"))
+            Error::Setting(
+                cause.message().replace("variant", "step").replace("field", "setting").into(),
+            )
         })
     }
 
@@ -287,11 +289,12 @@ impl FromStr for Step {
                 c == ',' && !in_list
             };
             for setting in settings.split(separates).filter(|setting| !setting.trim().is_empty()) {
-                let malformed = || {
-                    Error::Setting(format!(
+                let malformed =
+                    || {
+                        Error::Setting(format!(
                         "{setting:?} is not key=number or key=[numbers]; decimals take a point"
-                    ))
-                };
+                    ).into())
+                    };
                 let (key, value) = setting.split_once('=').ok_or_else(malformed)?;
                 let value =
                     match value.trim().strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
@@ -303,7 +306,7 @@ impl FromStr for Step {
                         None => number(value),
                     };
                 if table.insert(key.trim().into(), value.ok_or_else(malformed)?).is_some() {
-                    return Err(Error::Setting(format!("{key} is given twice")));
+                    return Err(Error::Setting(format!("{key} is given twice").into()));
                 }
             }
             Self::from_table(table)

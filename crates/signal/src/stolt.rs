@@ -5,13 +5,13 @@
 
 use std::f64::consts::TAU;
 
-use echolith_core::{TimeAxis, Velocity, positive};
+use echolith_core::{TimeAxis, Velocity, positive, require};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use ndarray::ArrayViewMut2;
 use rayon::prelude::*;
 use rustfft::num_complex::Complex32;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::fft::{Transforms, fast_len};
 use crate::resample::bessel_i0;
 use crate::wavenumber::Blocks;

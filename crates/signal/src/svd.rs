@@ -1,11 +1,11 @@
 //! Clutter removal by singular value decomposition.
 
-use echolith_core::Stream;
+use echolith_core::{Stream, require};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Zip};
 use rayon::prelude::*;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 
 const MAX_SIDE: usize = 4096;
 const MAX_COMPONENTS: usize = 32;

@@ -3,11 +3,12 @@
 //! The line is cut into overlapping blocks that fit the cache. The filters are real, so one
 //! complex transform carries two blocks.
 
+use echolith_core::require;
 use ndarray::{Array2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 use rustfft::num_complex::Complex32;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::fft::{Transforms, fast_len};
 use crate::work::Context;
 

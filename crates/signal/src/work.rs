@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use echolith_core::{MAX_SAMPLES_IN_MEMORY, Progress, Radargram, Stream, TimeAxis, check_finite};
+use echolith_core::{
+    MAX_SAMPLES_IN_MEMORY, Progress, Radargram, Stream, TimeAxis, check_finite, require,
+};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
 use crate::background::{stride, thinned};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::taps::{self, Taps};
 

@@ -1,7 +1,8 @@
+use echolith_core::require;
 use serde::Serialize;
 
 use crate::cadence::Cadence;
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::labelling::Grid;
 use crate::log::Log;
 use crate::position::{Circle, locate};

@@ -1,21 +1,18 @@
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use echolith_core::{FileError, SettingError, input};
 
 /// Why a file, a setting or a radar could not be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file cannot be read, or does not hold what it should.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// The file.
-        path: PathBuf,
-        /// The line, if there is one, and the fault.
-        cause: String,
-    },
+    /// A file or folder cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// A setting makes no sense, alone or for this data.
-    #[error("{0}")]
-    Setting(String),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// The exchange with a radar failed.
     #[error("{address}: {cause}")]
     Link {
@@ -35,11 +32,18 @@ pub enum Error {
     Classify(#[from] echolith_classify::Error),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Refuses with `message` unless `holds`.
-pub(crate) fn require(holds: bool, message: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting(message.into())) }
+impl Error {
+    /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Signal(cause) => cause.is_cancelled(),
+            Self::Classify(cause) => cause.is_cancelled(),
+            _ => false,
+        }
+    }
 }
 
 /// Reads a text file of up to 1 GiB, and puts its name to any fault that `parse` finds.
@@ -47,11 +51,5 @@ pub(crate) fn parse_file<T>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, String>,
 ) -> Result<T> {
-    let too_large = "the file is larger than 1 GiB; split it";
-    let read = || {
-        let size = path.metadata().map_err(|cause| cause.to_string())?.len();
-        let text = (size <= 1 << 30).then(|| echolith_core::input::read_text(path, 1 << 30));
-        parse(&text.ok_or(too_large)?.map_err(|cause| cause.to_string())?.ok_or(too_large)?)
-    };
-    read().map_err(|cause| Error::File { path: path.into(), cause })
+    Ok(parse(&input::read_text(path, 1 << 30)?).map_err(|cause| FileError::new(path, cause))?)
 }

@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result, require};
+use echolith_core::require;
+
+use crate::error::{Error, Result};
 
 /// Rings around the radar. Risk 1 is the nearest, and 0 is beyond them all.
 ///

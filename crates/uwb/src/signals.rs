@@ -1,10 +1,11 @@
 //! A log's raw scans as arrays `[scan, sample]`.
 
+use echolith_core::require;
 use echolith_signal::{Complex32, MotionFilter};
 use ndarray::Array2;
 
 use crate::cadence::Cadence;
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::log::Log;
 use crate::scan::CARRIER_GHZ;
 

@@ -1,4 +1,6 @@
-use crate::{Error, Result};
+use echolith_core::within;
+
+use crate::Result;
 
 /// What is known of the camera. Distances need its focal length or field of view, and its height
 /// or the track's gauge.
@@ -26,12 +28,17 @@ pub(crate) struct Lens {
 impl Camera {
     /// Refuses values that no camera has.
     pub fn check(&self) -> Result<()> {
-        Error::check("the focal length in pixels", self.focal_px, 10.0..=1e6)?;
-        Error::check("the field of view in degrees", self.field_deg, 0.5..=170.0)?;
-        Error::check("the camera's height in metres", self.height_m, 0.05..=50.0)?;
-        Error::check("the gauge in metres", self.gauge_m, 0.1..=3.0)?;
+        let given = [
+            ("the focal length in pixels", self.focal_px, 10.0..=1e6),
+            ("the field of view in degrees", self.field_deg, 0.5..=170.0),
+            ("the camera's height in metres", self.height_m, 0.05..=50.0),
+            ("the gauge in metres", self.gauge_m, 0.1..=3.0),
+        ];
+        for (name, value, range) in given {
+            value.map_or(Ok(()), |value| within(name, value, range))?;
+        }
         let mut centre = self.centre_px.into_iter().flatten();
-        centre.try_for_each(|at| Error::check("the principal point", Some(at), 0.0..=1e5))
+        Ok(centre.try_for_each(|at| within("the principal point", at, 0.0..=1e5))?)
     }
 
     /// This, with what it lacks taken from the `other`.

@@ -1,14 +1,16 @@
-//! Finds and ranks anything that stands on a railway track, from one camera.
+#![doc = include_str!("../README.md")]
 //!
 //! What stands on the ground is nearer than its surroundings. So a vision transformer estimates
 //! depth, Segment Anything outlines what stands out of it, and the outlines are lifted into space
 //! and ranked. There is no list of classes.
 //!
+//! From a photograph, with the pretrained networks, which are downloaded on first use:
+//!
 //! ```no_run
-//! use echolith_vision::{Finder, Masks, Options, Picture, Store};
+//! use echolith_vision::{FindOptions, Finder, Masks, Picture, Store};
 //!
 //! let finder = Finder::new(&Store::cache()?, Masks::Sam)?;
-//! let findings = finder.find(&Picture::open("ahead.jpg")?, &Options::default())?;
+//! let findings = finder.find(&Picture::open("ahead.jpg")?, &FindOptions::default())?;
 //! for object in findings.objects.iter().filter(|object| object.alarm) {
 //!     println!("{:.2} at {:?}", object.score, object.bounds);
 //! }
@@ -20,9 +22,9 @@
 //! | Read video, folders, OSDaR23 and lidar | [`input`] |
 //! | Get distances | [`Camera`] |
 //! | Follow objects over frames | [`Follower`] |
-//! | Estimate depth alone, or check it | [`DepthModel`], [`DepthError`] |
+//! | Estimate depth alone, or check it | [`DepthModel`], [`DepthMetrics`] |
 //! | Adapt depth to your video | [`Clip`], [`Tuning`] |
-//! | Measure recall and false alarms | [`LabelledSet`], [`Finder::evaluate`] |
+//! | Measure recall and false alarms | [`LabelSet`], [`Finder::evaluate`] |
 //! | Make scenes with exact depth, and train on them | [`render`], [`Training`] |
 //!
 //! Sizes and places in arrays are rows and then columns.
@@ -43,11 +45,11 @@ mod store;
 mod tune;
 
 pub use camera::Camera;
-pub use depth::{DepthAnything, DepthError, DepthModel, Head, Training};
+pub use depth::{DepthAnything, DepthMetrics, DepthModel, Head, Training};
 pub use dinov2::Dinov2;
 pub use error::{Error, Result};
-pub use evaluate::{Evaluation, LabelledSet, PixelScores};
-pub use find::{Cues, Finder, Findings, Follower, Maps, Masks, Object, Options};
+pub use evaluate::{LabelSet, Metrics};
+pub use find::{Cues, FindOptions, Finder, Findings, Follower, Maps, Masks, Object};
 pub use mask::{Bounds, Mask};
 pub use picture::{Picture, resized};
 pub use sam::{Embedding, Proposal, Sam};

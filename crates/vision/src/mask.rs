@@ -36,13 +36,13 @@ impl Bounds {
     }
 
     /// Rows and columns.
-    pub fn size(&self) -> [usize; 2] {
+    pub fn dim(&self) -> [usize; 2] {
         [self.y1.saturating_sub(self.y0), self.x1.saturating_sub(self.x0)]
     }
 
     /// The number of its pixels.
     pub fn area(&self) -> usize {
-        self.size().iter().product()
+        self.dim().iter().product()
     }
 
     /// With a `margin` on each side, within a map of this `size`.
@@ -88,7 +88,7 @@ impl Mask {
     /// From rows and columns; `None` if there are none.
     pub fn from_pixels(pixels: &[[usize; 2]]) -> Option<Self> {
         let bounds = Bounds::around(pixels.iter().copied())?;
-        let mut inside = Array2::default(bounds.size());
+        let mut inside = Array2::default(bounds.dim());
         pixels.iter().for_each(|[y, x]| inside[[y - bounds.y0, x - bounds.x0]] = true);
         Some(Self { bounds, inside })
     }
@@ -154,7 +154,7 @@ impl Mask {
         let level = |x, y| Luma([u8::MAX * u8::from(self.contains([y as usize, x as usize]))]);
         let (image, mut bytes) = (GrayImage::from_fn(columns as u32, rows as u32, level), vec![]);
         let written = image.write_with_encoder(PngEncoder::new(&mut bytes));
-        written.map_err(|cause| Error::Invalid(format!("cannot draw the mask: {cause}")))?;
+        written.map_err(|cause| Error::Setting(format!("cannot draw the mask: {cause}").into()))?;
         Ok(bytes)
     }
 

@@ -45,20 +45,20 @@ impl Picture {
         Self::check_size(width, height)?;
         let is_whole = bytes.len() == 3 * width * height;
         let image = RgbImage::from_raw(width as u32, height as u32, bytes).filter(|_| is_whole);
-        image.map(Self).ok_or_else(|| Error::Invalid("a picture needs three bytes a pixel".into()))
+        image.map(Self).ok_or_else(|| Error::Setting("a picture needs three bytes a pixel".into()))
     }
 
     pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
         if width.min(height) < MIN_SIDE || width.saturating_mul(height) > MAX_PIXELS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "the picture has {width} by {height} pixels; each side needs {MIN_SIDE}, and 120 million in all are the most"
-            )));
+            ).into()));
         }
         Ok(())
     }
 
     /// Rows and columns.
-    pub fn size(&self) -> [usize; 2] {
+    pub fn dim(&self) -> [usize; 2] {
         [self.0.height() as usize, self.0.width() as usize]
     }
 
@@ -73,10 +73,10 @@ impl Picture {
     }
 
     fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
-        let lines = self.0.chunks_exact(3 * self.size()[1]).take(part.y1).skip(part.y0);
+        let lines = self.0.chunks_exact(3 * self.dim()[1]).take(part.y1).skip(part.y0);
         let bytes = lines.flat_map(|line| &line[3 * part.x0..3 * part.x1]);
         let values: Vec<f32> = bytes.map(|&byte| f32::from(byte) / 255.0).collect();
-        Resampler::new(Filter::Linear, part.size(), size, 3).apply(&values)
+        Resampler::new(Filter::Linear, part.dim(), size, 3).apply(&values)
     }
 
     pub(crate) fn input(&self, part: Bounds, size: [usize; 2]) -> Tensor<4> {
@@ -88,7 +88,7 @@ impl Picture {
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        Bounds::whole(self.size())
+        Bounds::whole(self.dim())
     }
 }
 

@@ -61,7 +61,7 @@ impl Store {
             .map(PathBuf::from)
             .or_else(|| Some(std::env::home_dir()?.join(".cache/echolith")));
         let homeless =
-            || Error::Invalid("set ECHOLITH_MODELS to a folder for the pretrained files".into());
+            || Error::Setting("set ECHOLITH_MODELS to a folder for the pretrained files".into());
         let hub = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
         Ok(Self { hub: Some(hub), ..Self::offline(folder.ok_or_else(homeless)?) })
     }

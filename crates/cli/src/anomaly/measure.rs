@@ -2,14 +2,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use echolith::vision::input::lidar;
-use echolith::vision::{Cues, DepthError, Dinov2, Evaluation, LabelledSet, Masks};
+use echolith::vision::{Cues, DepthMetrics, Dinov2, LabelSet, Masks, Metrics};
 use serde_json::json;
 
 use super::{Frames, Method, Models};
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Measure recall and false alarms on labelled pictures
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith anomaly eval my-set/\n  echolith anomaly eval --rendered 20 --compare"
+)]
 pub struct Eval {
     /// A folder with images/ and masks/, a folder of pictures of a clear way, or an OSDaR23 sequence
     #[arg(value_name = "SET", required_unless_present = "rendered")]
@@ -33,8 +36,8 @@ impl Eval {
     pub fn run(self) -> anyhow::Result<()> {
         let options = self.method.options()?;
         let set = match &self.set {
-            Some(path) => LabelledSet::open(path, self.frames.sensor.as_deref())?,
-            None => LabelledSet::rendered(self.rendered.unwrap_or_default()),
+            Some(path) => LabelSet::open(path, self.frames.sensor.as_deref())?,
+            None => LabelSet::rendered(self.rendered.unwrap_or_default()),
         };
         let mut methods = vec![(self.method.masks(), options.cues)];
         if self.compare {
@@ -42,15 +45,14 @@ impl Eval {
             methods.extend([Cues::All, Cues::Depth].map(|cues| (Masks::Watershed, cues)));
         }
         let set = set.thinned(self.frames.every.into());
-        let results =
-            self.method.finder()?.evaluate(&set, &options, &methods, &terminal::progress())?;
+        let results = self.method.finder()?.evaluate(&set, &options, &methods, &progress::bar())?;
         if self.json {
             return terminal::print_json(&results);
         }
         terminal::print(
             "masks      cues            first three  frames alarmed  obstacles alarmed  pixel AP  false alarms",
         )?;
-        for result @ Evaluation { masks, cues, obstacle_frames: frames, .. } in &results {
+        for result @ Metrics { masks, cues, obstacle_frames: frames, .. } in &results {
             terminal::print(format_args!(
                 "{:10} {:15} {:>11} {:>15} {:>18} {:>9} {:>13}",
                 format!("{masks:?}"),
@@ -68,6 +70,7 @@ impl Eval {
 
 /// Check depth against lidar, after scaling it to the lidar's median
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith anomaly lidar sequence/ --every 10")]
 pub struct Lidar {
     /// An OSDaR23 sequence, or a KITTI folder with image_2/, velodyne/ and calib/
     #[arg(value_name = "DIR")]
@@ -85,7 +88,7 @@ impl Lidar {
     pub fn run(self) -> anyhow::Result<()> {
         let pairs = lidar::pairs(&self.folder, self.frames.sensor.as_deref())?;
         let model = self.models.depth(Arc::new(Dinov2::small(&self.models.store()?)?))?;
-        let (mut results, mut failures, bar) = (vec![], 0, terminal::progress());
+        let (mut results, mut failures, bar) = (vec![], 0, progress::bar());
         for (index, pair) in pairs.iter().enumerate().step_by(self.frames.every.into()) {
             bar.report(index as u64, pairs.len() as u64)?;
             match model.check(pair) {
@@ -96,7 +99,6 @@ impl Lidar {
                 }
             }
         }
-        drop(bar);
         let mean =
             results.iter().map(|(_, error)| error.abs_rel).sum::<f64>() / results.len() as f64;
         if self.json {
@@ -105,7 +107,8 @@ impl Lidar {
             terminal::print_json(&json!({"abs_rel": mean, "frames": frames.collect::<Vec<_>>()}))?;
         } else if !results.is_empty() {
             terminal::print("AbsRel  RMSE (m)  within 25 %  points")?;
-            for (image, DepthError { abs_rel, rmse_m, within_25_percent, points, .. }) in &results {
+            for (image, DepthMetrics { abs_rel, rmse_m, within_25_percent, points, .. }) in &results
+            {
                 terminal::print(format_args!(
                     "{abs_rel:6.3} {rmse_m:9.2} {within_25_percent:12.3} {points:7}  {image}"
                 ))?;

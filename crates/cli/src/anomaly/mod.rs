@@ -5,9 +5,9 @@ mod tune;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use echolith::vision::{Camera, Cues, DepthModel, Dinov2, Finder, Masks, Options, Store};
+use echolith::vision::{Camera, Cues, DepthModel, Dinov2, FindOptions, Finder, Masks, Store};
 
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Find and rank what stands on the track, in pictures or video from a camera
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ impl Models {
         if let Some(folder) = &self.models {
             return Ok(Store::offline(folder));
         }
-        let (store, bar) = (Store::cache()?, terminal::progress());
+        let (store, bar) = (Store::cache()?, progress::bar());
         let folder = store.folder.clone();
         let progress = echolith::Progress::new(move |done, total| {
             if done == 0 {
@@ -132,7 +132,7 @@ struct Method {
     #[arg(long, value_name = "NAME", default_value = "all")]
     cues: CueName,
     /// The least score that raises the alarm, for an object in the way
-    #[arg(long, value_name = "S", default_value_t = Options::default().threshold)]
+    #[arg(long, value_name = "S", default_value_t = FindOptions::default().threshold)]
     threshold: f32,
     /// The camera's height above the track; with --focal or --fov it gives distances
     #[arg(long, value_name = "M")]
@@ -143,10 +143,10 @@ struct Method {
     #[command(flatten)]
     lens: Lens,
     /// Drop what is known to be further
-    #[arg(long, value_name = "M", default_value_t = Options::default().max_distance_m)]
+    #[arg(long, value_name = "M", default_value_t = FindOptions::default().max_distance_m)]
     max_distance: f64,
     /// Drop what is known to be higher or wider
-    #[arg(long, value_name = "M", default_value_t = Options::default().max_size_m)]
+    #[arg(long, value_name = "M", default_value_t = FindOptions::default().max_size_m)]
     max_size: f64,
     #[command(flatten)]
     models: Models,
@@ -160,8 +160,8 @@ impl Method {
         }
     }
 
-    fn options(&self) -> anyhow::Result<Options> {
-        let options = Options {
+    fn options(&self) -> anyhow::Result<FindOptions> {
+        let options = FindOptions {
             camera: Camera {
                 height_m: self.camera_height,
                 gauge_m: self.gauge,

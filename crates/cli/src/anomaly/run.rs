@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use echolith::output;
 use echolith::vision::input::{Frame, Source};
-use echolith::vision::{Album, Findings, Follower, Object, Options};
+use echolith::vision::{Album, FindOptions, Findings, Follower, Object};
 use serde::Serialize;
 
 use super::{Frames, Method};
-use crate::{batch, terminal};
+use crate::{progress, terminal};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -60,26 +60,27 @@ impl Run {
         list.iter().try_for_each(|list| output::check_writable(list, &files))?;
         let mut album = self.output.as_ref().map(|folder| Album::new(folder, files.clone()));
         let (mut results, mut failures, mut follower) = (vec![], 0, Follower::default());
-        let mut fail = |error: echolith::vision::Error| {
+        let mut fail = |error: &dyn fmt::Display| {
             failures += 1;
             terminal::note(format_args!("error: {error}"));
         };
         // The networks load at the first sound frame, so that a wrong name costs no download.
-        let (mut loaded, bar) = (None, terminal::progress());
+        let (mut loaded, bar) = (None, progress::bar());
         for source in sources {
-            let Ok(source) = source.map_err(&mut fail) else { continue };
+            let Ok(source) = source.map_err(|error| fail(&error)) else { continue };
             let is_sequence = !matches!(source, Source::Pictures(_));
             if is_sequence {
                 follower = Follower::default();
             }
-            let options = Options { camera: options.camera.or(source.camera()), ..options.clone() };
+            let options =
+                FindOptions { camera: options.camera.or(source.camera()), ..options.clone() };
             for frame in source.frames(self.frames.every.into()) {
-                let Ok(frame) = frame.map_err(&mut fail) else { continue };
+                let Ok(frame) = frame.map_err(|error| fail(&error)) else { continue };
                 let finder = match &mut loaded {
                     Some(finder) => finder,
                     none => none.insert(self.method.finder()?),
                 };
-                if self.json && frame.number.is_none() {
+                if frame.number.is_none() {
                     bar.report(results.len() as u64, (files.len() - self.inputs.len()) as u64)?;
                 }
                 let mut findings = finder.find(&frame.picture, &options)?;
@@ -95,17 +96,16 @@ impl Run {
                 }
                 let masks = album
                     .as_mut()
-                    .and_then(|album| album.add(&frame, &findings).map_err(&mut fail).ok());
+                    .and_then(|album| album.add(&frame, &findings).map_err(|error| fail(&error)).ok());
                 results.push(Found::new(&frame, &findings, &masks.unwrap_or_default()));
             }
         }
-        drop(bar);
         if self.json {
             terminal::print_json(&results)?;
         }
         if let Some(list) = list.filter(|_| !results.is_empty()) {
             output::write(&list, &files, |out| Ok(serde_json::to_writer_pretty(out, &results)?))?;
-            batch::wrote([&list]);
+            terminal::wrote([&list]);
         }
         ensure!(failures == 0, "{failures} failed, and {} searched", results.len());
         Ok(())

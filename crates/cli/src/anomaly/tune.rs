@@ -5,7 +5,7 @@ use echolith::vision::input::Source;
 use echolith::vision::{Clip, Dinov2, Head, Tuning};
 
 use super::{Frames, Lens, Models};
-use crate::{batch, terminal};
+use crate::{progress, terminal};
 
 /// Adapt the depth head to a video from a moving camera, without labels
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub struct Tune {
 impl Tune {
     pub fn run(self) -> anyhow::Result<()> {
         let Self { steps, learning_rate, seed, .. } = self;
-        let tuning = Tuning { steps, learning_rate, seed, progress: terminal::progress() };
+        let tuning = Tuning { steps, learning_rate, seed, progress: progress::bar() };
         tuning.check()?;
         let source = Source::open(&self.input, self.frames.sensor.as_deref())?;
         let camera = self.lens.camera().or(source.camera());
@@ -56,10 +56,9 @@ impl Tune {
 
         let backbone = Dinov2::small(&self.models.store()?)?;
         let pictures = source.frames(self.frames.every.into()).map(|frame| Ok(frame?.picture));
-        let clip = Clip::new(pictures, &camera, &backbone, &terminal::progress())?;
+        let clip = Clip::new(pictures, &camera, &backbone, &progress::bar())?;
         let tuned = tuning.run(&clip, &start, &self.output)?;
-        drop(tuning);
-        batch::wrote([&head, &self.output.join("poses.txt")]);
+        terminal::wrote([&head, &self.output.join("poses.txt")]);
         let (before, after, count) = (tuned.error_before, tuned.error_after, tuned.frames_left_out);
         if after >= before {
             terminal::note(

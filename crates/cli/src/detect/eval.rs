@@ -1,12 +1,15 @@
 use std::path::PathBuf;
 
-use echolith::detect::{Evaluation, Hit, LabelSet};
+use echolith::detect::{EvaluateOptions, Hit, LabelSet};
 
 use super::Choice;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Score a model on labelled pictures
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  echolith detect eval my-set/\n  echolith detect eval my-set/ --model run/best.model --json"
+)]
 pub struct Eval {
     /// A folder of pictures with YOLO text or Pascal VOC labels
     set: PathBuf,
@@ -30,13 +33,12 @@ impl Eval {
     pub fn run(self) -> anyhow::Result<()> {
         let set = LabelSet::open(&self.set)?;
         terminal::warn(&set.warnings);
-        let options = Evaluation {
+        let options = EvaluateOptions {
             hit: if self.apex { Hit::Apex } else { Hit::Overlap(self.iou) },
             merge_classes: self.merge_classes,
-            progress: terminal::progress(),
+            progress: progress::bar(),
         };
         let metrics = self.choice.detector()?.evaluate(&set, &options)?;
-        drop(options);
-        if self.json { terminal::print_json(&metrics) } else { terminal::print(&metrics) }
+        terminal::report(&metrics, self.json)
     }
 }

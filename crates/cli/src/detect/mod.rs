@@ -6,10 +6,10 @@ mod train;
 use std::path::PathBuf;
 
 use echolith::detect::{Detector, Model, Processor, View};
-pub use train::run_training;
 
 /// Find hyperbolas in pictures with a trained network, or train one
 #[derive(clap::Subcommand)]
+#[command(after_help = "Start with:\n  echolith detect run line.png -o out/")]
 pub enum Detect {
     Run(run::Run),
     Train(train::Train),
@@ -65,9 +65,8 @@ struct Choice {
 impl Choice {
     fn detector(&self) -> anyhow::Result<Detector> {
         let model = self.model.as_ref().map_or_else(|| Ok(Model::shipped()), Model::open)?;
-        let min_score = self.min_score.unwrap_or(model.description().min_score);
-        let detector =
-            Detector::new(&model, self.hardware.processor()?).with_min_score(min_score)?;
+        let mut detector = Detector::new(&model, self.hardware.processor()?);
+        detector.min_score = self.min_score.unwrap_or(detector.min_score);
         Ok(if self.fast { detector.with_views(&[View::PLAIN])? } else { detector })
     }
 }

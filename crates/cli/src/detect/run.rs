@@ -3,11 +3,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use echolith::detect::{Detection, Detector, Label, Picture, draw_boxes, labels};
+use echolith::detect::{Detection, Detector, Label, Picture, boxes_png, labels};
 use echolith::output;
 
 use super::Choice;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Find objects in pictures of radargrams
 #[derive(clap::Args)]
@@ -48,9 +48,10 @@ impl Run {
                 image.display()
             );
         }
-        let detector = self.choice.detector()?;
+        let mut detector = self.choice.detector()?;
         let mut results = vec![];
-        for image in &self.images {
+        for (index, image) in self.images.iter().enumerate() {
+            detector.progress = progress::bar().part(index, self.images.len());
             match self.search(&detector, image) {
                 Ok(boxes) => results.push(Found { image: image.display().to_string(), boxes }),
                 Err(error) if self.images.len() == 1 => return Err(error),
@@ -69,17 +70,16 @@ impl Run {
 
     fn search(&self, detector: &Detector, image: &Path) -> anyhow::Result<Vec<Detection>> {
         let picture = Picture::open(image)?;
-        let boxes = detector.clone().with_progress(terminal::progress()).detect(&picture);
-        let boxes = boxes.with_context(|| image.display().to_string())?;
+        let boxes = detector.detect(&picture).with_context(|| image.display().to_string())?;
         let name = Path::new(image.file_name().unwrap_or_default());
         let write = |path: PathBuf, bytes: &[u8]| {
             output::write(&path, &self.images, |out| out.write_all(bytes))
-                .map(|()| terminal::note(format_args!("wrote {}", path.display())))
+                .map(|()| terminal::wrote([&path]))
         };
         if let Some(folder) = &self.output {
             write(
                 folder.join(name.with_added_extension("boxes.png")),
-                &draw_boxes(&picture, &boxes)?,
+                &boxes_png(&picture, &boxes)?,
             )?;
         }
         if let Some(folder) = &self.labels {

@@ -4,10 +4,11 @@ use echolith::Shard;
 use echolith::detect::scenes;
 use echolith::slurm::Job;
 
-use crate::{slurm, terminal};
+use crate::{progress, slurm, terminal};
 
 /// Simulate labelled pictures of roots, pipes, rebar and empty ground
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith detect scenes -n 200 -o scenes/")]
 pub struct Scenes {
     /// The folder of the label set; scenes that it already holds are kept
     #[arg(short, long, value_name = "DIR")]
@@ -28,9 +29,8 @@ pub struct Scenes {
 
 impl Scenes {
     pub fn run(self) -> anyhow::Result<()> {
-        let shard = self.shard.unwrap_or_default();
-        self.scenes().write_shard(&self.output, self.count, shard, &terminal::progress())?;
-        terminal::note(format_args!("wrote {}", self.output.display()));
+        self.scenes(self.shard).write(&self.output, self.count)?;
+        terminal::wrote([&self.output]);
         Ok(())
     }
 
@@ -38,11 +38,16 @@ impl Scenes {
         slurm::check_unsharded(self.shard)?;
         job.folder = self.output.join("slurm");
         Ok(Box::new(move |_, shard| {
-            self.scenes().missing(&self.output, self.count, shard).is_empty()
+            self.scenes(Some(shard)).missing(&self.output, self.count).is_empty()
         }))
     }
 
-    fn scenes(&self) -> scenes::Scenes {
-        scenes::Scenes { seed: self.seed, looks: self.looks.into() }
+    fn scenes(&self, shard: Option<Shard>) -> scenes::Scenes {
+        scenes::Scenes {
+            seed: self.seed,
+            looks: self.looks.into(),
+            shard,
+            progress: progress::bar(),
+        }
     }
 }

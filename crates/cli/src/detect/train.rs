@@ -1,14 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use echolith::detect::{
-    Augmentation, BoxLoss, LabelSet, Milestone, Model, Preprocessing, Scale, Settings, Size,
-    Source, Start, Training, draw_curves,
+    Augmentation, BoxLoss, Model, Preprocessing, Scale, Settings, Size, Source, Start, Training,
 };
-use echolith::output;
 
-use super::Hardware;
-use crate::terminal;
+use crate::training::{Common, source};
 
 /// Fine-tune the shipped model on your own pictures, or train a new one
 #[derive(clap::Args)]
@@ -19,9 +16,8 @@ pub struct Train {
     /// Folders of pictures with YOLO text or Pascal VOC labels
     #[arg(required = true, value_name = "SET")]
     sets: Vec<PathBuf>,
-    /// A folder for best.model, the curves and the checkpoint
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    #[command(flatten)]
+    common: Common,
     /// The model to start from [default: the shipped model]
     #[arg(long, value_name = "FILE", conflicts_with = "scratch")]
     model: Option<PathBuf>,
@@ -64,14 +60,6 @@ pub struct Train {
     /// Train on the pictures as they are
     #[arg(long)]
     no_augmentation: bool,
-    /// Seeds the weights and the tiles
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// Print the validation figures and the curves as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    hardware: Hardware,
 }
 
 fn size(text: &str) -> Result<Size, &'static str> {
@@ -97,12 +85,8 @@ fn box_loss(text: &str) -> serde_json::Result<BoxLoss> {
 
 impl Train {
     pub fn run(self) -> anyhow::Result<()> {
-        let training = Training {
-            settings: self.settings(),
-            processor: self.hardware.processor()?,
-            ..Training::new(self.start()?)
-        };
-        run_training(training, &self.sources()?, &self.output, self.model.as_slice(), self.json)
+        let training = Training { settings: self.settings(), ..Training::new(self.start()?) };
+        self.common.run(training, &self.sources()?, self.model.as_slice())
     }
 
     fn sources(&self) -> anyhow::Result<Vec<Source>> {
@@ -115,16 +99,8 @@ impl Train {
                 "{option} has {given} values, but needs one for each of {sets} sets"
             );
         }
-        let open = |folder| LabelSet::open(folder).inspect(|set| terminal::warn(&set.warnings));
-        let source = |index: usize| {
-            let (training, weight) =
-                (open(&self.sets[index])?, *self.weights.get(index).unwrap_or(&1.0));
-            Ok(match self.validation.get(index) {
-                Some(folder) => Source { training, validation: open(folder)?, weight },
-                None => Source { weight, ..Source::new(&training) },
-            })
-        };
-        (0..sets).map(source).collect()
+        let weight = |index| *self.weights.get(index).unwrap_or(&1.0);
+        (0..sets).map(|at| source(&self.sets[at], self.validation.get(at), weight(at))).collect()
     }
 
     fn start(&self) -> anyhow::Result<Start> {
@@ -153,48 +129,8 @@ impl Train {
             learning_rate: self.learning_rate,
             box_loss: self.box_loss,
             one_class: self.one_class.clone(),
-            seed: self.seed,
             augmentation,
             ..usual
         }
     }
-}
-
-/// Trains into `folder`, and tells how it goes.
-pub fn run_training(
-    mut training: Training,
-    sources: &[Source],
-    folder: &Path,
-    inputs: &[PathBuf],
-    json: bool,
-) -> anyhow::Result<()> {
-    let path = folder.join(Training::MODEL_FILE);
-    output::check_not_input(&path, inputs)?;
-    training.progress = terminal::progress();
-    let trained = training.run(sources, folder, |history| {
-            if let [.., Milestone { step, losses, precision, recall, ap50, .. }] = history {
-                let (loss, steps) = (losses.iter().sum::<f64>(), training.settings.steps);
-                terminal::note(format_args!(
-                    "step {step} of {steps}: loss {loss:.3}, precision {precision:.3}, recall {recall:.3}, AP50 {ap50:.3}"
-                ));
-            }
-        })?;
-    drop(training);
-    let curves = draw_curves(&trained.history)?;
-    output::write(&folder.join("curves.png"), &[], |out| out.write_all(&curves))?;
-    terminal::warn(&trained.warnings);
-    if trained.resumed_steps > 0 {
-        terminal::note(format_args!("went on from step {}", trained.resumed_steps));
-    }
-    terminal::note(format_args!("wrote {}, from step {}", path.display(), trained.best_step));
-    if json {
-        return terminal::print_json(&trained);
-    }
-    let mut results = sources.iter().zip(&trained.validation);
-    results.try_for_each(|(source, metrics)| {
-        terminal::print(format_args!(
-            "Validation on {}\n{metrics}\n",
-            source.validation.folder.display()
-        ))
-    })
 }

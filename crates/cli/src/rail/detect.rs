@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use echolith::detect::{Model, Processor};
-use echolith::rail::{Detection, Export, Findings, Score, TrackDetector, open_survey, read_labels};
+use echolith::rail::{
+    Detection, Export, Findings, Metrics, TrackDetector, open_labels, open_survey,
+};
 
 use crate::input::Overrides;
-use crate::{batch, terminal};
+use crate::{progress, terminal};
 
 /// Find sleepers and buried containers in a multi-channel survey
 #[derive(clap::Args)]
@@ -45,37 +47,35 @@ struct Report {
     findings: Findings,
     seconds: f64,
     km_per_h: f64,
-    score: Option<Score>,
+    score: Option<Metrics>,
 }
 
 impl Detect {
     pub fn run(self) -> anyhow::Result<()> {
         let start = Instant::now();
-        let truth = self.truth.as_ref().map(read_labels).transpose()?;
+        let truth = self.truth.as_ref().map(open_labels).transpose()?;
         let mut detector = match &self.model {
             Some(path) => TrackDetector::new(&Model::open(path)?, Processor::Cpu)
                 .with_context(|| path.display().to_string())?,
             None => TrackDetector::shipped(),
         };
         detector.min_score = self.min_score.unwrap_or(detector.min_score);
-        ensure!((0.0..=1.0).contains(&detector.min_score), "--min-score must be from 0 to 1");
-        detector.progress = terminal::progress();
+        detector.progress = progress::bar();
         let survey = open_survey(&self.survey, &self.overrides.options())?;
         terminal::warn(&survey.warnings);
         let findings =
             detector.detect(&survey).with_context(|| self.survey[0].display().to_string())?;
-        drop(detector);
         let seconds = start.elapsed().as_secs_f64();
         terminal::warn(&findings.warnings);
         let (detections, truth) = (&findings.detections[..], truth.as_deref());
         if let Some(folder) = &self.output {
             let inputs: Vec<PathBuf> = self.truth.into_iter().chain(self.model).collect();
-            let (with_volume, progress) = (self.volume, terminal::progress());
+            let (with_volume, progress) = (self.volume, progress::bar());
             let paths = Export { survey: &survey, detections, truth, with_volume, progress }
-                .write(folder, &inputs)?;
-            batch::wrote(&paths);
+                .save(folder, &inputs)?;
+            terminal::wrote(&paths);
         }
-        let score = truth.map(|truth| Score::new(&[(detections, truth)]));
+        let score = truth.map(|truth| Metrics::new(&[(detections, truth)]));
         let report =
             Report { km_per_h: 3.6 * findings.length_m / seconds, findings, seconds, score };
         if self.json { terminal::print_json(&report) } else { terminal::print(table(&report)) }

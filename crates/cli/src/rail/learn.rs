@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use echolith::detect::{LabelSet, Model, Source, Start};
+use echolith::detect::{Model, Processor, Start};
 use echolith::rail;
 
-use crate::detect::{Hardware, run_training};
-use crate::terminal;
+use crate::training::{Common, source};
+use crate::{progress, terminal};
 
 /// Turn simulated tracks into labelled pictures
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn run(self) -> anyhow::Result<()> {
-        let (variants, seed, progress) = (self.variants.into(), self.seed, terminal::progress());
+        let (variants, seed, progress) = (self.variants.into(), self.seed, progress::bar());
         let pictures = rail::Dataset { variants, seed, progress, ..rail::Dataset::default() }
             .write(&self.tracks, &self.output)?;
         terminal::print(format_args!("wrote {pictures} pictures into {}", self.output.display()))
@@ -41,9 +41,8 @@ impl Dataset {
 pub struct Train {
     /// The pictures
     set: PathBuf,
-    /// A folder for best.model, the curves and the checkpoint
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    #[command(flatten)]
+    common: Common,
     /// Pictures to validate on [default: the last 15 % of the tracks]
     #[arg(long, value_name = "SET")]
     validation: Option<PathBuf>,
@@ -53,32 +52,18 @@ pub struct Train {
     /// The number of batches
     #[arg(long, value_name = "N", default_value_t = rail::training().settings.steps)]
     steps: usize,
-    /// Seeds the weights and the batches
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// Print the validation figures and the curves as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    hardware: Hardware,
 }
 
 impl Train {
     pub fn run(self) -> anyhow::Result<()> {
-        let open = |folder| LabelSet::open(folder).inspect(|set| terminal::warn(&set.warnings));
-        let set = open(&self.set)?;
-        let source = match &self.validation {
-            Some(folder) => Source { training: set, validation: open(folder)?, weight: 1.0 },
-            None => Source::new(&set),
-        };
+        let source = source(&self.set, self.validation.as_ref(), 1.0)?;
         let mut training = rail::training();
-        (training.settings.steps, training.settings.seed) = (self.steps, self.seed);
-        training.processor = self.hardware.processor()?;
+        training.settings.steps = self.steps;
         if let Some(path) = &self.model {
             let model = Model::open(path)?;
-            rail::TrackDetector::new(&model, training.processor)?;
+            rail::TrackDetector::new(&model, Processor::Cpu)?;
             training.start = Start::Model(model);
         }
-        run_training(training, &[source], &self.output, self.model.as_slice(), self.json)
+        self.common.run(training, &[source], self.model.as_slice())
     }
 }

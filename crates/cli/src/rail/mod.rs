@@ -6,6 +6,7 @@ mod twin;
 
 /// Railway track: simulate it, learn from that, and find sleepers and buried objects
 #[derive(clap::Subcommand)]
+#[command(after_help = "Start with:\n  echolith rail detect survey.h5 -o out/")]
 pub enum Rail {
     Detect(Box<detect::Detect>),
     Twin(Box<twin::Twin>),
@@ -14,6 +15,7 @@ pub enum Rail {
     Dataset(learn::Dataset),
     Train(learn::Train),
     /// Print the pre-processing as a recipe, for `process --recipe`
+    #[command(after_help = "Example:\n  echolith rail recipe > track-recipe.toml")]
     Recipe,
 }
 

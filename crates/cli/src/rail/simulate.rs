@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use echolith::Shard;
-use echolith::rail::{SURVEY_FILE, SimulateOptions, Simulator, Track, solve_on};
+use echolith::rail::{SURVEY_FILE, SimulateOptions, Simulator, Track};
 use echolith::slurm::Job;
 
-use crate::{engine, slurm, terminal};
+use crate::{engine, progress, slurm, terminal};
 
 /// Simulate and label tracks; a run that was stopped goes on
 #[derive(clap::Args)]
@@ -37,9 +37,9 @@ impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         let tracks = self.read()?;
         let engine = engine::open(self.engine == engine::Choice::Gpu)?;
-        let (solve, mut reports, mut earlier) = (solve_on(&engine), Vec::new(), 0);
-        for (path, (track, folder)) in self.tracks.iter().zip(&tracks) {
-            let (simulator, progress) = (Simulator::new(track)?, terminal::progress());
+        let (whole, mut reports, mut earlier) = (progress::bar(), Vec::new(), 0);
+        for (index, (path, (track, folder))) in self.tracks.iter().zip(&tracks).enumerate() {
+            let (simulator, progress) = (Simulator::new(track)?, whole.part(index, tracks.len()));
             let shard = self.shard.map(|shard| shard.after(earlier));
             earlier += simulator.segments();
             if self.gprmax_inputs {
@@ -51,10 +51,9 @@ impl Simulate {
                 ))?;
                 continue;
             }
-            let options = SimulateOptions { shard, solve: &solve, progress };
+            let options = SimulateOptions { shard, engine: engine.clone(), progress };
             let report =
                 simulator.run(folder, &options).with_context(|| path.display().to_string())?;
-            drop(options);
             if !self.json {
                 let (new, old) = (report.simulated, report.resumed);
                 let place = report.survey.as_deref().unwrap_or(folder).display();
@@ -91,7 +90,7 @@ impl Simulate {
     fn read(&self) -> anyhow::Result<Vec<(Track, PathBuf)>> {
         let mut folders = std::collections::HashSet::new();
         let read = |path: &PathBuf| {
-            let (track, folder) = (Track::read(path)?, self.folder_of(path));
+            let (track, folder) = (Track::open(path)?, self.folder_of(path));
             ensure!(
                 folders.insert(folder.clone()),
                 "{}: another track has the same name",

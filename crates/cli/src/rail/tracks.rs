@@ -31,7 +31,7 @@ pub struct Tracks {
 impl Tracks {
     pub fn run(self) -> anyhow::Result<()> {
         Track::new(self.length).check()?;
-        let like = self.like.map(Track::read).transpose()?;
+        let like = self.like.map(Track::open).transpose()?;
         for seed in (u64::from(self.seed)..).take(self.count as usize) {
             let mut track = Track::random(seed, self.length);
             if let Some(like) = like.clone() {
@@ -39,7 +39,7 @@ impl Tracks {
                 track.check()?;
             }
             let path = self.output.join(format!("track_{seed:04}.toml"));
-            let is_free = !path.exists() || Track::read(&path).is_ok_and(|old| old == track);
+            let is_free = !path.exists() || Track::open(&path).is_ok_and(|old| old == track);
             ensure!(
                 is_free,
                 "{}: another track would be lost; choose another folder",

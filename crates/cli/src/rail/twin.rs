@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use echolith::output;
-use echolith::rail::{Likeness, Track, TwinSearch, draw_twin};
+use echolith::rail::{Likeness, Track, TwinSearch, twin_png};
 
 use crate::input::{Overrides, one_channel};
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Fit the simulated antenna to recordings of a real one
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ impl Twin {
         let mut track = Track::new(3.0);
         track.antenna.frequency_mhz =
             recordings[0].antenna.frequency_mhz.unwrap_or(track.antenna.frequency_mhz);
-        let mut track = self.like.map_or(Ok(track), Track::read)?;
+        let mut track = self.like.map_or(Ok(track), Track::open)?;
         if let Some(path) = &self.output {
             ensure!(
                 !path.exists(),
@@ -60,7 +60,7 @@ impl Twin {
             );
             output::check_writable(path, &[])?;
         }
-        let (rounds, progress) = (self.rounds, terminal::progress());
+        let (rounds, progress) = (self.rounds, progress::bar());
         let twin =
             TwinSearch { rounds, progress, ..TwinSearch::new(track.clone(), self.plate_distance) }
                 .fit(recordings[0], recordings[1])?;
@@ -72,9 +72,9 @@ impl Twin {
         if let Some(path) = &self.output {
             track.antenna = twin.antenna.clone();
             track.save(path)?;
-            let (picture, png) = (path.with_added_extension("png"), draw_twin(&twin)?);
+            let (picture, png) = (path.with_added_extension("png"), twin_png(&twin)?);
             output::write(&picture, &[], |out| out.write_all(&png))?;
-            crate::batch::wrote(&[path.clone(), picture]);
+            terminal::wrote(&[path.clone(), picture]);
         }
         if self.json {
             return terminal::print_json(&twin);

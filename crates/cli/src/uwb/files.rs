@@ -10,6 +10,7 @@ use crate::terminal;
 
 /// Show what an MRM RET log holds
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith uwb info walk.csv")]
 pub struct Info {
     /// The log
     log: PathBuf,
@@ -45,6 +46,7 @@ impl Info {
 
 /// Draw a log's raw, baseband and motion-filtered signals over range and time
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith uwb plot walk.csv -o walk.png")]
 pub struct Plot {
     /// The log
     log: PathBuf,
@@ -67,6 +69,7 @@ impl Plot {
 
 /// Write the log of a simulated person who comes, stands at three ranges and leaves
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith uwb simulate -o walk.csv --labels labels.csv")]
 pub struct Simulate {
     /// The log
     #[arg(short, long, value_name = "LOG")]

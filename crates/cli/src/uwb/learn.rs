@@ -4,11 +4,11 @@ use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use echolith::output;
 use echolith::uwb::classify::Family;
-use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Model, TrainOptions, train};
+use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Model, Training};
 use serde_json::json;
 
 use super::{or_dash, read_log};
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// Compare the paper's eight classifiers on labelled logs, and save the best
 #[derive(clap::Args)]
@@ -72,28 +72,27 @@ impl Train {
         for (table, paths) in self.labels.iter().zip(paths.chunks(paths.len() / tables)) {
             let logs = paths.iter().map(|path| read_log(path)).collect::<anyhow::Result<_>>()?;
             recordings
-                .extend(Labels::read(table, self.labelling, self.phase.as_deref())?.attach(logs)?);
+                .extend(Labels::open(table, self.labelling, self.phase.as_deref())?.attach(logs)?);
         }
         let (known, unseen) = recordings.split_at(self.logs.len());
         let set = |recordings| Dataset::new(recordings, self.features, self.labelling);
         let test = (!unseen.is_empty()).then(|| set(unseen)).transpose()?;
-        let options = TrainOptions {
+        let options = Training {
             families: if self.classifier.is_empty() { Family::ALL.into() } else { self.classifier },
             train_share: self.train_share,
             seed: self.seed,
-            progress: terminal::progress(),
+            progress: progress::bar(),
         };
-        let training = train(&set(known)?, test.as_ref(), &options)?;
-        drop(options);
-        let best = training.best();
+        let trained = options.run(&set(known)?, test.as_ref())?;
+        let best = trained.best();
         if let Some(path) = &self.output {
             best.model.save(path, &inputs)?;
             terminal::note(format_args!("wrote {}: {}", path.display(), best.family.name()));
         }
         if !self.json {
-            return terminal::print(&training);
+            return terminal::print(&trained);
         }
-        let mut report = serde_json::to_value(&training)?;
+        let mut report = serde_json::to_value(&trained)?;
         report["best"] = best.family.name().into();
         terminal::print_json(&report)
     }
@@ -101,6 +100,7 @@ impl Train {
 
 /// Label each scan of a log with a trained classifier. It can miss a person who stands still
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith uwb predict walk.csv --model model.json")]
 pub struct Predict {
     /// The log
     log: PathBuf,
@@ -114,7 +114,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self) -> anyhow::Result<()> {
-        let model = Model::read(&self.model)?;
+        let model = Model::open(&self.model)?;
         let labels =
             model.predict(&read_log(&self.log)?).context(self.log.display().to_string())?;
         let name = model.labelling().name();

@@ -14,7 +14,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::watch::{Line, Seen};
 use super::{read_log, warn};
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// This keeps a recording's log below the 1 GiB that can be read back.
 const MAX_RECORDED_SAMPLES: usize = 100_000_000;
@@ -93,6 +93,7 @@ impl Live {
         }
         let interval = Duration::from_millis(self.interval_ms.unwrap_or(33));
         radars.iter_mut().try_for_each(|radar| radar.start(interval))?;
+        progress::stop();
         header.into_iter().try_for_each(terminal::print)?;
 
         let (mut scans, mut printed) = (0, Ok(()));
@@ -155,6 +156,9 @@ impl Live {
 
 /// Stand in for a radar on this computer, serving a log until Ctrl-C. Prints its address
 #[derive(clap::Args)]
+#[command(
+    after_help = "Example, in two terminals:\n  echolith uwb replay walk.csv --port 21210\n  echolith uwb watch --radar 127.0.0.1"
+)]
 pub struct ReplayCommand {
     /// The log
     log: PathBuf,
@@ -169,6 +173,7 @@ pub struct ReplayCommand {
 impl ReplayCommand {
     pub fn run(self) -> anyhow::Result<()> {
         let server = Replay::start(&read_log(&self.log)?, self.port.unwrap_or(0), self.speed)?;
+        progress::stop();
         terminal::print(server.address())?;
         loop {
             std::thread::park();

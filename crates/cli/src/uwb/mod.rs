@@ -56,7 +56,7 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 }
 
 fn read_log(path: &Path) -> anyhow::Result<Log> {
-    let log = Log::read(path)?;
+    let log = Log::open(path)?;
     warn(path.display(), &log.warnings);
     Ok(log)
 }

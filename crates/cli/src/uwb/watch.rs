@@ -13,7 +13,7 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  echolith uwb watch walk.csv --zones 2.0,2.7,3.5 --json\n  \
     echolith uwb watch left.csv right.csv --at -1.4,0 --at 1.4,0 --grid-centre 0,2.5\n  \
-    echolith uwb watch --radar ADDRESS --record today.csv\n\n\
+    echolith uwb watch --radar 192.168.1.100 --record today.csv\n\n\
     Treat unknown as occupied. This is not a certified safety device.")]
 pub struct WatchCommand {
     /// A log for each radar

@@ -9,13 +9,15 @@ mod yolo;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Warning, input::read_text};
+use echolith_core::{Warning, input::read_text, within};
 use echolith_features::{Bounds, Label};
 
 use crate::picture::size_of_file;
 use crate::{Error, Result};
 use files::{Files, extension};
-pub use write::{is_written, write_classes, write_picture};
+#[cfg(feature = "scenes")]
+pub(crate) use write::is_written;
+pub use write::{write_classes, write_picture};
 pub use yolo::to_yolo;
 
 pub(crate) const MAX_CLASSES: usize = 1000;
@@ -136,8 +138,7 @@ pub(crate) fn position_of(name: &str, classes: &[String]) -> Option<usize> {
 }
 
 fn read(path: &Path) -> Result<String> {
-    let text = read_text(path, MAX_FILE_BYTES).map_err(|cause| Error::file(path, cause))?;
-    text.ok_or_else(|| Error::file(path, "is larger than 16 MB, which no label file is"))
+    Ok(read_text(path, MAX_FILE_BYTES)?)
 }
 
 fn read_classes(path: &Path) -> Result<Vec<String>> {
@@ -148,7 +149,7 @@ fn read_classes(path: &Path) -> Result<Vec<String>> {
         .filter(|name| !name.is_empty())
         .map(Into::into)
         .collect();
-    Error::check("the number of classes", names.len(), 1..=MAX_CLASSES)
+    within("the number of classes", names.len(), 1..=MAX_CLASSES)
         .map_err(|cause| Error::file(path, cause))?;
     Ok(names)
 }

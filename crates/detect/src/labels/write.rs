@@ -21,7 +21,7 @@ pub fn write_classes(folder: &Path, names: &[impl AsRef<str>]) -> Result<()> {
         .map(AsRef::as_ref)
         .find(|name| name.trim().is_empty() || name.contains(['\n', '\r']))
     {
-        return Err(Error::Invalid(format!("{name:?} cannot name a class")));
+        return Err(Error::Setting(format!("{name:?} cannot name a class").into()));
     }
     let lines = |out: &mut dyn io::Write| {
         names.iter().try_for_each(|name| writeln!(out, "{}", name.as_ref()))
@@ -35,7 +35,9 @@ pub fn write_picture(folder: &Path, name: &str, picture: &Labelled) -> Result<()
         1 => ColorType::L8,
         3 => ColorType::Rgb8,
         other => {
-            return Err(Error::Invalid(format!("a picture file has 1 or 3 channels, not {other}")));
+            return Err(Error::Setting(
+                format!("a picture file has 1 or 3 channels, not {other}").into(),
+            ));
         }
     };
     let interleaved = picture.pixels.view().permuted_axes([1, 2, 0]);
@@ -55,6 +57,7 @@ pub fn write_picture(folder: &Path, name: &str, picture: &Labelled) -> Result<()
 }
 
 /// Whether [`write_picture`] has finished with this name.
-pub fn is_written(folder: &Path, name: &str) -> bool {
+#[cfg(feature = "scenes")]
+pub(crate) fn is_written(folder: &Path, name: &str) -> bool {
     picture_path(folder, name).is_file()
 }

@@ -10,10 +10,11 @@ mod weights;
 
 use burn::module::Module;
 use burn::tensor::{Device, Tensor, TensorData};
+use echolith_core::within;
 use ndarray::Array3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::Result;
 use blocks::{Csp, Head, Sppf, Unit, enlarge, join};
 pub(crate) use grid::{Anchors, Grid, Slot, sigmoid};
 
@@ -78,9 +79,9 @@ pub(crate) struct Architecture {
 
 impl Architecture {
     pub fn check(&self) -> Result<()> {
-        Error::check("the width", self.size.width, 2..=128)?;
-        Error::check("the depth", self.size.depth, 1..=4)?;
-        Error::check("the number of classes", self.classes, 1..=crate::labels::MAX_CLASSES)
+        within("the width", self.size.width, 2..=128)?;
+        within("the depth", self.size.depth, 1..=4)?;
+        Ok(within("the number of classes", self.classes, 1..=crate::labels::MAX_CLASSES)?)
     }
 
     pub fn fields(&self) -> usize {

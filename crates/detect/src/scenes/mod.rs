@@ -29,6 +29,17 @@ pub struct Scenes {
     pub seed: u64,
     /// Pictures of each scene, which differ in scale, gain, ringing and noise.
     pub looks: usize,
+    /// Writes only these scenes. All shards can share a folder, which then holds what a single run
+    /// would have written.
+    pub shard: Option<Shard>,
+    /// Follows the work, in scenes.
+    pub progress: Progress,
+}
+
+impl Default for Scenes {
+    fn default() -> Self {
+        Self { seed: 0, looks: 3, shard: None, progress: Progress::default() }
+    }
 }
 
 impl Scenes {
@@ -52,22 +63,10 @@ impl Scenes {
     }
 
     /// Writes `count` scenes as a YOLO label set. Scenes that are already there are kept.
-    pub fn write(&self, folder: impl AsRef<Path>, count: u32, progress: &Progress) -> Result<()> {
-        self.write_shard(folder, count, Shard::default(), progress)
-    }
-
-    /// As [`Self::write`], for one shard's scenes. All shards can share the folder, which then
-    /// holds what a single run would have written.
-    pub fn write_shard(
-        &self,
-        folder: impl AsRef<Path>,
-        count: u32,
-        shard: Shard,
-        progress: &Progress,
-    ) -> Result<()> {
-        let folder = folder.as_ref();
+    pub fn write(&self, folder: impl AsRef<Path>, count: u32) -> Result<()> {
+        let (folder, progress) = (folder.as_ref(), &self.progress);
         labels::write_classes(folder, &CLASSES)?;
-        let (missing, done) = (self.missing(folder, count, shard), AtomicU64::new(0));
+        let (missing, done) = (self.missing(folder, count), AtomicU64::new(0));
         missing.par_iter().try_for_each(|&number| {
             for (look, picture) in self.pictures(number)?.iter().enumerate() {
                 labels::write_picture(folder, &self.name(number, look), picture)?;
@@ -76,8 +75,9 @@ impl Scenes {
         })
     }
 
-    /// The scenes of a shard of which `folder` lacks a picture.
-    pub fn missing(&self, folder: &Path, count: u32, shard: Shard) -> Vec<u32> {
+    /// The scenes of the shard of which `folder` lacks a picture.
+    pub fn missing(&self, folder: impl AsRef<Path>, count: u32) -> Vec<u32> {
+        let (folder, shard) = (folder.as_ref(), self.shard.unwrap_or_default());
         let is_whole = |number| {
             (0..self.looks).all(|look| labels::is_written(folder, &self.name(number, look)))
         };

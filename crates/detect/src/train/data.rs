@@ -1,5 +1,6 @@
 //! The pictures of a run, in memory at the network's scale.
 
+use echolith_core::within;
 use echolith_features::{Label, Labelled};
 use rand::Rng;
 use rayon::prelude::*;
@@ -88,7 +89,7 @@ impl Data {
         let (mut data, mut total) =
             (Self { training: vec![], validation: vec![], is_held_out }, 0.0);
         for source in sources {
-            Error::check("a set's weight", source.weight, 1e-6..=1e6)?;
+            within("a set's weight", source.weight, 1e-6..=1e6)?;
             if source.training.entries.is_empty() {
                 return Err(Error::file(&source.training.folder, "has no pictures to train on"));
             }
@@ -101,7 +102,7 @@ impl Data {
             data.validation.push(load(held, MAX_VALIDATION_PICTURES)?);
         }
         if data.box_sizes().is_empty() {
-            return Err(Error::Invalid("the training pictures have no boxes to learn from".into()));
+            return Err(Error::Setting("the training pictures have no boxes to learn from".into()));
         }
         Ok(data)
     }

@@ -7,13 +7,13 @@ mod run;
 
 use std::path::Path;
 
-use echolith_core::{Progress, Warning};
+use echolith_core::{Progress, Warning, within};
 use echolith_features::Augmentation;
 use rand::{SeedableRng, rngs::StdRng};
 use serde::Serialize;
 
 use crate::labels::position_of;
-use crate::{Description, Error, Metrics, Model, Preprocessing, Processor, Result, Size, View};
+use crate::{Description, Metrics, Model, Preprocessing, Processor, Result, Size, View};
 pub use checkpoint::Milestone;
 use data::Data;
 pub use data::Source;
@@ -124,11 +124,11 @@ impl Training {
         on_milestone: impl FnMut(&[Milestone]),
     ) -> Result<Trained> {
         let settings = &self.settings;
-        Error::check("the number of steps", settings.steps, 1..=100_000_000)?;
-        Error::check("the batch", settings.batch, 1..=1024)?;
-        Error::check("the learning rate", settings.learning_rate, 1e-9..=1.0)?;
-        Error::check("the weight decay", settings.weight_decay, 0.0..=1.0)?;
-        Error::check("the number of label sets", sources.len(), 1..=1000)?;
+        within("the number of steps", settings.steps, 1..=100_000_000)?;
+        within("the batch", settings.batch, 1..=1024)?;
+        within("the learning rate", settings.learning_rate, 1e-9..=1.0)?;
+        within("the weight decay", settings.weight_decay, 0.0..=1.0)?;
+        within("the number of label sets", sources.len(), 1..=1000)?;
         let (size, preprocessing) = match &self.start {
             Start::Scratch(size, preprocessing) => (*size, preprocessing.clone()),
             Start::Model(model) => {
@@ -146,7 +146,7 @@ impl Training {
         };
         description.check()?;
         let pixels = settings.batch * settings.tile[0] * settings.tile[1];
-        Error::check(
+        within(
             "the batch times the tile's pixels times the width",
             pixels * size.width,
             1..=1 << 30,

@@ -141,7 +141,8 @@ fn the_pulse_is_measured_at_any_length() {
 
 #[test]
 fn unseen_simulated_scenes_are_labelled_where_their_echoes_are() {
-    let (detector, scenes) = (Detector::shipped(), Scenes { seed: 77, looks: 2 });
+    let (detector, scenes) =
+        (Detector::shipped(), Scenes { seed: 77, looks: 2, ..Scenes::default() });
     let outcome = |mut scene: echolith_detect::Labelled| {
         scene.labels.iter_mut().for_each(|label| label.class = 0);
         Outcome {

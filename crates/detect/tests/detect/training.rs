@@ -5,8 +5,8 @@ use std::path::Path;
 use echolith_core::Progress;
 use echolith_detect::labels::{write_classes, write_picture};
 use echolith_detect::{
-    Augmentation, Detector, Error, Evaluation, LabelSet, Model, Preprocessing, Processor, Scale,
-    Settings, Size, Source, Start, Training,
+    Augmentation, Detector, Error, EvaluateOptions, LabelSet, Model, Preprocessing, Processor,
+    Scale, Settings, Size, Source, Start, Training,
 };
 
 use crate::{assert_refused, radargram};
@@ -39,7 +39,7 @@ fn assert_learns(training: &Training) {
     let model = Model::open(folder.path().join("best.model")).unwrap();
     assert_eq!(model, trained.model);
     let metrics =
-        Detector::new(&model, Processor::Cpu).evaluate(&set, &Evaluation::default()).unwrap();
+        Detector::new(&model, Processor::Cpu).evaluate(&set, &EvaluateOptions::default()).unwrap();
     println!("{metrics}");
     assert!(metrics.ap50 > Some(0.9) && metrics.f1 > Some(0.85), "{metrics}");
     assert_eq!(
@@ -100,11 +100,12 @@ fn new_classes_keep_what_the_shipped_model_knows_of_boxes() {
     training.settings = Settings { steps: 1, batch: 2, learning_rate: 1e-6, ..Settings::default() };
     let model = training.run(&[Source::new(&set)], folder.path(), |_| ()).unwrap().model;
     assert_eq!(model.description().classes, ["shallow", "deep"]);
-    let options = Evaluation {
+    let options = EvaluateOptions {
         merge_classes: true,
         hit: echolith_detect::Hit::Apex,
-        ..Evaluation::default()
+        ..EvaluateOptions::default()
     };
-    let detector = Detector::new(&model, Processor::Cpu).with_min_score(0.15).unwrap();
+    let mut detector = Detector::new(&model, Processor::Cpu);
+    detector.min_score = 0.15;
     assert_eq!(detector.evaluate(&set, &options).unwrap().f1, Some(1.0));
 }

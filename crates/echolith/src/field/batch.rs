@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use echolith_core::Progress;
 
-use super::Error;
+use crate::Error;
 
 /// What became of one file of a batch.
 #[derive(Debug)]

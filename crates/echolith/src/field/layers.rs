@@ -7,7 +7,8 @@ use echolith_plot::{Chart, Curve, Figure, Series};
 use echolith_signal::{LayerTracker, Layers, Recipe};
 use serde::Serialize;
 
-use super::{Result, about, name_of, number_table, pretty_json, save_all};
+use crate::Result;
+use crate::report::{about, csv_table, name_of, pretty_json, save_all};
 
 /// The layers along one line. It prints as a summary, and serialises as `echolith layers --json` does.
 #[derive(Debug, Clone, Serialize)]
@@ -27,7 +28,7 @@ pub struct LayerReport<'a> {
 
 impl<'a> LayerReport<'a> {
     /// Tracks the layers of one channel.
-    pub fn of(survey: &'a Survey, channel: usize, tracker: &LayerTracker) -> Result<Self> {
+    pub fn new(survey: &'a Survey, channel: usize, tracker: &LayerTracker) -> Result<Self> {
         let line = survey.channel(channel).map_err(about(survey))?;
         let mut tracked = tracker.track(line).map_err(about(survey))?;
         tracked.warnings.splice(0..0, survey.warnings.iter().cloned());
@@ -36,7 +37,7 @@ impl<'a> LayerReport<'a> {
     }
 
     /// A row for each trace. What is unknown is empty.
-    pub fn csv(&self) -> Vec<u8> {
+    pub fn csv(&self) -> String {
         let layers = &self.tracked.layers;
         let names: String =
             (1..=layers.len()).map(|n| format!(",time{n}_ns,depth{n}_m,thickness{n}_m")).collect();
@@ -47,10 +48,16 @@ impl<'a> LayerReport<'a> {
             let cells = layers.iter().flat_map(|layer| {
                 [layer.time_ns[trace], layer.depth_m[trace], layer.thickness_m[trace]]
             });
-            [Some(trace as f64), x_m, east, north, surface_ns].into_iter().chain(cells).collect()
+            let rounded = |value: Option<f64>| value.map(|value| (value * 1e9).round() / 1e9);
+            (
+                trace,
+                Vec::from_iter(
+                    [x_m, east, north, surface_ns].into_iter().chain(cells).map(rounded),
+                ),
+            )
         };
-        number_table(
-            &format!("trace,x_m,easting_m,northing_m,surface_ns{names}"),
+        csv_table(
+            format!("trace,x_m,easting_m,northing_m,surface_ns{names}").split(','),
             self.x_m.iter().enumerate().map(row),
         )
     }
@@ -77,7 +84,7 @@ impl<'a> LayerReport<'a> {
             };
             curves.extend(points.split(Option::is_none).filter(|run| run.len() > 1).map(curve));
         }
-        Ok(Figure { title: name_of(self.survey), curves, ..Figure::new(&line) }.png()?)
+        Ok(Figure { title: name_of(&self.survey.sources), curves, ..Figure::new(&line) }.png()?)
     }
 
     /// The bytes of a PNG file: the depth of each layer's bottom along the line.
@@ -100,21 +107,21 @@ impl<'a> LayerReport<'a> {
         ];
         let mut chart = Chart::around(axes, (1..).zip(&self.tracked.layers).map(series).collect());
         (chart.title, chart.is_downward, chart.spans[1]) =
-            (name_of(self.survey), true, 0.0..1.3 * chart.spans[1].end);
+            (name_of(&self.survey.sources), true, 0.0..1.3 * chart.spans[1].end);
         Ok(chart.png((1200, 450))?)
     }
 
     /// Writes `NAME.layers.csv`, `.json` and `.png`, and `NAME.depths.png`, and returns their paths.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let files = [
-            ("layers.csv", self.csv()),
+            ("layers.csv", self.csv().into()),
             ("layers.json", pretty_json(self)),
             ("layers.png", self.png()?),
             ("depths.png", self.depths_png()?),
         ];
-        let files =
-            files.map(|(ending, bytes)| (format!("{}.{ending}", name_of(self.survey)), bytes));
-        save_all(folder.as_ref(), &self.survey.sources, files.into())
+        let files = files
+            .map(|(ending, bytes)| (format!("{}.{ending}", name_of(&self.survey.sources)), bytes));
+        save_all(folder.as_ref(), &self.survey.sources, files)
     }
 }
 

@@ -6,8 +6,9 @@ use echolith_core::{Line, Place, Stream, Survey, Warning, output};
 use echolith_plot::{Chart, Series};
 use serde_json::{Value, json};
 
-use super::{Error, Result, name_of, pretty_json, save_all};
 use crate::Report;
+use crate::report::{csv_table, name_of, pretty_json, save_all};
+use crate::{Error, Result};
 
 /// A GeoJSON feature collection: in degrees where they are known, and otherwise in the line's own
 /// coordinates, which its `crs` member then names.
@@ -30,13 +31,13 @@ fn position(place: &Place) -> [f64; 2] {
 impl GeoJson {
     /// A point for each target that `report` found in `survey`, with the target's fields and the
     /// ground's elevation. `None` if the line has no coordinates.
-    pub fn of_targets(report: &Report, survey: &Survey) -> Option<Self> {
+    pub fn from_targets(report: &Report, survey: &Survey) -> Option<Self> {
         let channel = survey.channel(report.channel).ok()?;
         let any = (0..channel.traces()).find_map(|trace| channel.line.place(trace as f64))?;
         let feature = |target: &echolith_hyperbola::Target| {
             let place = channel.line.place(target.trace as f64);
             let mut properties = json!(target);
-            properties["file"] = json!(name_of(survey));
+            properties["file"] = json!(name_of(&survey.sources));
             properties["ground_elevation_m"] = json!(place.and_then(|place| place.elevation_m));
             let point =
                 place.map(|place| json!({"type": "Point", "coordinates": position(&place)}));
@@ -83,17 +84,20 @@ pub struct Tracks {
 impl Tracks {
     /// Adds the first channel of a survey, which must have coordinates or GPS.
     pub fn push(&mut self, survey: &Survey<Stream>) -> Result<()> {
-        let (channel, name) = (&survey.channels()[0], name_of(survey));
+        let (channel, name) = (&survey.channels()[0], name_of(&survey.sources));
         let place = (0..channel.traces()).find_map(|trace| channel.head.line.place(trace as f64));
         let place = place.ok_or_else(|| {
-            Error::Setting(format!(
-                "{name}: the line has no GPS or coordinates; give --coordinates"
-            ))
+            Error::Setting(
+                format!("{name}: the line has no GPS or coordinates; give --coordinates").into(),
+            )
         })?;
         if self.any.get_or_insert(place).epsg != place.epsg {
-            return Err(Error::Setting(format!(
-                "{name}: its coordinate system or UTM zone is not that of the lines before it"
-            )));
+            return Err(Error::Setting(
+                format!(
+                    "{name}: its coordinate system or UTM zone is not that of the lines before it"
+                )
+                .into(),
+            ));
         }
         self.lines.push((name, channel.head.line.clone(), channel.traces()));
         self.sources.extend_from_slice(&survey.sources);
@@ -116,47 +120,21 @@ impl Tracks {
     }
 
     /// A row for each trace of each line. What is unknown is empty.
-    pub fn csv(&self) -> Vec<u8> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        let mut rows = || -> csv::Result<()> {
-            csv.write_record([
-                "file",
-                "trace",
-                "position_m",
-                "easting_m",
-                "northing_m",
-                "elevation_m",
-                "latitude_deg",
-                "longitude_deg",
-            ])?;
-            for (name, line, traces) in &self.lines {
-                // A spreadsheet would run a name that begins like a formula.
-                let name = if name.starts_with(['=', '+', '-', '@']) {
-                    format!("'{name}")
-                } else {
-                    name.clone()
-                };
-                for trace in 0..*traces {
-                    let place = line.place(trace as f64);
-                    let [east, north] = [0, 1].map(|axis| Some(place?.map_m[axis]));
-                    let [latitude, longitude] = [0, 1].map(|axis| Some(place?.degrees?[axis]));
-                    let elevation_m = place.and_then(|place| place.elevation_m);
-                    csv.serialize((
-                        &name,
-                        trace,
-                        line.position_m(trace as f64),
-                        east,
-                        north,
-                        elevation_m,
-                        latitude,
-                        longitude,
-                    ))?;
-                }
-            }
-            Ok(())
-        };
-        rows().expect("a vector takes any row");
-        csv.into_inner().expect("a vector takes any row")
+    pub fn csv(&self) -> String {
+        let columns =
+            "file,trace,position_m,easting_m,northing_m,elevation_m,latitude_deg,longitude_deg";
+        let rows = self.lines.iter().flat_map(|(name, line, traces)| {
+            // A spreadsheet would run a name that begins like a formula.
+            let quote = if name.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+            (0..*traces).map(move |trace| {
+                let (place, position_m) = (line.place(trace as f64), line.position_m(trace as f64));
+                let map_m = [0, 1].map(|axis| Some(place?.map_m[axis]));
+                let degrees = [0, 1].map(|axis| Some(place?.degrees?[axis]));
+                let elevation_m = place.and_then(|place| place.elevation_m);
+                (format!("{quote}{name}"), trace, position_m, map_m, elevation_m, degrees)
+            })
+        });
+        csv_table(columns.split(','), rows)
     }
 
     /// The bytes of a PNG file: a plan to scale, with a dot on each line's first trace.
@@ -190,12 +168,15 @@ impl Tracks {
     /// Writes `positions.csv`, `.geojson` and `.png` into `folder`, and returns their paths.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let geojson = self.geojson().ok_or(Error::Setting("there are no lines".into()))?;
-        let files =
-            [("csv", self.csv()), ("geojson", pretty_json(&geojson.value)), ("png", self.png()?)];
+        let files = [
+            ("csv", self.csv().into()),
+            ("geojson", pretty_json(&geojson.value)),
+            ("png", self.png()?),
+        ];
         save_all(
             folder.as_ref(),
             &self.sources,
-            files.map(|(ending, bytes)| (format!("positions.{ending}"), bytes)).into(),
+            files.map(|(ending, bytes)| (format!("positions.{ending}"), bytes)),
         )
     }
 }

@@ -5,7 +5,9 @@ use echolith_io::OpenOptions;
 use echolith_signal::{Recipe, Step};
 
 use super::batch::files_at_once;
-use super::{Error, FileOutcome, Result, about, for_each_file};
+use super::{FileOutcome, for_each_file};
+use crate::report::about;
+use crate::{Error, Result};
 
 /// Steps hold up to this many copies of a line in memory,
 const COPIES_OF_A_LINE: usize = 3;
@@ -19,7 +21,7 @@ const COPIES_OF_A_BLOCK: usize = 24;
 /// use echolith::{field::Processing, signal::Recipe};
 ///
 /// let processing = Processing { recipe: Recipe::standard(), ..Processing::default() };
-/// processing.run(file, folder.path().join("clean.sgy"), &Default::default())?;
+/// processing.run(file, folder.path().join("clean.sgy"))?;
 /// assert_eq!(echolith::open(folder.path().join("clean.sgy"))?.channels()[0].traces(), 131);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -35,6 +37,8 @@ pub struct Processing {
     pub channel: Option<usize>,
     /// About how much memory the samples may take.
     pub memory_bytes: usize,
+    /// Follows the work: in traces, or for a folder in files.
+    pub progress: Progress,
 }
 
 /// One output of [`Processing::run_folder`].
@@ -48,38 +52,33 @@ pub struct Written {
 
 impl Default for Processing {
     fn default() -> Self {
-        let (recipe, open) = Default::default();
-        Self { recipe, recipe_file: None, open, channel: None, memory_bytes: 384 << 20 }
+        let (recipe, open, progress) = Default::default();
+        Self { recipe, recipe_file: None, open, channel: None, memory_bytes: 384 << 20, progress }
     }
 }
 
 impl Processing {
     /// Reads, processes and writes one file, and returns the warnings of all three.
-    pub fn run(
-        &self,
-        input: impl AsRef<Path>,
-        output: impl AsRef<Path>,
-        progress: &Progress,
-    ) -> Result<Vec<Warning>> {
+    pub fn run(&self, input: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Vec<Warning>> {
         echolith_io::check_output_name(&output)?;
         let mut survey = self.stream(input.as_ref())?;
         output::check_not_input(output.as_ref(), &survey.sources)?;
-        self.process(&mut survey, progress)?;
-        survey.warnings.extend(echolith_io::save_stream(&survey, output, progress)?);
+        self.process(&mut survey)?;
+        survey.warnings.extend(echolith_io::save_stream(&survey, output, &self.progress)?);
         Ok(survey.warnings)
     }
 
     /// The processed line in memory. One too large for that is stacked until it fits, with a warning.
-    pub fn overview(&self, input: impl AsRef<Path>, progress: &Progress) -> Result<Survey> {
+    pub fn overview(&self, input: impl AsRef<Path>) -> Result<Survey> {
         let mut survey = self.stream(input.as_ref())?;
-        self.process(&mut survey, progress)?;
+        self.process(&mut survey)?;
         let (traces, named) = (bytes(&survey).div_ceil(self.memory_bytes.max(1)), about(&survey));
         if traces > 1 {
             let stack = Recipe { steps: vec![Step::Stack { traces: traces * COPIES_OF_A_LINE }] };
             survey
                 .channels_mut()
                 .iter_mut()
-                .try_for_each(|channel| stack.apply_to_stream(channel, progress))
+                .try_for_each(|channel| stack.apply_to_stream(channel, &self.progress))
                 .map_err(named)?;
             let warning = format!(
                 "{}: every {} traces are stacked, to fit the memory",
@@ -99,7 +98,6 @@ impl Processing {
         input: impl AsRef<Path>,
         output: impl AsRef<Path>,
         extension: &str,
-        progress: &Progress,
     ) -> Result<Vec<FileOutcome<Written>>> {
         let (input, output, extension) =
             (input.as_ref(), output.as_ref(), extension.trim_start_matches('.'));
@@ -110,16 +108,23 @@ impl Processing {
         std::fs::create_dir_all(output)
             .map_err(|cause| output::Error::Write { path: output.into(), cause })?;
         if output::check_not_input(output, &[input.into()]).is_err() {
-            return Err(Error::Setting(format!(
-                "{}: this folder holds the inputs; choose another for the outputs",
-                output.display()
-            )));
+            return Err(Error::Setting(
+                format!(
+                    "{}: this folder holds the inputs; choose another for the outputs",
+                    output.display()
+                )
+                .into(),
+            ));
         }
-        let each = Self { memory_bytes: self.memory_bytes / files_at_once(&files), ..self.clone() };
+        let each = Self {
+            memory_bytes: self.memory_bytes / files_at_once(&files),
+            progress: Progress::default(),
+            ..self.clone()
+        };
         let stem =
             |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let stems: Vec<String> = files.iter().map(|file| stem(file)).collect();
-        Ok(for_each_file(&files, progress, |file| {
+        Ok(for_each_file(&files, &self.progress, |file| {
             // Files that differ only in their extension keep it, and so stay apart.
             let own = stem(file);
             let name = if stems.iter().filter(|other| **other == own).count() > 1 {
@@ -128,7 +133,7 @@ impl Processing {
                 file.file_stem()
             };
             let path = output.join(name.unwrap_or_default()).with_added_extension(extension);
-            each.run(file, &path, &Progress::default()).map(|warnings| Written { path, warnings })
+            each.run(file, &path).map(|warnings| Written { path, warnings })
         }))
     }
 
@@ -141,7 +146,7 @@ impl Processing {
         Ok(survey)
     }
 
-    fn process(&self, survey: &mut Survey<Stream>, progress: &Progress) -> Result<()> {
+    fn process(&self, survey: &mut Survey<Stream>) -> Result<()> {
         let (fits, named) = (bytes(survey) * COPIES_OF_A_LINE <= self.memory_bytes, about(survey));
         let process = |channel: &mut Stream| {
             channel.block_samples =
@@ -149,7 +154,7 @@ impl Processing {
             if self.recipe.steps.is_empty() {
                 return Ok(());
             } else if !fits {
-                return self.recipe.apply_to_stream(channel, progress);
+                return self.recipe.apply_to_stream(channel, &self.progress);
             }
             let mut radargram = channel.clone().load()?;
             self.recipe.apply(&mut radargram)?;

@@ -1,18 +1,17 @@
 use echolith_plot::{Chart, Series};
 use echolith_signal::{FkSpectrum, Spectrum};
 
-use super::Result;
+use crate::Result;
+use crate::report::csv_table;
 
 /// The decibels below the peak that are shown.
 const RANGE_DB: f64 = 60.0;
 
 /// A row for each frequency.
-pub fn spectrum_csv(spectrum: &Spectrum) -> Vec<u8> {
+pub fn spectrum_csv(spectrum: &Spectrum) -> String {
     let rows = spectrum.frequencies_mhz.iter().zip(&spectrum.amplitudes);
-    let rows: String = rows
-        .map(|(mhz, amplitude)| format!("{:?},{:?}\n", *mhz as f32, *amplitude as f32))
-        .collect();
-    format!("frequency_mhz,amplitude\n{rows}").into_bytes()
+    let rows = rows.map(|(&mhz, &amplitude)| (mhz as f32, amplitude as f32));
+    csv_table(["frequency_mhz", "amplitude"], rows)
 }
 
 /// The bytes of a PNG file: decibels below the peak, up to six times the dominant frequency.

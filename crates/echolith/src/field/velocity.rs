@@ -10,8 +10,9 @@ use echolith_signal::{Semblance, VelocityProfile};
 use serde::Serialize;
 
 use super::spectra::cell_span;
-use super::{Result, about, name_of, pretty_json, save_all};
 use crate::LocateOptions;
+use crate::Result;
+use crate::report::{about, name_of, pretty_json, save_all};
 
 /// Fitted velocities that differ by less than this share are taken to be of one layer.
 const SCATTER: f64 = 0.08;
@@ -44,7 +45,7 @@ pub struct VelocityReport {
 impl VelocityReport {
     /// By semblance if the channel is a gather, or if every channel is one trace at its own
     /// offset; otherwise from the hyperbolas that [`locate`](crate::locate()) finds.
-    pub fn of(
+    pub fn new(
         survey: &Survey,
         options: &LocateOptions,
         first_offset_m: Option<f64>,
@@ -59,11 +60,11 @@ impl VelocityReport {
             hyperbolas: Vec::new(),
             warnings: survey.warnings.clone(),
             semblance: None,
-            name: name_of(survey),
+            name: name_of(&survey.sources),
             sources: survey.sources.clone(),
         };
         if line.line.is_gather {
-            let semblance = Semblance::of(&line, first_offset_m).map_err(about(survey))?;
+            let semblance = Semblance::new(&line, first_offset_m).map_err(about(survey))?;
             report.warnings.extend_from_slice(&semblance.warnings);
             (report.time_zero_ns, report.profile) =
                 (Some(semblance.time_zero_ns), semblance.profile.clone());
@@ -127,7 +128,7 @@ impl VelocityReport {
         save_all(
             folder.as_ref(),
             &self.sources,
-            files.map(|(ending, bytes)| (format!("{}.velocity.{ending}", self.name), bytes)).into(),
+            files.map(|(ending, bytes)| (format!("{}.velocity.{ending}", self.name), bytes)),
         )
     }
 }

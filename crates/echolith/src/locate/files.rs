@@ -1,9 +1,8 @@
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use echolith_core::output;
-
-use super::{LocateError, Report};
+use super::Report;
+use crate::Result;
+use crate::report::{csv_table, pretty_json, save_all};
 
 /// The fields of a target, spelled out so that a line with none still gets its header.
 const COLUMNS: [&str; 15] = [
@@ -25,12 +24,9 @@ const COLUMNS: [&str; 15] = [
 ];
 
 impl Report<'_> {
-    /// Writes the targets as CSV with a header row. Unknown values are empty.
-    pub fn write_csv(&self, out: impl Write) -> std::io::Result<()> {
-        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-        csv.write_record(COLUMNS)?;
-        self.findings.targets.iter().try_for_each(|target| csv.serialize(target))?;
-        csv.flush()
+    /// The targets as CSV with a header row. Unknown values are empty.
+    pub fn csv(&self) -> String {
+        csv_table(COLUMNS, &self.findings.targets)
     }
 
     /// Writes `NAME.targets.csv`, `.json` and `.png` into `folder`, and returns their paths. If one
@@ -38,7 +34,7 @@ impl Report<'_> {
     ///
     /// `NAME` is the survey's file name, so that many lines can share a folder; channels after the
     /// first add their number.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<[PathBuf; 3], LocateError> {
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let mut name = self
             .sources
             .first()
@@ -48,17 +44,9 @@ impl Report<'_> {
         if self.channel > 0 {
             name.push(format!(".channel{}", self.channel));
         }
-        let paths = ["targets.csv", "targets.json", "targets.png"]
-            .map(|ending| folder.as_ref().join(&name).with_added_extension(ending));
-        let png = self.png()?;
-        let staged = [
-            output::stage(&paths[0], self.sources, |out| self.write_csv(out))?,
-            output::stage(&paths[1], self.sources, |out| {
-                Ok(serde_json::to_writer_pretty(out, self)?)
-            })?,
-            output::stage(&paths[2], self.sources, |out| out.write_all(&png))?,
-        ];
-        staged.into_iter().try_for_each(output::Staged::commit)?;
-        Ok(paths)
+        let files = [("csv", self.csv().into()), ("json", pretty_json(self)), ("png", self.png()?)];
+        let stem = Path::new(&name).with_added_extension("targets");
+        let files = files.map(|(ending, bytes)| (stem.with_added_extension(ending), bytes));
+        save_all(folder.as_ref(), self.sources, files)
     }
 }

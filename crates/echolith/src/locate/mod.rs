@@ -8,10 +8,12 @@ mod table;
 
 use std::path::PathBuf;
 
-use echolith_core::{Progress, Radargram, Survey, Velocity, Warning, output};
+use echolith_core::{Progress, Radargram, Survey, Velocity, Warning};
 use echolith_hyperbola::{Comparison, Finder, Findings, WaveformFit};
 use serde::Serialize;
 
+use crate::Result;
+use crate::report::about;
 pub use regions::Search;
 
 /// Settings of [`locate`]. The defaults suit any line.
@@ -33,26 +35,6 @@ pub struct LocateOptions {
     pub travel_time_only: bool,
     /// Follows the search.
     pub progress: Progress,
-}
-
-/// Why [`locate`] failed, or its report could not be written.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum LocateError {
-    /// The line cannot be searched.
-    #[error("{name}: {cause}")]
-    Search {
-        /// The survey's file.
-        name: String,
-        /// What is wrong with it.
-        cause: echolith_hyperbola::Error,
-    },
-    /// The picture could not be drawn.
-    #[error(transparent)]
-    Plot(#[from] echolith_plot::Error),
-    /// A file could not be written.
-    #[error(transparent)]
-    Output(#[from] output::Error),
 }
 
 /// What [`locate`] found. It prints as a table, and serialises as `echolith locate --json` does.
@@ -77,19 +59,15 @@ pub struct Report<'a> {
 }
 
 /// Finds and measures the buried objects in one channel of a survey.
-pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>, LocateError> {
+pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>> {
     let file = survey.sources.first().map(|path| path.display().to_string());
-    let named = |cause| LocateError::Search {
-        name: file.clone().unwrap_or_else(|| "the survey".into()),
-        cause,
-    };
-    let radargram = survey.channel(options.channel).map_err(|cause| named(cause.into()))?;
+    let radargram = survey.channel(options.channel).map_err(about(survey))?;
     let finder = Finder {
         velocity: options.velocity,
         min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
         progress: options.progress.clone(),
     };
-    let mut findings = regions::find(&finder, radargram, options).map_err(named)?;
+    let mut findings = regions::find(&finder, radargram, options).map_err(about(survey))?;
     let fit = WaveformFit {
         velocity: options.velocity,
         source: simulated::source(survey),
@@ -102,7 +80,7 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         findings.warnings.push(Warning("targets are measured by travel time: the waveform fit needs the electric field across the line".into()));
         None
     } else {
-        fit.measure(radargram, &mut findings).map_err(named)?
+        fit.measure(radargram, &mut findings).map_err(about(survey))?
     };
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {

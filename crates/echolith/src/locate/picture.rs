@@ -5,12 +5,13 @@ use echolith_core::statistics::median;
 use echolith_hyperbola::Comparison;
 use echolith_plot::{Curve, DepthAxis, Figure};
 
-use super::{LocateError, Report};
+use super::Report;
+use crate::Result;
 
 impl Report<'_> {
     /// The bytes of a PNG file: the line as the search saw it, with the fitted hyperbolas numbered
     /// as in the table. Below it come the data, the model and the residual of the waveform fit.
-    pub fn png(&self) -> Result<Vec<u8>, LocateError> {
+    pub fn png(&self) -> Result<Vec<u8>> {
         let findings = &self.findings;
         let name = self.file.as_ref().and_then(|file| Path::new(file).file_name());
         let count = findings.targets.len();

@@ -46,9 +46,13 @@ pub(super) fn find(
     match options.search {
         Search::Untrained => finder.find(radargram),
         #[cfg(feature = "detect")]
-        Search::Trained => finder.find_in(radargram, Regions::Boxes(&proposer(options))),
+        Search::Trained => {
+            finder.find_in(radargram, Regions::Boxes(&proposer(options, finder.progress.clone())))
+        }
         #[cfg(feature = "detect")]
-        Search::Both => finder.find_in(radargram, Regions::Both(&proposer(options))),
+        Search::Both => {
+            finder.find_in(radargram, Regions::Both(&proposer(options, finder.progress.clone())))
+        }
     }
 }
 
@@ -56,8 +60,8 @@ pub(super) fn find(
 mod trained {
     use std::sync::LazyLock;
 
-    use echolith_core::Cancelled;
     use echolith_core::ndarray::{ArrayView2, Axis};
+    use echolith_core::{Cancelled, Progress};
     use echolith_detect::{Detection, Detector, Error, Picture};
     use echolith_hyperbola::Proposal;
 
@@ -72,13 +76,13 @@ mod trained {
 
     pub fn proposer(
         options: &LocateOptions,
+        progress: Progress,
     ) -> impl Fn(ArrayView2<f32>) -> Result<Vec<Proposal>, Cancelled> {
-        let detector = options.detector.as_ref().unwrap_or_else(|| &SHIPPED).clone();
+        let mut detector = options.detector.as_ref().unwrap_or_else(|| &SHIPPED).clone();
         let odds = |score: f32| f64::from(score).max(1e-3) / (SUREST - f64::from(score)).max(1e-3);
-        let even = odds(detector.description().min_score);
-        let least = LEAST_SCORE.min(detector.description().min_score);
-        let detector = detector.with_progress(options.progress.clone()).with_min_score(least);
-        let detector = detector.expect("the score is in range");
+        let even = odds(detector.min_score);
+        detector.min_score = LEAST_SCORE.min(detector.min_score).max(0.0);
+        detector.progress = progress;
         move |pixels| {
             let picture =
                 Picture::new(pixels.as_standard_layout().into_owned().insert_axis(Axis(0)));

@@ -5,28 +5,14 @@ use std::path::{Path, PathBuf};
 use echolith_core::{Progress, Stream, Survey, output};
 use echolith_rail::{COLUMNS_PER_M, Detection, Label, Volume};
 
-use super::pictures::{ROW_COLUMNS, draw_strip};
+use super::pictures::{ROW_COLUMNS, strip_png};
+use crate::Result;
 
 /// The columns of one picture or volume: 52 m.
 const PAGE_COLUMNS: usize = 4 * ROW_COLUMNS;
 /// What VTK files give as the channel pitch, and as the depth of a nanosecond.
 const CHANNEL_M: f64 = 0.1;
 const M_PER_NS: f64 = 0.05;
-
-/// Why the results of a search were not written.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ExportError {
-    /// The survey cannot be read again.
-    #[error(transparent)]
-    Rail(#[from] echolith_rail::Error),
-    /// A picture cannot be drawn.
-    #[error(transparent)]
-    Plot(#[from] echolith_plot::Error),
-    /// A file was not written.
-    #[error(transparent)]
-    Output(#[from] output::Error),
-}
 
 /// The files of a search.
 #[derive(Debug, Clone)]
@@ -46,7 +32,8 @@ pub struct Export<'a> {
 impl Export<'_> {
     /// Writes `detections.txt`, `detections.vtk`, and `strip_N.png` and `volume_N.vti` for each
     /// 52 m. It returns their paths, and replaces neither the survey nor one of `inputs`.
-    pub fn write(&self, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, ExportError> {
+    pub fn save(&self, folder: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let folder = folder.as_ref();
         let (volume, inputs) = (Volume::new(self.survey)?, [inputs, &self.survey.sources].concat());
         let mut paths = vec![folder.join("detections.txt"), folder.join("detections.vtk")];
         output::write(&paths[0], &inputs, |out| {
@@ -57,11 +44,9 @@ impl Export<'_> {
         })?;
         output::write(&paths[1], &inputs, |out| self.boxes(volume.channels(), out))?;
         for (page, first) in (0..volume.columns()).step_by(PAGE_COLUMNS).enumerate() {
-            self.progress
-                .report(first as u64, volume.columns() as u64)
-                .map_err(echolith_rail::Error::from)?;
+            self.progress.report(first as u64, volume.columns() as u64)?;
             let columns = first..volume.columns().min(first + PAGE_COLUMNS);
-            let png = draw_strip(&volume, columns.clone(), self.detections, self.truth)?;
+            let png = strip_png(&volume, columns.clone(), self.detections, self.truth)?;
             paths.push(folder.join(format!("strip_{}.png", page + 1)));
             output::write(&paths[paths.len() - 1], &inputs, |out| out.write_all(&png))?;
             if self.with_volume {
@@ -114,7 +99,7 @@ fn write_volume(
     columns: std::ops::Range<usize>,
     path: &Path,
     inputs: &[PathBuf],
-) -> Result<(), echolith_rail::Error> {
+) -> Result<()> {
     use echolith_core::ndarray::Axis;
     let [first_m, last_m] =
         [columns.start, columns.end].map(|edge| volume.position_m(edge as f64 - 0.5));

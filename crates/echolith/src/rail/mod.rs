@@ -4,5 +4,5 @@ mod files;
 mod pictures;
 
 pub use echolith_rail::*;
-pub use files::{Export, ExportError};
-pub use pictures::{draw_strip, draw_twin};
+pub use files::Export;
+pub use pictures::{strip_png, twin_png};

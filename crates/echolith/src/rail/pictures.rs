@@ -5,25 +5,25 @@ use echolith_features::channel_mean;
 use echolith_plot::{Chart, Curve, Figure, Series};
 use echolith_rail::{COLUMNS_PER_M, Detection, Label, Response, SLEEPER, Twin, Volume};
 
-use super::ExportError;
+use crate::Result;
 
 /// The columns in one row of a strip picture.
 pub(super) const ROW_COLUMNS: usize = 13 * COLUMNS_PER_M;
 
 /// The bytes of a PNG file: the mean of the channels over some columns, in rows of 13 m, with the
 /// detections. If there are labels, each row stands again below with them.
-pub fn draw_strip(
+pub fn strip_png(
     volume: &Volume,
     columns: Range<usize>,
     detections: &[Detection],
     truth: Option<&[Label]>,
-) -> Result<Vec<u8>, ExportError> {
+) -> Result<Vec<u8>> {
     let mut rows = Vec::new();
     let each = columns.len().div_ceil(columns.len().div_ceil(ROW_COLUMNS).max(1)).max(1);
     for first in columns.clone().step_by(each) {
         let span = first..columns.end.min(first + each);
         let mean = channel_mean(volume.echoes(span.clone())?.view()).reversed_axes();
-        let mut radargram = Radargram::new(mean, 1.0).map_err(echolith_rail::Error::from)?;
+        let mut radargram = Radargram::new(mean, 1.0)?;
         radargram.set_time(volume.time());
         radargram.line.positions_m = span.map(|column| volume.position_m(column as f64)).collect();
         rows.push(radargram);
@@ -71,7 +71,7 @@ fn outline(row: &Radargram, label: &Label, score: &str) -> Option<Curve> {
 }
 
 /// The bytes of a PNG file: the recordings beside the twin's response.
-pub fn draw_twin(twin: &Twin) -> Result<Vec<u8>, ExportError> {
+pub fn twin_png(twin: &Twin) -> Result<Vec<u8>> {
     let chart = |title: &str, part: fn(&Response) -> Vec<f32>| {
         let line = |name: &str, response: &Response| {
             let point = |(k, value): (usize, f32)| [k as f64 * response.interval_ns, value.into()];

@@ -1,12 +1,12 @@
-use std::io::{self, Write};
+use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
-use echolith_core::output;
 use echolith_hyperbola::roots::Node;
 use echolith_plot::{Chart, Series};
 
 use super::RootReport;
-use crate::LocateError;
+use crate::Result;
+use crate::report::{csv_table, save_all};
 
 /// The fields of a node, spelled out so that a map with none still gets its header.
 const COLUMNS: [&str; 13] = [
@@ -26,17 +26,18 @@ const COLUMNS: [&str; 13] = [
 ];
 
 impl RootReport {
-    /// Writes the nodes as CSV with a header row. Unknown values are empty.
-    pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
-        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-        csv.write_record(COLUMNS)?;
-        self.map.nodes.iter().enumerate().try_for_each(|numbered| csv.serialize(numbered))?;
-        csv.flush()
+    /// The nodes as CSV with a header row. Unknown values are empty.
+    pub fn csv(&self) -> String {
+        csv_table(COLUMNS, self.map.nodes.iter().enumerate())
     }
 
-    /// Writes the nodes and links as legacy VTK polygons, with z up. A node with no diameter lies
+    /// The nodes and links as legacy VTK polygons, with z up. A node with no diameter lies
     /// at its top and has a diameter of 0, and one on no root has the root -1.
-    pub fn write_vtk(&self, mut out: impl Write) -> io::Result<()> {
+    pub fn vtk(&self) -> String {
+        fmt::from_fn(|out| self.write_vtk(out)).to_string()
+    }
+
+    fn write_vtk(&self, out: &mut impl Write) -> fmt::Result {
         let (nodes, count) = (&self.map.nodes, self.map.nodes.len());
         writeln!(
             out,
@@ -122,16 +123,13 @@ impl RootReport {
 
     /// Writes `roots.csv`, `roots.vtk` and `roots.png` into `folder`, and returns their paths. If one
     /// cannot be written, none is.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<[PathBuf; 3], LocateError> {
-        let paths = ["roots.csv", "roots.vtk", "roots.png"].map(|name| folder.as_ref().join(name));
-        let png = self.plan().png((1200, 900))?;
-        let staged = [
-            output::stage(&paths[0], &self.sources, |out| self.write_csv(out))?,
-            output::stage(&paths[1], &self.sources, |out| self.write_vtk(out))?,
-            output::stage(&paths[2], &self.sources, |out| out.write_all(&png))?,
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        let files = [
+            ("roots.csv", self.csv().into()),
+            ("roots.vtk", self.vtk().into()),
+            ("roots.png", self.plan().png((1200, 900))?),
         ];
-        staged.into_iter().try_for_each(output::Staged::commit)?;
-        Ok(paths)
+        save_all(folder.as_ref(), &self.sources, files)
     }
 
     /// A root's nodes, from the one that it branches off.

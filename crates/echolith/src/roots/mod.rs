@@ -10,7 +10,8 @@ use echolith_core::{Survey, Warning, positive};
 use echolith_hyperbola::roots::{RootMap, Route};
 use serde::Serialize;
 
-use crate::locate::{LocateError, LocateOptions, locate};
+use crate::report::about;
+use crate::{LocateOptions, Result, locate};
 
 /// How the lines of a survey lie, in their order.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,11 +52,7 @@ pub struct RootReport {
 }
 
 /// Locates the targets on each line, and links them from line to line.
-pub fn map_roots(
-    lines: &[Survey],
-    layout: Layout,
-    options: &LocateOptions,
-) -> Result<RootReport, LocateError> {
+pub fn map_roots(lines: &[Survey], layout: Layout, options: &LocateOptions) -> Result<RootReport> {
     let mut report = RootReport {
         version: 1,
         map: RootMap::default(),
@@ -69,20 +66,17 @@ pub fn map_roots(
             .sources
             .first()
             .map_or(format!("line {index}"), |path| path.display().to_string());
-        let named =
-            |cause: echolith_hyperbola::Error| LocateError::Search { name: name.clone(), cause };
-        let radargram = survey.channel(options.channel).map_err(|cause| named(cause.into()))?;
+        let radargram = survey.channel(options.channel).map_err(about(survey))?;
         let [first_m, last_m] =
             [0, radargram.traces() - 1].map(|trace| radargram.line.position_m(trace as f64));
         let ends_m = first_m
             .zip(last_m)
-            .ok_or_else(|| named(echolith_hyperbola::Error::Unknown("the trace spacing")))?
+            .ok_or_else(|| about(survey)(echolith_hyperbola::Error::Unknown("the trace spacing")))?
             .into();
-        let route = layout
-            .route(index, ends_m, report.routes.last())
-            .map_err(|cause| named(cause.into()))?;
+        let route = layout.route(index, ends_m, report.routes.last()).map_err(about(survey))?;
 
-        let findings = locate(survey, options)?.findings;
+        let progress = options.progress.part(index, lines.len());
+        let findings = locate(survey, &LocateOptions { progress, ..options.clone() })?.findings;
         let circumference_m = match route {
             Route::Circle { radius_m, .. } => std::f64::consts::TAU * radius_m,
             Route::Straight { .. } => f64::MAX,

@@ -10,22 +10,29 @@ use echolith_fdtd::{Engine, ScanOptions};
 use echolith_scene::{BuildOptions, Grid, Plan, Scene, gprmax};
 use serde::Serialize;
 
-/// Why a simulation was refused or failed.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SimulateError {
-    /// The scene has a mistake, or one of its files could not be written.
-    #[error(transparent)]
-    Scene(#[from] echolith_scene::Error),
-    /// The solver could not run it.
-    #[error(transparent)]
-    Solver(#[from] echolith_fdtd::Error),
-    /// A picture could not be drawn.
-    #[error(transparent)]
-    Plot(#[from] echolith_plot::Error),
-    /// A file could not be written.
-    #[error(transparent)]
-    Output(#[from] output::Error),
+use crate::Result;
+
+/// Settings of a [`Simulation`].
+#[derive(Debug, Clone)]
+pub struct SimulateOptions {
+    /// The number of traces. The antennas take one of their steps between two.
+    pub traces: usize,
+    /// Runs even if the cells are too coarse for the pulse.
+    pub allow_underresolved: bool,
+    /// The solver.
+    pub engine: Engine,
+    /// Runs only these traces; [`gprmax::merge()`] joins the shards' files. Only the first shard
+    /// writes the views and geometry objects.
+    pub shard: Option<Shard>,
+    /// Follows the run. A cancelled B-scan keeps its finished traces.
+    pub progress: Progress,
+}
+
+impl Default for SimulateOptions {
+    fn default() -> Self {
+        let (engine, progress) = Default::default();
+        Self { traces: 1, allow_underresolved: false, engine, shard: None, progress }
+    }
 }
 
 /// A scene that has passed every check and is ready to run.
@@ -33,7 +40,7 @@ pub enum SimulateError {
 pub struct Simulation {
     grid: Grid,
     inputs: Vec<PathBuf>,
-    engine: Engine,
+    options: SimulateOptions,
 }
 
 /// What a simulation would take: what `echolith simulate --dry-run --json` prints.
@@ -52,7 +59,7 @@ pub struct Estimate<'a> {
 /// What a simulation took: what `echolith simulate --json` prints.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
-pub struct Outcome<'a> {
+pub struct Simulated<'a> {
     /// Its size.
     #[serde(flatten)]
     pub plan: &'a Plan,
@@ -64,20 +71,13 @@ pub struct Outcome<'a> {
 
 impl Simulation {
     /// Checks the scene and that it fits in memory, and builds its geometry once for all traces.
-    pub fn new(scene: &Scene, options: &BuildOptions) -> Result<Self, SimulateError> {
-        Self::with_engine(scene, options, Engine::Cpu)
-    }
-
-    /// As [`Self::new`], to be run by `engine`.
-    pub fn with_engine(
-        scene: &Scene,
-        options: &BuildOptions,
-        engine: Engine,
-    ) -> Result<Self, SimulateError> {
-        engine.check_memory(&scene.plan(options)?, None, &scene.domain_location())?;
-        let grid = scene.build(options)?;
+    pub fn new(scene: &Scene, options: &SimulateOptions) -> Result<Self> {
+        let SimulateOptions { traces, allow_underresolved, ref engine, .. } = *options;
+        let build = BuildOptions { traces, allow_underresolved };
+        engine.check_memory(&scene.plan(&build)?, None, &scene.domain_location())?;
+        let grid = scene.build(&build)?;
         engine.check_memory(&grid.plan, Some(&grid), &scene.domain_location())?;
-        Ok(Self { grid, inputs: scene.source_files().into(), engine })
+        Ok(Self { grid, inputs: scene.source_files().into(), options: options.clone() })
     }
 
     /// The scene on its grid. Its plan holds the warnings.
@@ -86,23 +86,23 @@ impl Simulation {
     }
 
     /// Cells, memory and time, with nothing written.
-    pub fn estimate(&self) -> Result<Estimate<'_>, SimulateError> {
+    pub fn estimate(&self) -> Result<Estimate<'_>> {
         Ok(Estimate {
             plan: &self.grid.plan,
-            memory_bytes: self.engine.memory_bytes(&self.grid)?,
-            seconds: self.engine.estimate_duration(&self.grid)?.as_secs_f64(),
+            memory_bytes: self.options.engine.memory_bytes(&self.grid)?,
+            seconds: self.options.engine.estimate_duration(&self.grid)?.as_secs_f64(),
         })
     }
 
     /// Writes the materials beside `output`, as `NAME_geometry.vti`, and a cut through the antennas
     /// as `NAME_geometry.png`.
-    pub fn write_geometry(&self, output: impl AsRef<Path>) -> Result<[PathBuf; 2], SimulateError> {
+    pub fn write_geometry(&self, output: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let [vtk, png] =
             ["_geometry.vti", "_geometry.png"].map(|ending| beside(output.as_ref(), ending));
         let picture = pictures::geometry(&self.grid)?;
         self.grid.write_vtk(&vtk, &self.inputs)?;
         output::write(&png, &self.inputs, |out| out.write_all(&picture))?;
-        Ok([vtk, png])
+        Ok(vec![vtk, png])
     }
 
     /// Runs every trace and writes them to `output` in gprMax's layout. The views and geometry
@@ -110,32 +110,8 @@ impl Simulation {
     ///
     /// Until a B-scan is written, its finished traces are kept in `NAME.h5.partial`, and a new run of
     /// the same model carries on from there.
-    pub fn run(
-        &self,
-        output: impl AsRef<Path>,
-        progress: &Progress,
-    ) -> Result<Outcome<'_>, SimulateError> {
-        self.run_into(output.as_ref(), None, progress)
-    }
-
-    /// As [`Self::run`], for one shard's traces. [`gprmax::merge()`] joins the shards' files. Only the
-    /// first shard writes the views and geometry objects.
-    pub fn run_shard(
-        &self,
-        shard: Shard,
-        output: impl AsRef<Path>,
-        progress: &Progress,
-    ) -> Result<Outcome<'_>, SimulateError> {
-        self.run_into(output.as_ref(), Some(shard), progress)
-    }
-
-    fn run_into(
-        &self,
-        output: &Path,
-        shard: Option<Shard>,
-        progress: &Progress,
-    ) -> Result<Outcome<'_>, SimulateError> {
-        let grid = &self.grid;
+    pub fn run(&self, output: impl AsRef<Path>) -> Result<Simulated<'_>> {
+        let (grid, output, shard) = (&self.grid, output.as_ref(), self.options.shard);
         output::check_writable(output, &self.inputs)?;
         if shard.is_none_or(|shard| shard.index() == 0) {
             grid.write_geometry_views(output::folder_of(output), &self.inputs)?;
@@ -145,15 +121,15 @@ impl Simulation {
         let start = Instant::now();
         let options = ScanOptions {
             journal: (grid.plan.traces > 1).then(|| output.with_added_extension("partial")),
-            progress: progress.clone(),
+            shard,
+            progress: self.options.progress.clone(),
         };
         let folder = beside(output, "_snaps");
-        let scan =
-            self.engine.scan(grid, shard.unwrap_or_default(), &options, |trace, snapshots| {
-                snapshots.iter().try_for_each(|snapshot| {
-                    pictures::write_snapshot(grid, snapshot, trace, &folder, &self.inputs)
-                })
-            })?;
+        let scan = self.options.engine.scan(grid, &options, |trace, snapshots| {
+            snapshots.iter().try_for_each(|snapshot| {
+                pictures::write_snapshot(grid, snapshot, trace, &folder, &self.inputs)
+            })
+        })?;
         let seconds = start.elapsed().as_secs_f64();
         match shard {
             Some(shard) => {
@@ -165,7 +141,7 @@ impl Simulation {
             // A journal that stays does no harm.
             let _ = std::fs::remove_file(journal);
         }
-        Ok(Outcome { plan: &grid.plan, resumed_traces: scan.resumed, seconds })
+        Ok(Simulated { plan: &grid.plan, resumed_traces: scan.resumed, seconds })
     }
 }
 

@@ -8,7 +8,7 @@ use echolith_fdtd::Snapshot;
 use echolith_plot::{Map, MapContent};
 use echolith_scene::{Axis, Grid, vtk};
 
-use super::SimulateError;
+use crate::Result;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 const COMPONENTS: [&str; 6] = ["Ex", "Ey", "Ez", "Hx", "Hy", "Hz"];
@@ -42,7 +42,7 @@ fn markers(grid: &Grid, axis: Axis, trace: usize) -> Vec<([f64; 2], &'static str
     source.into_iter().chain(receiver).map(|(index, label)| (place(index), label)).collect()
 }
 
-pub(super) fn geometry(grid: &Grid) -> Result<Vec<u8>, SimulateError> {
+pub(super) fn geometry(grid: &Grid) -> Result<Vec<u8>> {
     let axis = cut_axis(grid, grid.plan.cells);
     let level = cut_level(grid, axis, 0);
     let materials = grid.cell_materials(axis, level);
@@ -68,7 +68,7 @@ pub(super) fn write_snapshot(
     trace: usize,
     folder: &Path,
     inputs: &[PathBuf],
-) -> Result<(), SimulateError> {
+) -> Result<()> {
     let Snapshot { request, fields } = snapshot;
     let name = folder.join(if grid.plan.traces > 1 {
         format!("{}_trace{trace}", request.name)

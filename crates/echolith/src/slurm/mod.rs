@@ -8,6 +8,7 @@ mod script;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{Shard, output};
@@ -203,6 +204,22 @@ impl Submission {
     }
 }
 
+impl fmt::Display for Submission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { finished, queued, submitted, array_job, merge_job, folder, .. } = self;
+        if queued.is_empty() && array_job.is_none() && merge_job.is_none() {
+            return f.write_str("everything is finished; nothing was submitted");
+        }
+        let as_job = format!("submitted as job {}", array_job.unwrap_or_default());
+        let states = [(finished, "finished"), (queued, "still in the queue"), (submitted, &as_job)];
+        for (tasks, state) in states.into_iter().filter(|(tasks, _)| !tasks.is_empty()) {
+            writeln!(f, "task(s) {}: {state}", ranges(tasks))?;
+        }
+        merge_job.iter().try_for_each(|job| writeln!(f, "the merge is job {job}"))?;
+        write!(f, "the scripts and logs are in {}", folder.display())
+    }
+}
+
 /// Whether this job's merge has succeeded, and its result has not been touched since.
 fn is_current(receipt: &Path, name: &str, result: &Path) -> bool {
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
@@ -211,7 +228,7 @@ fn is_current(receipt: &Path, name: &str, result: &Path) -> bool {
 }
 
 /// Rising numbers as Slurm spells them, such as `0-3,7`.
-pub fn ranges(numbers: &[usize]) -> String {
+fn ranges(numbers: &[usize]) -> String {
     let runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),

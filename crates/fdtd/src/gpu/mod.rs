@@ -14,7 +14,6 @@ mod slab;
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use echolith_core::Shard;
 use echolith_scene::Grid;
 
 use self::batch::Batch;
@@ -70,18 +69,17 @@ impl<'a> GpuSolver<'a> {
         Ok(solver)
     }
 
-    /// Runs every trace of a shard, several at once if they are small.
+    /// Runs every trace, several at once if they are small.
     ///
     /// `keep` is handed each trace's snapshots as it finishes, so that they do not pile up.
     pub fn scan<E: From<Error>>(
         &self,
-        shard: Shard,
         options: &ScanOptions,
         keep: impl Fn(usize, Vec<Snapshot>) -> Result<(), E>,
     ) -> Result<Scan, E> {
         let at_once = self.traces_at_once();
         let working_bytes = results_bytes(self.grid).saturating_mul(at_once);
-        let mut ledger = Ledger::open(self.grid, shard, options, "gpu", working_bytes)?;
+        let mut ledger = Ledger::open(self.grid, options, "gpu", working_bytes)?;
         let left = ledger.left();
         let (done, total) = (Cell::new(0), (left.len() * self.grid.plan.iterations) as u64);
         let kernels = &mut *self.gpu.take_turn(self.memory_bytes());

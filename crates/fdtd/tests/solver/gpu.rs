@@ -14,7 +14,9 @@ fn on_card(gpu: &Gpu, grid: &Grid, shard: Shard) -> Results {
         snapshots.borrow_mut().extend(taken);
         Ok::<_, Error>(())
     };
-    let scan = GpuSolver::new(gpu, grid).unwrap().scan(shard, &ScanOptions::default(), keep);
+    let scan = GpuSolver::new(gpu, grid)
+        .unwrap()
+        .scan(&ScanOptions { shard: Some(shard), ..ScanOptions::default() }, keep);
     (scan.unwrap().recordings.samples, snapshots.into_inner())
 }
 
@@ -100,8 +102,9 @@ fn a_card_refuses_stops_and_carries_on() {
     let gpu = gpu.with_buffer_limit(60_000);
     let folder = tempfile::tempdir().unwrap();
     let scan = |grid: &Grid, progress| {
-        let options = ScanOptions { journal: Some(folder.path().join("partial")), progress };
-        GpuSolver::new(&gpu, grid)?.scan::<Error>(Shard::default(), &options, |_, _| Ok(()))
+        let options =
+            ScanOptions { shard: None, journal: Some(folder.path().join("partial")), progress };
+        GpuSolver::new(&gpu, grid)?.scan::<Error>(&options, |_, _| Ok(()))
     };
     let half = Progress::new(|done, total| {
         if 2 * done > total { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

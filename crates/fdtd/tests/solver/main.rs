@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use echolith_core::Progress;
-use echolith_fdtd::{Error, ScanOptions, Solver, SolverOptions, Vectors, check_memory};
+use echolith_fdtd::{Engine, Error, ScanOptions, Solver, SolverOptions, Vectors};
 use echolith_scene::{BuildOptions, EPSILON_0, Grid, LIGHT_M_PER_S, Scene, gprmax};
 use ndarray::{Array2, ArrayView2, s};
 
@@ -17,7 +17,7 @@ fn scene(model: &str) -> Scene {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.in");
     std::fs::write(&path, model.lines().map(str::trim).collect::<Vec<_>>().join("\n")).unwrap();
-    gprmax::read(path).unwrap()
+    gprmax::open(path).unwrap()
 }
 
 fn grid(model: &str, traces: usize) -> Grid {
@@ -186,7 +186,7 @@ fn an_interrupted_scan_resumes_and_another_models_traces_are_not_used() {
         };
         let scan = Solver::new(&grid(model, 12), SolverOptions::default())
             .unwrap()
-            .scan(&ScanOptions { journal, progress }, count);
+            .scan(&ScanOptions { shard: None, journal, progress }, count);
         (scan, finished.into_inner())
     };
     let whole = scan(&model, None, Progress::default()).0.unwrap().recordings;
@@ -222,7 +222,11 @@ fn a_model_too_large_is_refused_with_a_cell_size_that_fits() {
         ))
     };
     let check = |scene: Scene| {
-        check_memory(&scene.plan(&BuildOptions::default()).unwrap(), None, &scene.domain_location())
+        Engine::Cpu.check_memory(
+            &scene.plan(&BuildOptions::default()).unwrap(),
+            None,
+            &scene.domain_location(),
+        )
     };
     let Err(Error::TooLarge { location, cell_m, .. }) = check(huge(0.004)) else {
         panic!("it fits")

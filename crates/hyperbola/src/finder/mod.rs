@@ -244,7 +244,9 @@ impl Finder {
         }
         let lengths = [radargram.antenna.separation_m, radargram.antenna.height_m];
         if !lengths.into_iter().flatten().all(|metres| metres.is_finite() && metres >= 0.0) {
-            return Err(Error::Unusable("the antenna's separation and height"));
+            return Err(Error::Setting(
+                "the antenna's separation and height must be finite and not negative".into(),
+            ));
         }
         let time = radargram.time();
         if let Some(value) = radargram.time_zero_ns.filter(|&zero_ns| {

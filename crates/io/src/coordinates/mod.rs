@@ -40,11 +40,9 @@ pub struct Coordinates {
 
 impl Coordinates {
     /// Reads a file of at most 64 MiB.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = input::read_text(path, MAX_BYTES)
-            .map_err(|cause| Error::Read { path: path.into(), cause })?;
-        Self::parse(path, &text.ok_or("a coordinate file may have at most 64 MiB").in_file(path)?)
+        Self::parse(path, &input::read_text(path, MAX_BYTES)?)
     }
 
     /// Reads the text of a file; `name` is for messages.
@@ -64,9 +62,7 @@ impl Coordinates {
         let pairs =
             |a, b| Vec::from_iter(column(a).into_iter().zip(column(b)).map(<[f64; 2]>::from));
         let refuse = |row: Option<usize>, cause: &str| match row {
-            Some(row) => {
-                Err(Error::invalid(path, format!("line {}: {cause}", table.rows[row].line)))
-            }
+            Some(row) => Err(Error::file(path, format!("line {}: {cause}", table.rows[row].line))),
             None => Ok(()),
         };
         for values in &values {

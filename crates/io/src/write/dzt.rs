@@ -19,7 +19,7 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
     let ((traces, len), channels, progress) =
         (job.common_dim()?, job.survey.channels(), job.progress);
     if channels.len() > MAX_CHANNELS || !(3..=32767).contains(&len) {
-        return Err(Error::invalid(
+        return Err(Error::file(
             job.path,
             "DZT holds at most 4 channels, of 3 to 32767 samples a trace",
         ));

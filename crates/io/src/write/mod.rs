@@ -106,7 +106,7 @@ impl<'a> Job<'a> {
     fn only_channel(&self) -> Result<&'a Stream<'a>> {
         match self.survey.channels() {
             [only] => Ok(only),
-            all => Err(Error::invalid(
+            all => Err(Error::file(
                 self.path,
                 format!(
                     "this format holds one channel, and the survey has {}; pick one with --channel",
@@ -123,7 +123,7 @@ impl<'a> Job<'a> {
         let is_common = self.survey.channels().iter().all(|channel| dim(channel) == first);
         is_common
             .then_some(first)
-            .ok_or_else(|| Error::invalid(self.path, echolith_core::Error::UnequalChannels))
+            .ok_or_else(|| Error::file(self.path, echolith_core::Error::UnequalChannels))
     }
 
     /// Fills the file of samples.
@@ -136,7 +136,7 @@ impl<'a> Job<'a> {
             })
         });
         self.staged
-            .push(unread.map_or(staged.map_err(Error::from), |cause| Err(Error::Stream(cause)))?);
+            .push(unread.map_or(staged.map_err(Error::from), |cause| Err(Error::Data(cause)))?);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
     let (channel, progress) = (job.only_channel()?, job.progress);
     let (head, line, traces) = (&channel.head, &channel.head.line, channel.traces());
     let len = u16::try_from(head.samples_per_trace()).map_err(|_| {
-        Error::invalid(job.path, "SEG-Y holds at most 65535 samples a trace; resample first")
+        Error::file(job.path, "SEG-Y holds at most 65535 samples a trace; resample first")
     })?;
     let exact_ps = 1000.0 * head.time().interval_ns();
     let interval_ps = exact_ps.round().clamp(1.0, 65535.0) as u16;

@@ -1,13 +1,13 @@
 //! Finding sleepers and buried objects along a survey of any length.
 
 mod merge;
-mod score;
+mod metrics;
 mod suitability;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
-use echolith_core::{Progress, Stream, Survey, Warning};
+use echolith_core::{Progress, Stream, Survey, Warning, within};
 use echolith_detect::{Detector, Model, Picture, Processor, View};
 use echolith_features::windows;
 use echolith_io::OpenOptions;
@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::labels::Label;
 use crate::simulate::SURVEY_FILE;
 use crate::volume::{COLUMNS_PER_M, ROWS, Reduction, Volume};
-pub use score::{ClassScore, Score};
+pub use metrics::{ClassMetrics, Metrics};
 pub(crate) use suitability::{MIN_CHANNELS, check_header};
 
 const SHIPPED: &[u8] = include_bytes!("../../models/track.model");
@@ -97,10 +97,10 @@ impl TrackDetector {
             ));
         }
         let views = [View::PLAIN, View { mirror: true, ..View::PLAIN }];
+        let mut network = Detector::new(model, processor).with_views(&views)?;
+        network.min_score = FAINTEST;
         Ok(Self {
-            network: Detector::new(model, processor)
-                .with_views(&views)?
-                .with_min_score(FAINTEST)?,
+            network,
             min_score: description.min_score.max(LEAST_DEFAULT_SCORE),
             reduction: Reduction::default(),
             progress: Progress::default(),
@@ -109,6 +109,7 @@ impl TrackDetector {
 
     /// Searches a survey, or says why the model was not made for it.
     pub fn detect(&self, survey: &Survey<Stream>) -> Result<Findings> {
+        within("the least score", self.min_score, 0.0..=1.0)?;
         suitability::check_header(survey, self.reduction)?;
         let volume = Volume::new(survey)?;
         let mut warnings = suitability::check_signal(survey, &volume, self.reduction)?;

@@ -156,12 +156,9 @@ impl Column<'_> {
 pub(crate) fn meshes(track: &Track) -> Result<Vec<(Object, Mesh)>> {
     let read = |(index, object): (usize, &Object)| {
         let unusable = |cause| {
-            Error::setting(
-                &format!("object.{}.file", index + 1),
-                format!("cannot be used: {cause}"),
-            )
+            Error::track(&format!("object.{}.file", index + 1), format!("cannot be used: {cause}"))
         };
-        let mesh = Mesh::read_stl(object.file.as_ref()?, 1.0).map_err(unusable);
+        let mesh = Mesh::open_stl(object.file.as_ref()?, 1.0).map_err(unusable);
         Some(mesh.map(|mesh| (object.clone(), place(mesh, object))))
     };
     track.objects.iter().enumerate().filter_map(read).collect()

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::variation;
 use crate::detect::check_header;
 use crate::error::{Error, Result};
-use crate::labels::{LABEL_FILE, read_labels};
+use crate::labels::{LABEL_FILE, open_labels};
 use crate::noise::Noise;
 use crate::simulate::SURVEY_FILE;
 use crate::volume::{COLUMNS_PER_M, Reduction, Volume};
@@ -57,7 +57,7 @@ impl Dataset {
         let tracks = tracks.concat();
         let labels: Vec<_> = tracks
             .iter()
-            .map(|track| read_labels(track.join(LABEL_FILE)))
+            .map(|track| open_labels(track.join(LABEL_FILE)))
             .collect::<Result<_>>()?;
         let classes = Vec::from_iter(
             labels.iter().flatten().map(|label| &label.class).collect::<BTreeSet<_>>(),

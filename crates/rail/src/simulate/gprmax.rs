@@ -33,7 +33,7 @@ impl Simulator {
                 for transmitter in 0..TRANSMITTERS {
                     let scene =
                         self.draw(&slab, position, |live| live == transmitter).title(&title);
-                    echolith_scene::gprmax::write(
+                    echolith_scene::gprmax::save(
                         &scene,
                         input_path(folder, position, transmitter),
                     )?;

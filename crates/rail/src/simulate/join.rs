@@ -10,7 +10,7 @@ use ndarray::{Array2, Array3, s};
 use super::Simulator;
 use crate::antenna::CHANNELS;
 use crate::error::{Error, Result};
-use crate::labels::{LABEL_FILE, write_labels};
+use crate::labels::{LABEL_FILE, save_labels};
 
 /// The name of the joined survey in a track's folder.
 pub const SURVEY_FILE: &str = "survey.h5";
@@ -52,9 +52,9 @@ impl Simulator {
             let folder = folder.join(format!("channel_{:02}", index + 1));
             let alone = Survey::new(vec![channel.clone()])?;
             echolith_io::save_stream(&alone, folder.join("traces.h5"), &Progress::default())?;
-            write_labels(&folder.join(LABEL_FILE), &self.labels_in(index))?;
+            save_labels(&folder.join(LABEL_FILE), &self.labels_in(index))?;
         }
-        write_labels(&folder.join(LABEL_FILE), &self.labels())?;
+        save_labels(&folder.join(LABEL_FILE), &self.labels())?;
         self.describe(&folder.join("track.json"))?;
         Ok(path)
     }

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use echolith_core::{Progress, Shard};
+use echolith_fdtd::Engine;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -18,27 +19,21 @@ use serde::Serialize;
 use crate::error::Result;
 pub use join::SURVEY_FILE;
 pub use merge::{merge, segmented_folders};
-pub(crate) use shots::build;
-pub use shots::{Simulator, Solve, solve_on, solve_on_cpu};
+pub use shots::Simulator;
+pub(crate) use shots::{build, resampled};
 
 /// Larger grids share the threads, so that memory does not grow with their number.
 const MAX_CELLS_PER_THREAD: usize = 8_000_000;
 
 /// How [`Simulator::run`] goes about it.
-#[derive(Clone)]
-pub struct SimulateOptions<'a> {
+#[derive(Debug, Clone, Default)]
+pub struct SimulateOptions {
     /// Runs only these segments, and does not join them.
     pub shard: Option<Shard>,
     /// The solver.
-    pub solve: &'a Solve<'a>,
+    pub engine: Engine,
     /// Follows the run, in positions. A cancelled run keeps its finished segments.
     pub progress: Progress,
-}
-
-impl Default for SimulateOptions<'_> {
-    fn default() -> Self {
-        Self { shard: None, solve: &solve_on_cpu, progress: Progress::default() }
-    }
 }
 
 /// What a run did.
@@ -70,9 +65,7 @@ impl Simulator {
             let position = |position: usize| {
                 let channels = match self.read_gprmax_outputs(folder, position, &fingerprint)? {
                     Some(channels) => channels,
-                    None => {
-                        self.channels(&slab, position, |grid| (options.solve)(grid, threads))?
-                    }
+                    None => self.channels(&slab, position, &options.engine, threads)?,
                 };
                 options.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
                 Ok(channels)

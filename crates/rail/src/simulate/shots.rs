@@ -1,37 +1,16 @@
 //! One position of the radar: its scene, and the runs that give its channels.
 
-use echolith_core::Shard;
-use echolith_fdtd::{Engine, ScanOptions, Solver, SolverOptions};
+use echolith_fdtd::Engine;
 use echolith_scene::{BuildOptions, Grid, Mesh, PEC, Scene, Time};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::antenna::{CHANNELS, TRANSMITTERS};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ground::{self, Ground, Slab};
 use crate::track::{Lattice, Object, Track};
 
 /// The width of a rail's foot and head, and the height of its head.
 const RAIL_M: [f64; 3] = [0.15, 0.07, 0.04];
-
-/// What turns a grid into `[receiver, iteration]`, given the threads that it may use.
-pub type Solve<'a> = dyn Fn(&Grid, usize) -> Result<Array2<f32>> + Sync + 'a;
-
-/// Echolith's solver on the CPU.
-pub fn solve_on_cpu(grid: &Grid, threads: usize) -> Result<Array2<f32>> {
-    Ok(Solver::new(grid, SolverOptions::default())?.trace_on(0, threads)?.samples)
-}
-
-/// Echolith's solver on any engine.
-pub fn solve_on(engine: &Engine) -> impl Fn(&Grid, usize) -> Result<Array2<f32>> + Sync {
-    move |grid, threads| {
-        if let Engine::Cpu = engine {
-            return solve_on_cpu(grid, threads);
-        }
-        let scan =
-            engine.scan::<Error>(grid, Shard::default(), &ScanOptions::default(), |_, _| Ok(()))?;
-        Ok(scan.recordings.samples.index_axis_move(Axis(0), 0))
-    }
-}
 
 /// A track with its ballast settled, which gives the scene at any position of the radar.
 pub struct Simulator {
@@ -80,7 +59,7 @@ impl Simulator {
     /// What the six receivers record of one transmitter, `[receiver, sample]`.
     pub fn shot(&self, position: usize, transmitter: usize) -> Result<Array2<f32>> {
         let grid = build(&self.scene(position, transmitter))?;
-        let recorded = solve_on_cpu(&grid, rayon::current_num_threads())?;
+        let recorded = Engine::Cpu.trace(&grid, rayon::current_num_threads())?;
         Ok(self.resampled(recorded.view(), 1e9 * grid.plan.dt_s))
     }
 
@@ -93,9 +72,7 @@ impl Simulator {
     }
 
     pub(crate) fn resampled(&self, recorded: ArrayView2<f32>, dt_ns: f64) -> Array2<f32> {
-        let step = self.interval_ns() / dt_ns;
-        let places: Vec<f64> = (0..self.samples()).map(|sample| sample as f64 * step).collect();
-        echolith_signal::resample_at(recorded, Axis(1), &places, step)
+        resampled(recorded, self.interval_ns() / dt_ns, self.samples())
     }
 
     /// `[channel, sample]`. The grid is drawn once, since a transmitter at rest is the same load.
@@ -103,7 +80,8 @@ impl Simulator {
         &self,
         slab: &Slab,
         position: usize,
-        solve: impl Fn(&Grid) -> Result<Array2<f32>>,
+        engine: &Engine,
+        threads: usize,
     ) -> Result<Array2<f32>> {
         let mut grid = build(&self.draw(slab, position, |_| true))?;
         let mut sources = std::mem::take(&mut grid.sources);
@@ -111,7 +89,7 @@ impl Simulator {
         let mut shots = Vec::with_capacity(TRANSMITTERS);
         for source in sources {
             grid.sources = vec![source];
-            shots.push(solve(&grid)?);
+            shots.push(engine.trace(&grid, threads)?);
         }
         Ok(self.resampled(neighbours(&shots).view(), 1e9 * grid.plan.dt_s))
     }
@@ -173,6 +151,12 @@ impl Simulator {
 /// The track's own check of its cells allows for waves that travel downward in slow ground.
 pub(crate) fn build(scene: &Scene) -> Result<Grid> {
     Ok(scene.build(&BuildOptions { allow_underresolved: true, ..BuildOptions::default() })?)
+}
+
+/// `samples` of each receiver, one for every `step` iterations.
+pub(crate) fn resampled(recorded: ArrayView2<f32>, step: f64, samples: usize) -> Array2<f32> {
+    let places: Vec<f64> = (0..samples).map(|sample| sample as f64 * step).collect();
+    echolith_signal::resample_at(recorded, Axis(1), &places, step)
 }
 
 /// Each channel, from what all receivers recorded of each transmitter.

@@ -14,7 +14,7 @@ pub(crate) fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Resul
     if (least..=most).contains(&value) {
         return Ok(());
     }
-    Err(Error::setting(key, format_args!("is {value}, but must be from {least} to {most}")))
+    Err(Error::track(key, format_args!("is {value}, but must be from {least} to {most}")))
 }
 
 fn each_within(key: &str, values: &[f64], range: RangeInclusive<f64>) -> Result<()> {
@@ -22,7 +22,7 @@ fn each_within(key: &str, values: &[f64], range: RangeInclusive<f64>) -> Result<
 }
 
 fn require(holds: bool, key: &str, cause: impl std::fmt::Display) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::setting(key, cause)) }
+    if holds { Ok(()) } else { Err(Error::track(key, cause)) }
 }
 
 impl Material {

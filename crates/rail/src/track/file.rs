@@ -19,18 +19,16 @@ type Mistake = (usize, String);
 
 impl Track {
     /// Reads and checks a track file of at most 16 MiB.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = input::read_text(path, MAX_FILE_BYTES)
-            .map_err(|cause| Error::file(path, format_args!("cannot read: {cause}")))?
-            .ok_or_else(|| Error::file(path, "a track file may have at most 16 MiB"))?;
+        let text = input::read_text(path, MAX_FILE_BYTES)?;
         parse(&text, path.parent().unwrap_or(Path::new("")))
             .map_err(|mistake| Error::file(path, describe(&text, mistake)))
     }
 
     /// From the text of a track file. Keys and names may have any letter case.
     pub fn from_toml(text: &str) -> Result<Self> {
-        parse(text, Path::new("")).map_err(|mistake| Error::Unsuited(describe(text, mistake)))
+        parse(text, Path::new("")).map_err(|mistake| Error::Setting(describe(text, mistake).into()))
     }
 
     /// Writes a track file.
@@ -61,7 +59,7 @@ fn parse(text: &str, folder: &Path) -> Result<Track, Mistake> {
     match track.check().and_then(|()| crate::ground::meshes(&track)) {
         Ok(_) => Ok(track),
         Err(error) => {
-            let key = if let Error::Setting { key, .. } = &error { key.as_str() } else { "" };
+            let key = if let Error::Track { key, .. } = &error { key.as_str() } else { "" };
             Err((offset_of(table.get_ref(), key), error.to_string()))
         }
     }

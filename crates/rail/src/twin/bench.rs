@@ -2,6 +2,7 @@
 
 use echolith_core::statistics::median;
 use echolith_core::{LIGHT_M_PER_NS, Radargram};
+use echolith_fdtd::Engine;
 use echolith_scene::{PEC, Scene, Time};
 use echolith_signal::resample_at;
 use ndarray::{Array1, ArrayView1, Axis};
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 use crate::antenna::PER_HOUSING;
 use crate::error::{Error, Result};
-use crate::simulate::{build, solve_on_cpu};
+use crate::simulate::{build, resampled};
 use crate::track::Lattice;
 use crate::{Antenna, Polarisation};
 
@@ -68,9 +69,8 @@ pub(super) fn simulate(antenna: &Antenna, cell_m: [f64; 3], plate_m: f64) -> Res
         }
         let grid = build(&antenna.draw(scene, middle, PER_HOUSING, |sender| sender == 1))?;
         let step = interval_ns / (1e9 * grid.plan.dt_s);
-        let places: Vec<f64> =
-            (0..(window_ns / interval_ns) as usize).map(|k| k as f64 * step).collect();
-        Ok(resample_at(solve_on_cpu(&grid, 1)?.view(), Axis(1), &places, step).row(0).to_owned())
+        let samples = (window_ns / interval_ns) as usize;
+        Ok(resampled(Engine::Cpu.trace(&grid, 1)?.view(), step, samples).row(0).to_owned())
     };
     let crosstalk = run(false)?;
     Ok(Response { interval_ns, echo: run(true)? - &crosstalk, crosstalk })

@@ -67,7 +67,7 @@ impl TwinSearch {
     /// share their gain and time zero, and the traces of each are averaged.
     pub fn fit(&self, crosstalk: &Radargram, plate: &Radargram) -> Result<Twin> {
         if !(1..=100).contains(&self.rounds) {
-            return Err(Error::setting("the number of rounds", "must be from 1 to 100"));
+            return Err(Error::track("the number of rounds", "must be from 1 to 100"));
         }
         let before = self.response(&self.track.antenna)?;
         let recorded = Response::recorded(crosstalk, plate, before.interval_ns)?;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use echolith_rail::{Label, Track, read_labels, write_labels};
+use echolith_rail::{Label, Track, open_labels, save_labels};
 
 use crate::example;
 
@@ -54,7 +54,7 @@ fn letter_case_line_ends_and_encoding_change_nothing() {
     let wide = format!("\u{feff}{shouted}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [shouted.into_bytes(), wide] {
         fs::write(&path, bytes).unwrap();
-        assert_eq!(Track::read(&path).unwrap(), clean);
+        assert_eq!(Track::open(&path).unwrap(), clean);
     }
 }
 
@@ -65,13 +65,13 @@ fn random_tracks_are_valid_and_survive_their_files() {
     for seed in 0..200 {
         let track = Track::random(seed, 6.0);
         track.save(&path).unwrap();
-        assert_eq!(Track::read(&path).unwrap(), track);
+        assert_eq!(Track::open(&path).unwrap(), track);
     }
 }
 
 #[test]
 fn the_reference_track_holds_the_papers_objects() {
-    let track = Track::read(example("tracks/reference.toml")).unwrap();
+    let track = Track::open(example("tracks/reference.toml")).unwrap();
     let (metal, water) = (Some("metal_container"), Some("water_container"));
     let objects: Vec<_> = track.objects.iter().map(|object| (object.x_m, object.class())).collect();
     assert_eq!(objects, [(10.0, metal), (19.7, water), (30.0, None), (39.0, None), (50.0, metal)]);
@@ -88,7 +88,7 @@ fn labels_are_read_however_they_were_saved() {
         t_start_ns: 3.0,
         t_end_ns: 11.5,
     };
-    write_labels(&path, std::slice::from_ref(&label)).unwrap();
+    save_labels(&path, std::slice::from_ref(&label)).unwrap();
     for text in [
         fs::read_to_string(&path).unwrap().as_str(),
         "sleeper 0.5  0.75 3 11.5",
@@ -96,10 +96,10 @@ fn labels_are_read_however_they_were_saved() {
         "class,x_start_m,x_end_m,t_start_ns,t_end_ns,score\rsleeper, 0.5, 0.75, 3, 11.5, 0.9\r",
     ] {
         fs::write(&path, text).unwrap();
-        assert_eq!(read_labels(&path).unwrap(), std::slice::from_ref(&label), "{text}");
+        assert_eq!(open_labels(&path).unwrap(), std::slice::from_ref(&label), "{text}");
     }
     fs::write(&path, "sleeper 0.5 0.75 3 11.5\nsleeper 1.5 1.75 three 11.5").unwrap();
     assert!(
-        read_labels(&path).unwrap_err().to_string().contains("line 2: t_start_ns is \"three\"")
+        open_labels(&path).unwrap_err().to_string().contains("line 2: t_start_ns is \"three\"")
     );
 }

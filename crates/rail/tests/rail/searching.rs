@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use echolith_core::{Radargram, Survey, TimeAxis};
 use echolith_detect::{LabelSet, Model, Processor};
 use echolith_io::OpenOptions;
-use echolith_rail::{Dataset, Detection, Label, ROWS, SLEEPER, Score, TrackDetector, Volume};
-use echolith_rail::{LABEL_FILE, SURVEY_FILE, add_noise, open_survey, recipe, write_labels};
+use echolith_rail::{Dataset, Detection, Label, Metrics, ROWS, SLEEPER, TrackDetector, Volume};
+use echolith_rail::{LABEL_FILE, SURVEY_FILE, add_noise, open_survey, recipe, save_labels};
 use echolith_signal::{Recipe, resample_at};
 use ndarray::{Array2, Axis, concatenate, s};
 
@@ -186,7 +186,7 @@ fn scores_count_hits_misses_and_confusions() {
         label("b", 20.0, 21.0),
     ]
     .map(|label| Detection { label, score: 0.9 });
-    let score = Score::new(&[(&found, &truth)]);
+    let score = Metrics::new(&[(&found, &truth)]);
     let a = score.class("a").unwrap();
     assert_eq!((a.found, a.missed, a.false_alarms, a.recall), (2, 0, 1, Some(1.0)));
     assert!((a.mean_iou.unwrap() - 0.7).abs() < 1e-6);
@@ -200,7 +200,7 @@ fn a_data_set_keeps_its_boxes_on_their_echoes() {
     let [track, set] = ["track", "set"].map(|name| folder.path().join(name));
     let container = search(&sample()).into_iter().find(|one| one.label.class != SLEEPER).unwrap();
     echolith_io::save(&sample(), track.join(SURVEY_FILE)).unwrap();
-    write_labels(&track.join(LABEL_FILE), &[container.label]).unwrap();
+    save_labels(&track.join(LABEL_FILE), &[container.label]).unwrap();
     let (dataset, tracks) = (Dataset { variants: 8, ..Dataset::default() }, [track]);
     assert_eq!(dataset.write(&tracks, &set).unwrap(), 24);
     assert!(dataset.write(&tracks, &set).unwrap_err().to_string().contains("not empty"));

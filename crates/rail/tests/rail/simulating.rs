@@ -8,7 +8,7 @@ use echolith_core::{Progress, Radargram, Shard};
 use echolith_rail::{
     Antenna, LABEL_FILE, SURVEY_FILE, SimulateOptions, Simulator, Track, TwinSearch,
 };
-use echolith_rail::{SLEEPER, read_labels};
+use echolith_rail::{SLEEPER, open_labels};
 use ndarray::{Array1, Array3, ArrayView1, Axis, s};
 
 use crate::{example, sample, tiny};
@@ -47,7 +47,7 @@ fn shards_segments_and_resuming_leave_no_trace_in_the_result() {
 
     // The container lies at one side, where the first channel does not see it.
     let classes = |channel: &str| {
-        let labels = read_labels(whole.join(channel).join(LABEL_FILE)).unwrap();
+        let labels = open_labels(whole.join(channel).join(LABEL_FILE)).unwrap();
         Vec::from_iter(labels.into_iter().map(|label| label.class))
     };
     assert_eq!(classes("channel_01"), [SLEEPER]);
@@ -70,7 +70,7 @@ fn channels_across_housings_have_the_least_crosstalk() {
 #[test]
 fn the_label_of_a_container_holds_its_strongest_echo() {
     let labels =
-        Simulator::new(&Track::read(example("tracks/short.toml")).unwrap()).unwrap().labels();
+        Simulator::new(&Track::open(example("tracks/short.toml")).unwrap()).unwrap().labels();
     let label = labels.iter().find(|label| label.class != SLEEPER).unwrap();
     let survey = sample();
     let channel = &survey.channels()[5];

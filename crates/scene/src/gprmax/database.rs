@@ -60,9 +60,9 @@ impl Entry {
 /// The materials that `keys` name, in their order.
 pub(super) fn read_json(path: &Path, keys: &[String]) -> Result<Vec<Material>> {
     let database: Database = serde_json::from_str(&read_text(path)?)
-        .map_err(|cause| Error::in_file(path, format!("not a material database: {cause}")))?;
+        .map_err(|cause| Error::file(path, format!("not a material database: {cause}")))?;
     let material = |key: &String| {
-        let refuse = |cause| Error::in_file(path, format!("material {key} {cause}"));
+        let refuse = |cause| Error::file(path, format!("material {key} {cause}"));
         let entry = database.materials.get(key).ok_or_else(|| refuse("is missing"))?;
         let medium = entry.medium().ok_or_else(|| {
             refuse("is not a constant, metal or Debye material; run this model with gprMax itself")

@@ -9,7 +9,7 @@ use std::time::Duration;
 use echolith_core::output::{self, Staged, folder_of};
 use echolith_core::{Cancelled, Progress};
 
-use super::write::{plain_stem, write};
+use super::write::{plain_stem, save};
 use crate::error::{Error, Result};
 use crate::plan::file_name;
 use crate::{BuildOptions, Scene};
@@ -52,7 +52,7 @@ pub fn run(
     let model = folder.join(format!("{stem}.in"));
     let mut contained = scene.clone();
     contained.verbatim.retain(|line| line.command != "output_dir");
-    write(&contained, &model)?;
+    save(&contained, &model)?;
     let written = files_in(&folder).map_err(workspace_failed)?;
 
     let trace_file = |number: &str| folder.join(format!("{stem}{number}.h5"));

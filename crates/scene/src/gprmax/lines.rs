@@ -7,7 +7,7 @@ use std::sync::Arc;
 use echolith_core::output::folder_of;
 use echolith_core::{Warning, input};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::located::Origin;
 
 const MAX_TEXT_BYTES: u64 = 1 << 28;
@@ -24,9 +24,7 @@ pub(super) struct Line {
 
 /// The text, with every line ended by a line feed.
 pub(super) fn read_text(path: &Path) -> Result<String> {
-    let text = input::read_text(path, MAX_TEXT_BYTES)
-        .map_err(|cause| Error::Read { path: path.into(), cause })?
-        .ok_or_else(|| Error::in_file(path, "a text file may hold 256 MiB at most"))?;
+    let text = input::read_text(path, MAX_TEXT_BYTES)?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 

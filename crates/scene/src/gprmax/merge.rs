@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Fault, Faults};
+use echolith_core::{Fault, Faults, FileError};
 use ndarray::{Array3, Axis};
 
 use super::output::write_with;
 use super::shard::ShardFile;
 use crate::Recordings;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// More missing shards than a message shows.
 const MAX_MISSING: usize = 10_000;
@@ -22,7 +22,7 @@ pub fn merge(parts: &[PathBuf], output: &Path) -> Result<usize> {
     let paths = files_in(parts, output)?;
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in &paths {
-        match ShardFile::read(path) {
+        match ShardFile::open(path) {
             Ok(file) => files.push((path, file)),
             Err(fault) => faults.push(fault),
         }
@@ -99,7 +99,7 @@ fn files_in(parts: &[PathBuf], output: &Path) -> Result<Vec<PathBuf>> {
         let listed =
             part.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut listed: Vec<PathBuf> =
-            listed.map_err(|cause| Error::Read { path: part.clone(), cause })?;
+            listed.map_err(|cause| FileError::unreadable(part, cause))?;
         listed.sort();
         files.extend(listed.into_iter().filter(is_part));
     }

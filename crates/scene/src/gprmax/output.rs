@@ -51,7 +51,7 @@ pub(super) fn write_with(
     let output = Output::new(header, recordings, header.traces > 1, path)?;
     let (traces, planned) = (&recordings.traces, header.traces);
     if traces.is_empty() || traces.len() > planned || traces.iter().any(|&trace| trace >= planned) {
-        return Err(Error::in_file(
+        return Err(Error::file(
             path,
             format!("the recordings must be of traces from 0 to {}", planned - 1),
         ));
@@ -77,7 +77,7 @@ impl<'a> Output<'a> {
         if shape != expected {
             let cause =
                 format!("the samples have the shape {shape:?}, and the grid needs {expected:?}");
-            return Err(Error::in_file(path, cause));
+            return Err(Error::file(path, cause));
         }
         Ok(Self { header, recordings, is_merged })
     }

@@ -17,7 +17,7 @@ use crate::{
 /// Reads a gprMax input file of version 3 or 4, with the files that it names.
 ///
 /// This checks the grammar. [`Scene::plan`] checks the meaning.
-pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
+pub fn open(path: impl AsRef<Path>) -> Result<Scene> {
     let path = path.as_ref();
     let (files, mut lines) = Files::load(path)?;
     let scene = Scene::new([0.0; 3], [0.0; 3], Time::Iterations(0));
@@ -35,10 +35,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
     let Reader { mut scene, files, .. } = reader;
     for required in ["domain", "dx_dy_dz", "time_window"] {
         if scene.provenance.of(required).0.is_none() {
-            return Err(Error::in_file(
-                path,
-                format!("a gprMax model needs a #{required} command"),
-            ));
+            return Err(Error::file(path, format!("a gprMax model needs a #{required} command")));
         }
     }
     scene.provenance.files = files.read;

@@ -54,7 +54,7 @@ pub fn write_shard(
     inputs: &[PathBuf],
 ) -> Result<()> {
     if recordings.traces != traces_of(shard, grid.plan.traces) {
-        return Err(Error::in_file(path, format!("the recordings are not those of shard {shard}")));
+        return Err(Error::file(path, format!("the recordings are not those of shard {shard}")));
     }
     let seal =
         Seal { shard: shard.to_string(), model: grid.fingerprint(), header: Header::new(grid) };
@@ -73,7 +73,7 @@ pub fn write_shard(
 
 impl ShardFile {
     /// Reads a file of [`write_shard`], or says why it is damaged or none.
-    pub fn read(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
         let damaged = |cause: &str| Fault::Damaged { path: path.into(), cause: cause.into() };
         let bytes = std::fs::read(path).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => Fault::Missing(format!("the file {}", path.display())),

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use echolith_core::FileError;
 use echolith_core::output::{self, Staged};
 use hdf5_pure::{AttrValue, Dataset, File, FileBuilder};
 use ndarray::{Array, Array3, Array4, Dimension, IxDyn};
@@ -71,16 +72,15 @@ pub(super) fn read_command(
 /// Reads a geometry object and the size of its cells. `materials` is version 4's `.json` database
 /// or version 3's text file. The object is placed at the origin.
 pub fn read_voxels(path: &Path, materials: &Path) -> Result<(Voxels, [f64; 3])> {
-    let bytes =
-        std::fs::metadata(path).map_err(|cause| Error::Read { path: path.into(), cause })?.len();
+    let bytes = std::fs::metadata(path).map_err(|cause| FileError::unreadable(path, cause))?.len();
     let file = File::open_streaming(path).map_err(|cause| {
-        Error::in_file(path, format!("not an HDF5 file, or a damaged one: {cause}"))
+        Error::file(path, format!("not an HDF5 file, or a damaged one: {cause}"))
     })?;
     let stored = Stored { file, path, bytes };
     let cell_m = stored.file.root().attrs().ok().and_then(|attributes| {
         attributes.get("dx_dy_dz").or(attributes.get("dx, dy, dz"))?.to_f64s()?.try_into().ok()
     });
-    let cell_m = cell_m.ok_or_else(|| Error::in_file(path, "the attribute dx_dy_dz is missing"))?;
+    let cell_m = cell_m.ok_or_else(|| Error::file(path, "the attribute dx_dy_dz is missing"))?;
     let materials = if materials.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")) {
         let keys = stored.dataset("material_keys")?.0.read_string();
         database::read_json(
@@ -94,7 +94,7 @@ pub fn read_voxels(path: &Path, materials: &Path) -> Result<(Voxels, [f64; 3])> 
     let has_edges = ["ID", "rigidE", "rigidH"].iter().all(|name| stored.file.dataset(name).is_ok());
     let edges = has_edges.then(|| stored.edges(cells.dim())).transpose()?;
     let voxels = Voxels { lower_m: [0.0; 3], cells, materials, smooth: has_edges, edges };
-    voxels.fault().map_or(Ok((voxels, cell_m)), |fault| Err(Error::in_file(path, fault)))
+    voxels.fault().map_or(Ok((voxels, cell_m)), |fault| Err(Error::file(path, fault)))
 }
 
 struct Stored<'a> {
@@ -105,7 +105,7 @@ struct Stored<'a> {
 
 impl Stored<'_> {
     fn invalid(&self, name: &str, cause: impl std::fmt::Display) -> Error {
-        Error::in_file(self.path, format!("/{name}: {cause}"))
+        Error::file(self.path, format!("/{name}: {cause}"))
     }
 
     /// A dataset that the file is large enough to hold, and its shape.

@@ -18,10 +18,10 @@ use crate::{Blend, Block, Component, Object, Receiver, Scene, Signal, SourceKind
 /// Sampled waveforms and voxels go into files beside it, named after it. Meshes become voxels. To
 /// give gprMax the same random soil, write [`Scene::voxelised`]. No file that the scene was read
 /// from is replaced.
-pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
+pub fn save(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     if scene.objects.iter().any(|object| object.is_mesh()) {
-        return write(&scene.voxelise(Object::is_mesh)?, path);
+        return save(&scene.voxelise(Object::is_mesh)?, path);
     }
     let mut writer = Writer {
         scene,

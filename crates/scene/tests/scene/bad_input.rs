@@ -125,7 +125,7 @@ fn files_saved_on_windows_read_the_same() {
     for bytes in encodings {
         let path = folder.path().join("model.in");
         fs::write(&path, bytes).unwrap();
-        let scene = gprmax::read(&path).unwrap();
+        let scene = gprmax::open(&path).unwrap();
         assert_eq!(scene, model("#title: café\n#rx: 0.2 0.2 0.2"));
         assert_eq!(scene.source_files().len(), 2);
     }

@@ -100,12 +100,12 @@ fn stl_files_are_read_and_holes_refused() {
         .collect();
     let stored = |facets: &[stl_io::Triangle]| {
         stl_io::write_stl(&mut fs::File::create(&path).unwrap(), facets.iter()).unwrap();
-        Mesh::read_stl(&path, 0.001)
+        Mesh::open_stl(&path, 0.001)
     };
     assert_eq!(stored(&facets).unwrap().placed_at([0.0; 3]).bounds_m(), [[0.0; 3], [0.1; 3]]);
     assert!(stored(&facets[1..]).unwrap_err().to_string().contains("3 edges border a hole"));
     fs::write(&path, "solid cut\nfacet normal 0 0").unwrap();
-    assert!(Mesh::read_stl(&path, 1.0).is_err());
+    assert!(Mesh::open_stl(&path, 1.0).is_err());
 }
 
 /// The XML of a `.vti` file, and the four-byte words of its first array.

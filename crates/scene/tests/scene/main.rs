@@ -19,7 +19,7 @@ const HEADER: &str = "#domain: 0.4 0.4 0.4\n#dx_dy_dz: 0.01 0.01 0.01\n#time_win
 fn read_in(folder: &Path, text: &str) -> Result<Scene, Error> {
     let path = folder.join("model.in");
     std::fs::write(&path, text).unwrap();
-    gprmax::read(path)
+    gprmax::open(path)
 }
 
 fn read(text: &str) -> Result<Scene, Error> {

@@ -61,7 +61,7 @@ fn reference_models_get_the_grid_and_waveforms_of_their_outputs() {
         for entry in std::fs::read_dir(data().join(folder)).unwrap() {
             let input = entry.unwrap().path();
             if input.extension().is_some_and(|end| end == "in") {
-                let grid = build(&gprmax::read(&input).unwrap());
+                let grid = build(&gprmax::open(&input).unwrap());
                 if input.with_extension("h5").exists() {
                     assert_matches_output(&grid, &input.with_extension("h5"));
                     compared += 1;
@@ -77,7 +77,7 @@ fn reference_models_get_the_grid_and_waveforms_of_their_outputs() {
 fn peplinski_soil_has_the_values_of_gprmax() {
     let [input, cells, list] = ["geometry.in", "objects.h5", "objects_materials.json"]
         .map(|end| data().join(format!("3d/peplinski_{end}")));
-    let ours = gprmax::read(input).unwrap().mixtures[0].blend.media(4).collect::<Vec<_>>();
+    let ours = gprmax::open(input).unwrap().mixtures[0].blend.media(4).collect::<Vec<_>>();
     let (voxels, cell_m) = gprmax::read_voxels(&cells, &list).unwrap();
     assert_eq!((voxels.cells.dim(), cell_m, voxels.materials.len()), ((10, 8, 12), [0.005; 3], 4));
     for theirs in &voxels.materials[1..] {

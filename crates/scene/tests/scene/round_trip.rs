@@ -54,8 +54,8 @@ const FOREIGN: &str = "\
 fn through_text(scene: &Scene) -> Scene {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("my model.in");
-    gprmax::write(scene, &path).unwrap();
-    gprmax::read(path).unwrap()
+    gprmax::save(scene, &path).unwrap();
+    gprmax::open(path).unwrap()
 }
 
 fn through_json(scene: &Scene) -> Scene {
@@ -100,7 +100,7 @@ fn what_gprmax_cannot_spell_is_not_written() {
     let folder = tempfile::tempdir().unwrap();
     let scene = read_in(folder.path(), HEADER).unwrap();
     let refusal = |scene: &Scene, name| {
-        gprmax::write(scene, folder.path().join(name)).unwrap_err().to_string()
+        gprmax::save(scene, folder.path().join(name)).unwrap_err().to_string()
     };
     assert!(refusal(&scene, "model.in").contains("this is an input"));
     let sampled = scene.waveform("table", Signal::sampled(vec![0.0, 1.0], vec![0.0; 2]));

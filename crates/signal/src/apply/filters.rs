@@ -1,11 +1,11 @@
 //! The steps that change samples and leave the axes alone.
 
-use echolith_core::positive;
 use echolith_core::statistics::interpolate;
+use echolith_core::{positive, require};
 
 use super::{Defaults, even_spacing_m, spacing_m, window};
 use crate::background::TraceSum;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::work::{Context, Work};
 use crate::{FanFilter, MotionFilter, SpikingFilter, svd};
 

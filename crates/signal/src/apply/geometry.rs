@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use echolith_core::statistics::{fraction_of, interpolate, median};
-use echolith_core::{Line, TimeAxis, distances_along, positive};
+use echolith_core::{Line, TimeAxis, distances_along, positive, require};
 use ndarray::{Axis, s};
 
 use super::filters::note_time_zero;
 use super::{Defaults, NO_SPACING, spacing_m};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::resample;
 use crate::taps::Taps;
 use crate::work::Work;
@@ -76,11 +76,14 @@ fn within(
     let is_inside = |&index: &usize| (low - 1e-9..=high + 1e-9).contains(&value(index));
     match (0..len).find(is_inside).zip((0..len).rfind(is_inside)) {
         Some((first, last)) => Ok(first..last + 1),
-        None => Err(Error::Setting(format!(
-            "nothing would be left: the data runs from {} to {}",
-            value(0) as f32,
-            value(len - 1) as f32
-        ))),
+        None => Err(Error::Setting(
+            format!(
+                "nothing would be left: the data runs from {} to {}",
+                value(0) as f32,
+                value(len - 1) as f32
+            )
+            .into(),
+        )),
     }
 }
 
@@ -195,12 +198,17 @@ fn measure_on_map(line: &mut Line, traces: usize, chord_m: f64) -> Result<()> {
     let placed = |trace: usize| Some(line.place(trace as f64)?.map_m);
     let Some(points) = (0..traces).map(placed).collect::<Option<Vec<_>>>() else {
         let mut covered = (0..traces).filter(|&trace| placed(trace).is_some());
-        return Err(Error::Setting(match covered.next().zip(covered.next_back()) {
-            Some((first, last)) => {
-                format!("the GPS covers only traces {first} to {last}; crop the line to them first")
+        return Err(Error::Setting(
+            match covered.next().zip(covered.next_back()) {
+                Some((first, last)) => {
+                    format!(
+                        "the GPS covers only traces {first} to {last}; crop the line to them first"
+                    )
+                }
+                None => "the line has no GPS or coordinates; give --coordinates".into(),
             }
-            None => "the line has no GPS or coordinates; give --coordinates".into(),
-        }));
+            .into(),
+        ));
     };
     let positions_m = distances_along(&points, chord_m);
     require(positions_m[traces - 1] > 0.0, "by its coordinates the antenna never moved")?;

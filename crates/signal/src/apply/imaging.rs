@@ -1,12 +1,12 @@
 //! The steps that need a velocity: migration, depth and topography.
 
-use echolith_core::{DepthScale, TimeAxis, Velocity, VelocityModel};
+use echolith_core::{DepthScale, TimeAxis, Velocity, VelocityModel, require};
 use ndarray::{Array2, Axis, Zip};
 use rayon::prelude::*;
 
 use super::geometry::positions_m;
 use super::{Defaults, NO_SPACING, even_spacing_m};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::kirchhoff::Stencil;
 use crate::work::{Context, Work};
 use crate::{Kirchhoff, Recipe, Step, Stolt};

@@ -4,9 +4,9 @@ mod filters;
 mod geometry;
 mod imaging;
 
-use echolith_core::{HistoryEntry, Radargram};
+use echolith_core::{HistoryEntry, Radargram, require};
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::work::Work;
 use crate::{DirectWave, Step, direct_wave, dominant_frequency_mhz, spectrum};
 

@@ -1,13 +1,13 @@
 //! On an even, level line every trace sums the same pattern of neighbours. Turned so that a vector
 //! holds one sample of many traces, the sum needs no gathering.
 
-use echolith_core::positive;
+use echolith_core::{positive, require};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 use super::operator::{GROUP, Group, Operator, sharpened};
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::lanes::{LANES, Row};
 
 /// Vectors of sums that stay in registers.

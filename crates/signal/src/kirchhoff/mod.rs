@@ -3,11 +3,11 @@
 mod even;
 mod operator;
 
-use echolith_core::{TimeAxis, VelocityModel};
+use echolith_core::{TimeAxis, VelocityModel, require};
 use ndarray::ArrayViewMut2;
 
 pub(crate) use self::even::Stencil;
-use crate::error::{Result, require};
+use crate::error::Result;
 
 /// Migration through layers, for any positions and elevations. The time axis is kept: a point
 /// comes to rest at the apex of its hyperbola.

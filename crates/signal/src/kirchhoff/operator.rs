@@ -2,13 +2,13 @@
 
 use std::f32::consts::{FRAC_PI_4, TAU};
 
-use echolith_core::positive;
+use echolith_core::{positive, require};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use ndarray::{Array2, ArrayViewMut2, Zip};
 use rustfft::num_complex::Complex32;
 
 use super::Kirchhoff;
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::fft::filter_traces;
 
 /// The share of the dip limit, and of the aperture, over which weights fade to 0.

@@ -5,12 +5,12 @@ mod thickness;
 mod timing;
 
 use echolith_core::statistics::{at_fraction, median};
-use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity, Warning, positive};
+use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity, Warning, positive, require};
 use ndarray::Array2;
 use serde::Serialize;
 
 use crate::echoes::{Echoes, peak_near, value_at};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::{Complex32, DirectWave};
 
 const MAX_LAYERS: usize = 16;

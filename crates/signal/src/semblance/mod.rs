@@ -5,11 +5,11 @@ mod multiples;
 mod near_field;
 mod scan;
 
-use echolith_core::{LIGHT_M_PER_NS, Radargram, TimeAxis, Warning};
+use echolith_core::{LIGHT_M_PER_NS, Radargram, TimeAxis, Warning, require};
 use ndarray::{Array1, Array2, s};
 
 use crate::echoes::{Echoes, peak_near, value_at};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::{Complex32, VelocityProfile};
 
 /// Echoes later than this many times their zero-offset time run into the direct waves.
@@ -56,7 +56,7 @@ struct Gather {
 impl Semblance {
     /// Analyses a gather whose positions are the distances between its antennas. Positions that
     /// begin at 0 are counted from the antenna separation; `first_offset_m` overrides both.
-    pub fn of(gather: &Radargram, first_offset_m: Option<f64>) -> Result<Self> {
+    pub fn new(gather: &Radargram, first_offset_m: Option<f64>) -> Result<Self> {
         require(
             (MIN_TRACES..=MAX_TRACES).contains(&gather.traces()),
             &format!("a gather must have {MIN_TRACES} to {MAX_TRACES} traces"),

@@ -26,7 +26,7 @@ fn semblance_finds_time_zero_and_the_layers_and_passes_over_a_multiple() {
             + 0.02 * noise(ns + 977.0 * x_m)
     });
     gather.line.space_evenly(0.2, 0.06, 60);
-    let found = Semblance::of(&gather, None).unwrap();
+    let found = Semblance::new(&gather, None).unwrap();
     assert!(
         (found.time_zero_ns - 3.0).abs() < 0.05 && found.profile.layers.len() == 3,
         "{:?}",
@@ -40,7 +40,7 @@ fn semblance_finds_time_zero_and_the_layers_and_passes_over_a_multiple() {
     let mut only_noise =
         line((60, 700), |x_m, ns| pulse(ns - 3.0 - 10.0 * x_m) + 0.1 * noise(ns + 977.0 * x_m));
     only_noise.line.space_evenly(0.2, 0.06, 60);
-    assert_eq!(Semblance::of(&only_noise, None).unwrap().profile.layers, []);
+    assert_eq!(Semblance::new(&only_noise, None).unwrap().profile.layers, []);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn svd_removes_ringing_of_changing_strength_from_long_and_short_lines() {
 fn the_fk_spectrum_shows_the_slope_that_the_fk_step_removes() {
     let sloping =
         |slope: f64| line((256, 600), move |x_m, ns| pulse(ns - 30.0 - slope * (x_m - 2.56)));
-    let spectrum = FkSpectrum::of(&sloping(8.0)).unwrap();
+    let spectrum = FkSpectrum::new(&sloping(8.0)).unwrap();
     let (at, _) = spectrum.amplitudes.indexed_iter().max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
     assert!(
         (1000.0 * spectrum.wavenumbers_per_m[at.0] / spectrum.frequencies_mhz[at.1] - 8.0).abs()

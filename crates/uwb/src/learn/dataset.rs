@@ -1,8 +1,9 @@
 use echolith_classify::Samples;
+use echolith_core::require;
 use ndarray::Array2;
 
 use super::{Features, Labelling};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::log::Log;
 use crate::scan::Window;
 
@@ -61,7 +62,7 @@ pub(super) fn same_window(trained: Window, other: Window) -> Result<()> {
     {
         return Ok(());
     }
-    Err(Error::Setting(format!(
-        "a log has scans of {other}, but the training scans have {trained}"
-    )))
+    Err(Error::Setting(
+        format!("a log has scans of {other}, but the training scans have {trained}").into(),
+    ))
 }

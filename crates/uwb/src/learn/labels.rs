@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use echolith_classify::MAX_CLASSES;
+use echolith_core::FileError;
 use serde::{Deserialize, Serialize};
 
 use super::Recording;
@@ -39,7 +40,7 @@ pub struct Labels {
 
 impl Labels {
     /// Reads one labelling. With a `phase`, only the rows that have it in their `phase` column.
-    pub fn read(path: impl AsRef<Path>, labelling: Labelling, phase: Option<&str>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>, labelling: Labelling, phase: Option<&str>) -> Result<Self> {
         let labels = parse_file(path.as_ref(), |text| parse(text, labelling, phase))?;
         Ok(Self { path: path.as_ref().into(), labels })
     }
@@ -51,7 +52,7 @@ impl Labels {
 
     /// Gives each log its labels.
     pub fn attach(&self, logs: Vec<Log>) -> Result<Vec<Recording>> {
-        let refuse = |cause: String| Err(Error::File { path: self.path.clone(), cause });
+        let refuse = |cause: String| Err(Error::File(FileError::new(&self.path, cause)));
         let (mut recordings, mut radars) = (Vec::new(), Vec::new());
         for log in logs {
             let source = log.first_raw()?.source_id;

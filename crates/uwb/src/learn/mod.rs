@@ -5,15 +5,15 @@
 //!
 //! ```
 //! use echolith_uwb::classify::Family;
-//! use echolith_uwb::learn::{Dataset, Features, Labelling, TrainOptions, train};
+//! use echolith_uwb::learn::{Dataset, Features, Labelling, Training};
 //! use echolith_uwb::simulate::{Place, recordings};
 //!
 //! let set = |seed| {
 //!     Dataset::new(&recordings(Place::Outdoor, Labelling::Risk, 800, seed), Features::Edge, Labelling::Risk)
 //! };
-//! let options = TrainOptions { families: vec![Family::Knn], ..TrainOptions::default() };
-//! let training = train(&set(1)?, Some(&set(2)?), &options)?;
-//! assert!(training.best().test > Some(0.9));
+//! let options = Training { families: vec![Family::Knn], ..Training::default() };
+//! let trained = options.run(&set(1)?, Some(&set(2)?))?;
+//! assert!(trained.best().test > Some(0.9));
 //! # Ok::<(), echolith_uwb::Error>(())
 //! ```
 
@@ -27,4 +27,4 @@ pub use dataset::{Dataset, Recording};
 pub use features::Features;
 pub use labels::{Labelling, Labels};
 pub use model::Model;
-pub use train::{Candidate, TrainOptions, Training, train};
+pub use train::{Candidate, Trained, Training};

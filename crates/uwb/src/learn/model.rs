@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use echolith_classify::{Classifier, Fitted, Scaler, Settings};
-use echolith_core::output;
+use echolith_core::{output, require};
 use serde::{Deserialize, Serialize};
 
 use super::dataset::same_window;
 use super::{Dataset, Features, Labelling};
-use crate::error::{Result, parse_file, require};
+use crate::error::{Result, parse_file};
 use crate::log::Log;
 use crate::scan::Window;
 
@@ -45,7 +45,7 @@ impl Model {
     }
 
     /// Opens a stored model.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         parse_file(path.as_ref(), |text| match serde_json::from_str(text) {
             Ok(Stamp { format, version: VERSION }) if format == FORMAT => {
                 serde_json::from_str(text).map_err(|cause| format!("the model is damaged: {cause}"))

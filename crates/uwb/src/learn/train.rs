@@ -1,16 +1,16 @@
 use std::fmt;
 
 use echolith_classify::{Classifier, Family, Scaler, Search, search, stratified_split};
-use echolith_core::Progress;
+use echolith_core::{Progress, require};
 use serde::Serialize;
 
 use super::dataset::same_window;
 use super::{Dataset, Model};
-use crate::error::{Result, require};
+use crate::error::Result;
 
-/// The settings of [`train`]. The default is the paper's protocol.
+/// A comparison of classifiers. The default is the paper's protocol.
 #[derive(Debug, Clone)]
-pub struct TrainOptions {
+pub struct Training {
     /// The classifiers to compare.
     pub families: Vec<Family>,
     /// The share of the rows to train on. The others validate.
@@ -21,7 +21,7 @@ pub struct TrainOptions {
     pub progress: Progress,
 }
 
-impl Default for TrainOptions {
+impl Default for Training {
     fn default() -> Self {
         Self {
             families: Family::ALL.into(),
@@ -53,9 +53,9 @@ pub struct Candidate {
     pub model: Model,
 }
 
-/// The outcome of [`train`]. It prints as a table.
+/// The outcome of [`Training::run`]. It prints as a table.
 #[derive(Debug, Clone, Serialize)]
-pub struct Training {
+pub struct Trained {
     /// The number of rows trained on.
     pub train_rows: usize,
     /// The number of rows validated on.
@@ -63,7 +63,7 @@ pub struct Training {
     candidates: Vec<Candidate>,
 }
 
-impl Training {
+impl Trained {
     /// One for each family.
     pub fn candidates(&self) -> &[Candidate] {
         &self.candidates
@@ -79,57 +79,56 @@ impl Training {
     }
 }
 
-/// Splits `data`, standardises it by its training part, searches each family's grid there, refits
-/// the best settings, and scores them on the rest and on `test`.
-pub fn train(data: &Dataset, test: Option<&Dataset>, options: &TrainOptions) -> Result<Training> {
-    let TrainOptions { ref families, train_share, seed, ref progress } = *options;
-    require(!families.is_empty(), "name at least one classifier")?;
-    require(train_share > 0.0 && train_share < 1.0, "the training share must lie between 0 and 1")?;
-    if let Some(test) = test {
-        same_window(data.window, test.window)?;
-        let is_alike = (test.features, test.labelling) == (data.features, data.labelling);
-        require(is_alike, "the test set has other features or labels")?;
-    }
-    let labels = data.samples.labels();
-    require(labels.iter().any(|&label| label != labels[0]), "all scans have the same label")?;
-    let (train_rows, validation_rows) = stratified_split(labels, train_share, seed);
-    require(!validation_rows.is_empty(), "no scan is left to validate on; label more of them")?;
-    let scaler = Scaler::fit(&data.samples.select(&train_rows)?);
-    let [train, validation] =
-        [&train_rows, &validation_rows].map(|rows| scaler.apply(&data.samples.select(rows)?));
-    let (train, validation) = (train?, validation?);
-    let test = test.map(|test| scaler.apply(&test.samples)).transpose()?;
+impl Training {
+    /// Splits `data`, standardises it by its training part, searches each family's grid there, refits
+    /// the best settings, and scores them on the rest and on `test`.
+    pub fn run(&self, data: &Dataset, test: Option<&Dataset>) -> Result<Trained> {
+        let Training { ref families, train_share, seed, ref progress } = *self;
+        require(!families.is_empty(), "name at least one classifier")?;
+        require(
+            train_share > 0.0 && train_share < 1.0,
+            "the training share must lie between 0 and 1",
+        )?;
+        if let Some(test) = test {
+            same_window(data.window, test.window)?;
+            let is_alike = (test.features, test.labelling) == (data.features, data.labelling);
+            require(is_alike, "the test set has other features or labels")?;
+        }
+        let labels = data.samples.labels();
+        require(labels.iter().any(|&label| label != labels[0]), "all scans have the same label")?;
+        let (train_rows, validation_rows) = stratified_split(labels, train_share, seed);
+        require(!validation_rows.is_empty(), "no scan is left to validate on; label more of them")?;
+        let scaler = Scaler::fit(&data.samples.select(&train_rows)?);
+        let [train, validation] =
+            [&train_rows, &validation_rows].map(|rows| scaler.apply(&data.samples.select(rows)?));
+        let (train, validation) = (train?, validation?);
+        let test = test.map(|test| scaler.apply(&test.samples)).transpose()?;
 
-    let candidate = |(done, &family): (usize, &Family)| {
-        let (whole, all) = (progress.clone(), families.len() as u64);
-        let part = Progress::new(move |step, steps| {
-            match whole.report(done as u64 * 100 + step * 100 / steps, all * 100) {
-                Ok(()) => std::ops::ControlFlow::Continue(()),
-                Err(_) => std::ops::ControlFlow::Break(()),
-            }
-        });
-        let search = search(&family.grid(), &train, seed, &part)?;
-        let settings = search.best().settings;
-        let fitted = settings.fit(&train, seed)?;
-        Ok(Candidate {
-            family,
-            settings,
-            worst_fold: search.best().worst_fold(),
-            validation: fitted.accuracy(&validation),
-            test: test.as_ref().map(|test| fitted.accuracy(test)),
-            search,
-            model: Model::new(data, settings, scaler.clone(), fitted),
+        let candidate = |(done, &family): (usize, &Family)| {
+            let part = progress.part(done, families.len());
+            let search = search(&family.grid(), &train, seed, &part)?;
+            let settings = search.best().settings;
+            let fitted = settings.fit(&train, seed)?;
+            Ok(Candidate {
+                family,
+                settings,
+                worst_fold: search.best().worst_fold(),
+                validation: fitted.accuracy(&validation),
+                test: test.as_ref().map(|test| fitted.accuracy(test)),
+                search,
+                model: Model::new(data, settings, scaler.clone(), fitted),
+            })
+        };
+        let candidates = families.iter().enumerate().map(candidate).collect::<Result<_>>()?;
+        Ok(Trained {
+            train_rows: train_rows.len(),
+            validation_rows: validation_rows.len(),
+            candidates,
         })
-    };
-    let candidates = families.iter().enumerate().map(candidate).collect::<Result<_>>()?;
-    Ok(Training {
-        train_rows: train_rows.len(),
-        validation_rows: validation_rows.len(),
-        candidates,
-    })
+    }
 }
 
-impl fmt::Display for Training {
+impl fmt::Display for Trained {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

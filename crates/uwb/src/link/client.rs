@@ -2,11 +2,13 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, Instant, SystemTime};
 
+use echolith_core::require;
+
 use super::assemble::Assembler;
 use super::wire::{self, Reader};
 use super::{Event, Fault};
 use crate::cadence::Cadence;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::scan::Config;
 
 const ATTEMPTS: usize = 3;

@@ -4,8 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use echolith_core::require;
+
 use super::wire::{self, Reader, scan_datagrams};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::log::Log;
 use crate::scan::{Config, Scan};
 

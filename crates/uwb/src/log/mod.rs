@@ -84,7 +84,7 @@ impl Log {
     /// Reads either dialect, also after a spreadsheet has saved it.
     ///
     /// A last line that is cut short is left out with a warning. Any other bad line is an error.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         parse_file(path.as_ref(), read::parse)
     }
 
@@ -116,9 +116,9 @@ impl Log {
     pub fn window(&self) -> Result<Window> {
         let first = self.first_raw()?.window();
         match self.raw().map(Scan::window).enumerate().find(|scan| scan.1 != first) {
-            Some((scan, other)) => {
-                Err(Error::Setting(format!("scan {scan} has {other}, but scan 0 has {first}")))
-            }
+            Some((scan, other)) => Err(Error::Setting(
+                format!("scan {scan} has {other}, but scan 0 has {first}").into(),
+            )),
             None => Ok(first),
         }
     }

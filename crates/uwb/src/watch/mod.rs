@@ -9,13 +9,13 @@ mod stand;
 mod tracker;
 mod walker;
 
-use echolith_core::Warning;
+use echolith_core::{Warning, require};
 use serde::Serialize;
 
 use self::bins::{Bins, MAX_STEP_BINS};
 use self::tracker::Tracker;
 use crate::cadence::Cadence;
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::labelling::Zones;
 use crate::scan::{DEFAULT_DELAY_NS, Filtering, Scan, Window};
 

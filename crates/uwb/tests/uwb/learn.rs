@@ -1,5 +1,5 @@
 use echolith_uwb::classify::Family;
-use echolith_uwb::learn::{Dataset, Features, Labelling, Labels, Model, TrainOptions, train};
+use echolith_uwb::learn::{Dataset, Features, Labelling, Labels, Model, Training};
 use echolith_uwb::simulate::{Place, Scene, recordings};
 use echolith_uwb::{Log, Scan};
 
@@ -11,17 +11,17 @@ fn outdoors(features: Features, scans: usize, seed: u64) -> Dataset {
 #[test]
 fn outdoors_the_best_classifier_carries_over_to_other_sites_and_survives_saving() {
     let [known, unseen] = [1, 2].map(|seed| outdoors(Features::Edge, 2000, seed));
-    let training = train(&known, Some(&unseen), &TrainOptions::default()).unwrap();
-    assert!(training.best().test >= Some(0.95), "{training}");
-    println!("{training}");
-    assert_eq!(training.train_rows, 200);
+    let trained = Training::default().run(&known, Some(&unseen)).unwrap();
+    assert!(trained.best().test >= Some(0.95), "{trained}");
+    println!("{trained}");
+    assert_eq!(trained.train_rows, 200);
 
     let folder = tempfile::tempdir().unwrap();
-    for candidate in training.candidates() {
+    for candidate in trained.candidates() {
         candidate.model.save(folder.path().join("model"), &[]).unwrap();
-        assert!(Model::read(folder.path().join("model")).unwrap() == candidate.model);
+        assert!(Model::open(folder.path().join("model")).unwrap() == candidate.model);
     }
-    let (model, mut other) = (&training.best().model, Scene::new(Place::Outdoor, 9, 0.2));
+    let (model, mut other) = (&trained.best().model, Scene::new(Place::Outdoor, 9, 0.2));
     assert_eq!(model.predict(&other.log()).unwrap()[..4], [None, None, Some(0), Some(0)]);
     other.window.start_ps += 1000;
     assert!(model.predict(&other.log()).unwrap_err().to_string().contains("from 13300 ps"));
@@ -31,10 +31,9 @@ fn outdoors_the_best_classifier_carries_over_to_other_sites_and_survives_saving(
 fn the_papers_filter_serves_forests_and_not_linear_classifiers() {
     let [known, unseen] = [1, 2].map(|seed| outdoors(Features::Motion, 2000, seed));
     let families = vec![Family::LinearSvc, Family::ExtraTrees];
-    let training =
-        train(&known, Some(&unseen), &TrainOptions { families, ..Default::default() }).unwrap();
-    let [linear, trees] = [0, 1].map(|at| training.candidates()[at].test.unwrap());
-    assert!(linear < 0.6 && trees > 0.9, "{training}");
+    let trained = Training { families, ..Default::default() }.run(&known, Some(&unseen)).unwrap();
+    let [linear, trees] = [0, 1].map(|at| trained.candidates()[at].test.unwrap());
+    assert!(linear < 0.6 && trees > 0.9, "{trained}");
 }
 
 #[test]
@@ -48,7 +47,7 @@ fn a_model_of_version_1_opens_and_damaged_ones_are_refused() {
     let predict = |text: &str| {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
-        Model::read(&file).and_then(|model| model.predict(&log)).map_err(|error| error.to_string())
+        Model::open(&file).and_then(|model| model.predict(&log)).map_err(|error| error.to_string())
     };
     assert_eq!(predict(text), Ok(vec![Some(0), Some(3)]));
     for (from, to, cause) in [
@@ -69,7 +68,7 @@ fn label_tables_are_read_as_people_save_them() {
     let labels = |text: &str, logs: usize| {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
-        let attached = Labels::read(&file, Labelling::Risk, None)
+        let attached = Labels::open(&file, Labelling::Risk, None)
             .and_then(|table| table.attach(vec![log.clone(); logs]));
         attached
             .map(|mut recordings| recordings.remove(0).labels)

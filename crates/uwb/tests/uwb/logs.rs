@@ -20,7 +20,7 @@ Filtering, AntennaId, NumSamplesTotal, ScanData\r
 fn read(text: &str) -> Result<Log, Error> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    Log::read(&file)
+    Log::open(&file)
 }
 
 fn samples(log: &Log) -> Vec<Vec<i32>> {

@@ -1,8 +1,8 @@
 //! Depth from one picture.
 
 mod anything;
-mod error;
 pub(crate) mod head;
+mod metrics;
 pub(crate) mod stored;
 mod train;
 
@@ -16,8 +16,8 @@ use crate::nn::into_array;
 use crate::picture::{grid_for, resized};
 use crate::{Dinov2, Picture, Result};
 pub use anything::DepthAnything;
-pub use error::DepthError;
 pub use head::Head;
+pub use metrics::DepthMetrics;
 pub use train::Training;
 
 /// The tokens of a picture for our head, near the number that it was trained on.
@@ -58,12 +58,12 @@ impl DepthModel {
         let logarithm = match self {
             Self::Head(backbone, head) => {
                 let features =
-                    backbone.features(picture, picture.bounds(), grid_for(picture.size(), TOKENS));
+                    backbone.features(picture, picture.bounds(), grid_for(picture.dim(), TOKENS));
                 into_array(head.network(&Device::flex()).forward(&features))
                     .index_axis_move(Axis(2), head::DEPTH)
             }
             Self::Anything(network) => {
-                network.log_depth(picture, grid_for(picture.size(), MANY_TOKENS))
+                network.log_depth(picture, grid_for(picture.dim(), MANY_TOKENS))
             }
         };
         resized(logarithm.view(), size).mapv_into(|value| value.clamp(-20.0, 20.0).exp())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use burn::optim::{AdamWConfig, GradientsParams};
 use burn::tensor::{Device, Tensor, activation::relu};
-use echolith_core::{Progress, output};
+use echolith_core::{Progress, output, within};
 use echolith_neural::container::{self, Kind};
 use echolith_neural::weights::flatten;
 use ndarray::Array2;
@@ -12,11 +12,11 @@ use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 use super::head::{DEPTH, Head, Network, OUTPUTS};
 use super::stored::StoredFeatures;
+use crate::Result;
 use crate::dinov2::{Dinov2, PATCH};
 use crate::nn::{Conv, tensor_on};
 use crate::picture::resized;
 use crate::render::{Rendered, Scene, Style};
-use crate::{Error, Result};
 
 const FILE: Kind = Kind { magic: *b"ECHOSCEN", name: "rendered scene" };
 /// In the head's unit of depth. All that is further, and the sky, is at this depth.
@@ -77,7 +77,7 @@ impl Training {
             });
         }
         let frame = Self::scene(seed).render(0.0);
-        let grid = frame.picture.size().map(|side| side / PATCH);
+        let grid = frame.picture.dim().map(|side| side / PATCH);
         let features =
             StoredFeatures::new(&backbone.features(&frame.picture, frame.picture.bounds(), grid));
         let wanted = wanted(&frame, grid.map(|side| 2 * side));
@@ -88,7 +88,7 @@ impl Training {
 
     /// Trains. Returns the head, and the loss of each step.
     pub fn run(&self, backbone: &Dinov2) -> Result<(Head, Vec<f32>)> {
-        Error::check("the number of scenes", Some(self.scenes as f64), 1.0..=1e5)?;
+        within("the number of scenes", self.scenes, 1..=100_000)?;
         let total = self.scenes + self.steps as u64;
         let mut examples = vec![];
         for seed in 0..self.scenes {

@@ -7,9 +7,9 @@ use echolith_core::Progress;
 use serde::Serialize;
 
 use crate::find::{Segmenter, rank};
-use crate::{Cues, Error, Finder, Masks, Object, Options, Result};
-pub use precision::PixelScores;
-pub use set::LabelledSet;
+use crate::{Cues, Error, FindOptions, Finder, Masks, Object, Result};
+use precision::PixelScores;
+pub use set::LabelSet;
 use set::{Item, Truth};
 
 /// A box finds an obstacle if their IoU is at least this.
@@ -18,7 +18,7 @@ const LEAST_IOU: f32 = 0.25;
 /// How one method did on a set.
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
-pub struct Evaluation {
+pub struct Metrics {
     /// What made the masks.
     pub masks: Masks,
     /// The cues that counted.
@@ -41,7 +41,7 @@ pub struct Evaluation {
     pub false_alarms: usize,
 }
 
-impl Evaluation {
+impl Metrics {
     fn add(&mut self, objects: &[Object], truth: &Truth) {
         let finds = |object: &Object, obstacle| object.bounds.iou(obstacle) >= LEAST_IOU;
         let alarms = objects.iter().filter(|object| object.alarm);
@@ -72,19 +72,19 @@ impl Finder {
     /// labels reach none of them.
     pub fn evaluate(
         &self,
-        set: &LabelledSet,
-        options: &Options,
+        set: &LabelSet,
+        options: &FindOptions,
         methods: &[(Masks, Cues)],
         progress: &Progress,
-    ) -> Result<Vec<Evaluation>> {
+    ) -> Result<Vec<Metrics>> {
         options.check()?;
         let needs_sam = methods.iter().any(|(masks, _)| *masks == Masks::Sam);
         let sam = self.sam.as_ref().filter(|_| needs_sam);
         if needs_sam && sam.is_none() {
-            return Err(Error::Invalid("this finder was loaded without SAM".into()));
+            return Err(Error::Setting("this finder was loaded without SAM".into()));
         }
         let blank = |&(masks, cues)| {
-            (Evaluation { masks, cues, ..Evaluation::default() }, PixelScores::default())
+            (Metrics { masks, cues, ..Metrics::default() }, PixelScores::default())
         };
         let mut results: Vec<_> = methods.iter().map(blank).collect();
         for (index, item) in set.items.iter().enumerate() {
@@ -93,16 +93,16 @@ impl Finder {
             let maps = self.maps(&picture);
             let segmenter = sam.map(|sam| Segmenter::new(sam, &picture, &maps));
             for (evaluation, pixels) in &mut results {
-                let options = Options {
+                let options = FindOptions {
                     cues: evaluation.cues,
                     camera: options.camera.or(set.camera),
                     ..options.clone()
                 };
                 let sam = segmenter.as_ref().filter(|_| evaluation.masks == Masks::Sam);
-                let findings = rank(maps.clone(), picture.size(), &options, sam);
+                let findings = rank(maps.clone(), picture.dim(), &options, sam);
                 evaluation.add(&findings.objects, &truth);
                 if let Some(labels) = &truth.pixels {
-                    let scores = findings.scores(picture.size());
+                    let scores = findings.scores(picture.dim());
                     pixels.extend(
                         scores
                             .into_iter()
@@ -118,7 +118,7 @@ impl Finder {
             let cause = "no mask marks an obstacle: 255 means not scored, so mark them with 1";
             return Err(Error::file(echolith_core::output::folder_of(mask), cause));
         }
-        Ok(Vec::from_iter(results.into_iter().map(|(evaluation, pixels)| Evaluation {
+        Ok(Vec::from_iter(results.into_iter().map(|(evaluation, pixels)| Metrics {
             pixel_ap: pixels.average_precision(),
             ..evaluation
         })))

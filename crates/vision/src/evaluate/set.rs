@@ -28,7 +28,7 @@ const RENDERED_SIZE: [usize; 2] = [450, 800];
 
 /// Frames to measure on.
 #[derive(Debug, Clone)]
-pub struct LabelledSet {
+pub struct LabelSet {
     pub(super) items: Vec<Item>,
     pub(super) camera: Camera,
 }
@@ -46,7 +46,7 @@ pub(super) struct Truth {
     pub pixels: Option<Array2<Option<bool>>>,
 }
 
-impl LabelledSet {
+impl LabelSet {
     /// Reads one of three kinds:
     ///
     /// - A folder with `images` and `masks`. A mask is a PNG of its picture's name and size, with 0
@@ -116,8 +116,8 @@ impl Item {
             }
             Self::Masked { image, mask: path } => {
                 let (picture, mask) = (Picture::open(image)?, Picture::open(path)?);
-                let size = picture.size();
-                if mask.size() != size {
+                let size = picture.dim();
+                if mask.dim() != size {
                     return Err(Error::file(path, "the mask is not of its picture's size"));
                 }
                 let pixels = Array2::from_shape_fn(size, |(y, x)| {

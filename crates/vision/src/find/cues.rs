@@ -37,19 +37,19 @@ pub struct Maps {
 }
 
 impl Maps {
-    pub(super) fn size(&self) -> [usize; 2] {
+    pub(super) fn dim(&self) -> [usize; 2] {
         self.depth.dim().into()
     }
 
     pub(super) fn of(picture: &Picture, backbone: &Dinov2, depth: &DepthModel) -> Self {
-        let (size, head) = (picture.size(), Head::shipped().network(&Device::flex()));
+        let (size, head) = (picture.dim(), Head::shipped().network(&Device::flex()));
         let grid = grid_for(size, CELLS.min(size[0] * size[1]));
         let grid = [0, 1].map(|axis| grid[axis].min(size[axis]));
         let look = |cells: Bounds, tokens: usize, wider: Option<&Self>| {
             let part = cells.scaled(grid, size);
             // Beyond twice their size, pixels have nothing more to show.
             let tokens = tokens.min(4 * part.area() / (PATCH * PATCH)).max(64);
-            let features = backbone.features(picture, part, grid_for(part.size(), tokens));
+            let features = backbone.features(picture, part, grid_for(part.dim(), tokens));
             let output = into_array(head.forward(&features));
             let channel = |channel| output.index_axis(Axis(2), channel);
             let [corridor, gauge, object] = [CORRIDOR, GAUGE, OBJECT]
@@ -65,7 +65,7 @@ impl Maps {
             let maps =
                 [channel(DEPTH).exp(), corridor, gauge, relief(channel(DEPTH)), rarity, object];
             let [depth, corridor, gauge, relief, rarity, object] =
-                maps.map(|map| resized(map.view(), cells.size()));
+                maps.map(|map| resized(map.view(), cells.dim()));
             Self { depth, corridor, gauge, relief, rarity, object, closer: None }
         };
         let mut maps = look(Bounds::whole(grid), TOKENS, None);
@@ -85,7 +85,7 @@ impl Maps {
 
     /// The closer view takes over from its edges inward, since it lacks their surroundings.
     fn blend(&mut self, closer: &Self, cells: Bounds) {
-        let (grid, size) = (self.size(), cells.size());
+        let (grid, size) = (self.dim(), cells.dim());
         let inward = |at: usize, axis: usize, first: usize| {
             let before = if first == 0 { usize::MAX } else { at };
             let after =

@@ -36,8 +36,7 @@ impl Ground {
     /// Fits the free corridor. `None` if too little of it shows, or it does not lie below the camera.
     pub fn fit(maps: &Maps, camera: &Camera, lens: Option<Lens>) -> Option<Self> {
         let is_free = |&cell: &[usize; 2]| maps.corridor[cell] > 0.5 && maps.object[cell] < 0.5;
-        let cells: Vec<_> =
-            Bounds::whole(maps.size()).pixels().step_by(7).filter(is_free).collect();
+        let cells: Vec<_> = Bounds::whole(maps.dim()).pixels().step_by(7).filter(is_free).collect();
         let mut plane = None::<Vector3<f64>>;
         for _ in 0..8 {
             let (mut normal, mut right) = (Matrix3::zeros(), Vector3::zeros());
@@ -80,7 +79,7 @@ impl Ground {
         };
         let widths: Vec<f64> =
             maps.gauge.rows().into_iter().enumerate().filter_map(of_row).collect();
-        (widths.len() >= maps.size()[0] / 12).then(|| median(widths))?
+        (widths.len() >= maps.dim()[0] / 12).then(|| median(widths))?
     }
 
     pub fn has_scale(&self) -> bool {
@@ -98,9 +97,9 @@ impl Ground {
         let own = quantile(&mut Vec::from_iter(mask.pixels().map(|cell| maps.depth[cell])), 0.3)
             .map_or(1.0, f64::from);
         let is_foot_sound =
-            stands && bounds.y1 < maps.size()[0] && (0.5..2.0).contains(&(foot * own));
+            stands && bounds.y1 < maps.dim()[0] && (0.5..2.0).contains(&(foot * own));
         let depth = if is_foot_sound { foot.recip() } else { own };
-        let extent = bounds.size().map(|cells| cells as f64 * self.plane.x * depth);
+        let extent = bounds.dim().map(|cells| cells as f64 * self.plane.x * depth);
         let extent_m = self.height_m.map(|height| extent.map(|side| side * height));
         Lifted { extent, extent_m, distance_m: self.unit_m.map(|unit| unit * depth) }
     }

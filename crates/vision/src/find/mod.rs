@@ -13,7 +13,7 @@ mod watershed;
 
 use std::sync::Arc;
 
-use echolith_core::Warning;
+use echolith_core::{Warning, within};
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -38,7 +38,7 @@ pub enum Masks {
 
 /// What to report, and when to raise the alarm.
 #[derive(Debug, Clone)]
-pub struct Options {
+pub struct FindOptions {
     /// What is known of the camera.
     pub camera: Camera,
     /// The cues that count.
@@ -99,7 +99,7 @@ pub struct Finder {
     pub depth: DepthModel,
 }
 
-impl Default for Options {
+impl Default for FindOptions {
     fn default() -> Self {
         Self {
             camera: Camera::default(),
@@ -111,12 +111,12 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl FindOptions {
     /// Refuses values that cannot be used.
     pub fn check(&self) -> Result<()> {
-        Error::check("the threshold", Some(self.threshold.into()), 0.0..=1.0)?;
-        Error::check("the greatest distance in metres", Some(self.max_distance_m), 1.0..=1e5)?;
-        Error::check("the greatest size in metres", Some(self.max_size_m), 0.1..=1e5)?;
+        within("the threshold", self.threshold, 0.0..=1.0)?;
+        within("the greatest distance in metres", self.max_distance_m, 1.0..=1e5)?;
+        within("the greatest size in metres", self.max_size_m, 0.1..=1e5)?;
         self.camera.check()
     }
 }
@@ -139,11 +139,11 @@ impl Finder {
     }
 
     /// Finds the objects in a picture.
-    pub fn find(&self, picture: &Picture, options: &Options) -> Result<Findings> {
+    pub fn find(&self, picture: &Picture, options: &FindOptions) -> Result<Findings> {
         options.check()?;
         let maps = self.maps(picture);
         let segmenter = self.sam.as_ref().map(|sam| Segmenter::new(sam, picture, &maps));
-        Ok(rank(maps, picture.size(), options, segmenter.as_ref()))
+        Ok(rank(maps, picture.dim(), options, segmenter.as_ref()))
     }
 }
 
@@ -151,11 +151,11 @@ impl Findings {
     /// From a depth map of any scale and maps of the corridor and of the ground between the rails,
     /// all of one size: for a depth camera, lidar or a renderer. It needs no network, and uses
     /// minima of depth and the watershed alone.
-    pub fn of_depth(
+    pub fn from_depth(
         depth: &Array2<f32>,
         corridor: &Array2<bool>,
         gauge: &Array2<bool>,
-        options: &Options,
+        options: &FindOptions,
     ) -> Result<Self> {
         options.check()?;
         let size: [usize; 2] = depth.dim().into();
@@ -164,7 +164,7 @@ impl Findings {
             || gauge.dim() != depth.dim()
             || depth.iter().any(|depth| depth.is_nan() || *depth <= 0.0)
         {
-            return Err(Error::Invalid(
+            return Err(Error::Setting(
                 "the maps must be of one size, and depth must be positive".into(),
             ));
         }
@@ -180,7 +180,7 @@ impl Findings {
             object: nothing,
             closer: None,
         };
-        Ok(rank(maps, size, &Options { cues: Cues::Depth, ..options.clone() }, None))
+        Ok(rank(maps, size, &FindOptions { cues: Cues::Depth, ..options.clone() }, None))
     }
 
     /// A score for each pixel of the picture, whose `size` is given: that of its object, or else a

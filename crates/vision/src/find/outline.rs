@@ -27,7 +27,7 @@ impl Outline {
 
     /// Specks are dropped from it, since they would widen its box.
     fn of_proposal(Proposal { logits, quality }: Proposal, view: Bounds) -> Option<Self> {
-        let parts = Mask::parts_of(resized(logits.view(), view.size()).mapv(|logit| logit > 0.0));
+        let parts = Mask::parts_of(resized(logits.view(), view.dim()).mapv(|logit| logit > 0.0));
         let largest = parts.iter().map(Mask::area).max()?;
         let kept = parts.iter().filter(|part| 5 * part.area() >= largest).flat_map(Mask::pixels);
         let cells =
@@ -40,7 +40,7 @@ impl Outline {
         let Some((logits, view)) = &self.logits else { return self.cells.enlarged(grid, size) };
         let (view, around) =
             (view.scaled(grid, size), self.cells.bounds().grown(1, grid).scaled(grid, size));
-        let logits = resized(logits.view(), view.size());
+        let logits = resized(logits.view(), view.dim());
         let inside =
             around.shared(&view).pixels().filter(|[y, x]| logits[[y - view.y0, x - view.x0]] > 0.0);
         Mask::from_pixels(&inside.collect::<Vec<_>>())
@@ -59,7 +59,7 @@ pub struct Segmenter<'a> {
 impl<'a> Segmenter<'a> {
     pub fn new(sam: &'a Sam, picture: &'a Picture, maps: &Maps) -> Self {
         let closer = maps.closer.map(|view| (view, OnceCell::new()));
-        Self { sam, picture, grid: maps.size(), whole: OnceCell::new(), closer }
+        Self { sam, picture, grid: maps.dim(), whole: OnceCell::new(), closer }
     }
 
     /// SAM's readings of a `seed`, whose object is thought to fill the cells `rough`.
@@ -73,10 +73,10 @@ impl<'a> Segmenter<'a> {
             }
             _ => (Bounds::whole(self.grid), &self.whole),
         };
-        let part = view.scaled(self.grid, self.picture.size());
+        let part = view.scaled(self.grid, self.picture.dim());
         let embedding = embedding.get_or_init(|| self.sam.embed_part(self.picture, part, SIDE));
         let point = [(seed[1] - view.x0, 1), (seed[0] - view.y0, 0)]
-            .map(|(at, axis)| (at as f32 + 0.5) / view.size()[axis] as f32);
+            .map(|(at, axis)| (at as f32 + 0.5) / view.dim()[axis] as f32);
         let proposals = self.sam.propose(embedding, point).into_iter();
         proposals.filter_map(|proposal| Outline::of_proposal(proposal, view)).collect()
     }

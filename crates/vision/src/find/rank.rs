@@ -6,7 +6,7 @@ use echolith_core::statistics::quantile;
 use super::evidence::Evidence;
 use super::ground::{Ground, Lifted};
 use super::outline::{Outline, Segmenter};
-use super::{Findings, Maps, Object, Options, watershed};
+use super::{FindOptions, Findings, Maps, Object, watershed};
 use crate::Mask;
 
 /// Each costs a pass of SAM's decoder.
@@ -26,7 +26,7 @@ struct Candidate {
 
 struct Ranking<'a> {
     maps: &'a Maps,
-    options: &'a Options,
+    options: &'a FindOptions,
     evidence: Evidence,
     ground: Option<Ground>,
     /// The side of a cell, in pixels.
@@ -39,8 +39,13 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
 }
 
 /// `sam` makes the masks if it is given, and else the watershed does.
-pub fn rank(maps: Maps, size: [usize; 2], options: &Options, sam: Option<&Segmenter>) -> Findings {
-    let grid = maps.size();
+pub fn rank(
+    maps: Maps,
+    size: [usize; 2],
+    options: &FindOptions,
+    sam: Option<&Segmenter>,
+) -> Findings {
+    let grid = maps.dim();
     let ground = Ground::fit(&maps, &options.camera, options.camera.lens(size, grid));
     let cell_px = size[1] as f32 / grid[1] as f32;
     let ranking = Ranking {
@@ -128,14 +133,14 @@ impl Ranking<'_> {
     /// one that stands beside it may overlap it too.
     fn footing(&self, mask: &Mask) -> f32 {
         let bounds = mask.bounds();
-        let top = bounds.y1 - bounds.size()[0].div_ceil(6);
+        let top = bounds.y1 - bounds.dim()[0].div_ceil(6);
         let mut shares: Vec<f32> =
             mask.pixels().filter(|[y, _]| *y >= top).map(|cell| self.maps.corridor[cell]).collect();
         quantile(&mut shares, 0.7).unwrap_or(0.0)
     }
 
     fn judge(&self, outline: Outline) -> Option<Candidate> {
-        let (mask, strength, grid) = (&outline.cells, &self.evidence.strength, self.maps.size());
+        let (mask, strength, grid) = (&outline.cells, &self.evidence.strength, self.maps.dim());
         let (bounds, footing) = (mask.bounds(), self.footing(mask));
         let in_corridor = footing > 0.5;
         let lifted = self.ground.as_ref().map(|ground| ground.lift(mask, self.maps, in_corridor));

@@ -8,6 +8,7 @@ mod video;
 use std::path::{Path, PathBuf};
 
 use crate::{Camera, Error, Picture, Result};
+use echolith_core::input;
 use osdar::Sequence;
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
@@ -102,20 +103,7 @@ fn ends_in(path: &Path, extensions: &[&str]) -> bool {
 
 /// In the order of their names, without hidden files.
 fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-    let mut entries = entries.map_err(|cause| Error::file(folder, cause))?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_cached_key(|entry| {
-        let name = entry.file_name().to_ascii_lowercase();
-        let runs =
-            name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-        let padded = runs.map(|run| match run[0].is_ascii_digit() {
-            true => [&vec![b'0'; 30usize.saturating_sub(run.len())], run].concat(),
-            false => run.to_vec(),
-        });
-        (padded.collect::<Vec<_>>().concat(), entry.file_name())
-    });
-    let paths = entries.iter().map(|entry| entry.path());
+    let paths = input::entries(folder)?.into_iter();
     Ok(paths.filter(|path| ends_in(path, extensions) && !path.is_dir()).collect())
 }
 
@@ -125,9 +113,7 @@ pub(crate) fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let text = echolith_core::input::read_text(path, MAX_TEXT_BYTES)
-        .map_err(|cause| Error::file(path, cause))?;
-    text.ok_or_else(|| Error::file(path, "is larger than 1 GB"))
+    Ok(input::read_text(path, MAX_TEXT_BYTES)?)
 }
 
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {

@@ -6,7 +6,7 @@
 //! use echolith_vision::render::{Scene, Style};
 //!
 //! let frame = Scene::random(Style::Track, 7, [56, 98]).render(0.0);
-//! assert_eq!(frame.picture.size(), [56, 98]);
+//! assert_eq!(frame.picture.dim(), [56, 98]);
 //! assert!(frame.depth_m[[55, 49]] < 100.0);
 //! ```
 

@@ -38,11 +38,11 @@ impl Clip {
         progress: &Progress,
     ) -> Result<Self> {
         camera.check()?;
-        let refuse = |cause: &str| Error::Invalid(format!("fine-tuning needs {cause}"));
+        let refuse = |cause: &str| Error::Setting(format!("fine-tuning needs {cause}").into());
         let too_few = || refuse("at least 8 frames");
         let mut frames = frames.into_iter();
         let first = frames.next().ok_or_else(too_few)??;
-        let (size, grid) = (first.size(), grid_for(first.size(), TOKENS));
+        let (size, grid) = (first.dim(), grid_for(first.dim(), TOKENS));
         let sizes = SCALES.map(|scale| grid.map(|side| side * scale));
         let lenses: Option<_> = sizes.iter().map(|&grid| camera.lens(size, grid)).collect();
         let lenses = lenses.ok_or_else(|| refuse("the camera's focal length or field of view"))?;
@@ -52,7 +52,7 @@ impl Clip {
             let (picture, count) = (picture?, expected.max(index + 1));
             if count > MAX_FRAMES {
                 return Err(refuse("3000 frames or fewer; cut the video, or skip frames"));
-            } else if picture.size() != size {
+            } else if picture.dim() != size {
                 return Err(refuse(&format!("frames of one size, and frame {index} differs")));
             }
             progress.report(index as u64, count as u64)?;

@@ -117,7 +117,7 @@ impl Learner {
             + small.roughness(log_depth) * SMOOTHNESS;
         let value: f32 = loss.clone().into_scalar();
         if !value.is_finite() {
-            return Err(Error::Invalid("fine-tuning diverged; lower the learning rate".into()));
+            return Err(Error::Setting("fine-tuning diverged; lower the learning rate".into()));
         }
         self.state.losses.push(value);
         let mut gradients = loss.backward();

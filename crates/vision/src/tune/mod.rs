@@ -10,7 +10,7 @@ mod pose;
 
 use std::path::Path;
 
-use echolith_core::{Progress, output};
+use echolith_core::{Progress, output, within};
 use echolith_neural::container::{checksum, to_bytes};
 use nalgebra::Isometry3;
 use rand::{Rng, SeedableRng, rngs::StdRng};
@@ -63,8 +63,8 @@ impl Default for Tuning {
 impl Tuning {
     /// Refuses settings that cannot be used.
     pub fn check(&self) -> Result<()> {
-        Error::check("the number of steps", Some(self.steps as f64), 4.0..=1e7)?;
-        Error::check("the learning rate", Some(self.learning_rate), 1e-7..=0.1)
+        within("the number of steps", self.steps, 4..=10_000_000)?;
+        Ok(within("the learning rate", self.learning_rate, 1e-7..=0.1)?)
     }
 
     /// Fine-tunes `start`, and writes `depth.head`, `poses.txt` and `checkpoint` in the `folder`.

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use echolith_vision::input::lidar::{pairs, read_cloud};
 use echolith_vision::input::{Frame, Source};
-use echolith_vision::{Bounds, DepthError, Picture};
+use echolith_vision::{Bounds, DepthMetrics, Picture};
 use image::{ImageEncoder, Rgb, RgbImage, codecs::jpeg::JpegEncoder};
 use serde_json::json;
 
@@ -41,10 +41,10 @@ fn a_folder_is_read_in_order_and_upright_and_past_a_corrupt_picture() {
             .to_string()
             .contains("f2.jpg: cannot read the picture: the file is cut short")
     );
-    assert_eq!(plain.unwrap().picture.size(), [32, 48]);
+    assert_eq!(plain.unwrap().picture.dim(), [32, 48]);
     // A quarter turn clockwise brings the left half to the top.
     let turned = turned.unwrap().picture;
-    assert_eq!(turned.size(), [48, 32]);
+    assert_eq!(turned.dim(), [48, 32]);
     assert!(turned.rgb()[3 * 31] > 200 && turned.rgb()[3 * 32 * 47] < 50);
     assert!(Picture::from_rgb(8, 300, vec![0; 7200]).is_err());
 }
@@ -149,12 +149,12 @@ fn a_sequence_gives_its_camera_its_boxes_and_its_lidar() {
 
 #[test]
 fn depth_error_is_taken_after_scaling() {
-    let error = DepthError::of([(1.0, 10.0), (2.0, 20.0), (6.0, 40.0), (1.0, 81.0)]).unwrap();
+    let error = DepthMetrics::new([(1.0, 10.0), (2.0, 20.0), (6.0, 40.0), (1.0, 81.0)]).unwrap();
     let figures = [error.abs_rel, error.rmse_m, error.within_25_percent];
     approx::assert_abs_diff_eq!(
         figures[..],
         [0.5 / 3.0, 20.0 / 3f64.sqrt(), 2.0 / 3.0],
         epsilon = 1e-9
     );
-    assert!(DepthError::of([(1.0, 99.0)]).is_none());
+    assert!(DepthMetrics::new([(1.0, 99.0)]).is_none());
 }

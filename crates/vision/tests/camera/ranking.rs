@@ -2,7 +2,7 @@
 
 use approx::assert_relative_eq;
 use echolith_vision::render::{Scene, Style};
-use echolith_vision::{Camera, Findings, Follower, Options};
+use echolith_vision::{Camera, FindOptions, Findings, Follower};
 use ndarray::Array2;
 
 const SIZE: (usize, usize) = (240, 320);
@@ -10,7 +10,7 @@ const FOCAL: f32 = 400.0;
 const HEIGHT: f32 = 2.0;
 
 /// A level camera over standard gauge, and upright boards: metres to the right, ahead, wide and high.
-fn find(boards: &[[f32; 4]], options: &Options) -> Findings {
+fn find(boards: &[[f32; 4]], options: &FindOptions) -> Findings {
     let slopes = |(y, x): (usize, usize)| [(x as f32 - 159.5) / FOCAL, (y as f32 - 119.5) / FOCAL];
     let ground =
         |pixel| if slopes(pixel)[1] > 0.0 { HEIGHT / slopes(pixel)[1] } else { f32::INFINITY };
@@ -25,13 +25,13 @@ fn find(boards: &[[f32; 4]], options: &Options) -> Findings {
     let within = |width: f32| {
         Array2::from_shape_fn(SIZE, |pixel| (slopes(pixel)[0] * ground(pixel)).abs() < width / 2.0)
     };
-    Findings::of_depth(&depth, &within(2.9), &within(1.435), options).unwrap()
+    Findings::from_depth(&depth, &within(2.9), &within(1.435), options).unwrap()
 }
 
-fn with(height_m: Option<f64>, gauge_m: Option<f64>) -> Options {
-    Options {
+fn with(height_m: Option<f64>, gauge_m: Option<f64>) -> FindOptions {
+    FindOptions {
         camera: Camera { focal_px: Some(FOCAL.into()), height_m, gauge_m, ..Camera::default() },
-        ..Options::default()
+        ..FindOptions::default()
     }
 }
 
@@ -40,8 +40,8 @@ const BESIDE: [f32; 4] = [-3.0, 12.0, 0.6, 1.8];
 
 #[test]
 fn only_what_is_in_the_way_raises_the_alarm() {
-    assert!(find(&[], &Options::default()).objects.is_empty());
-    let found = find(&[BESIDE, ON_TRACK], &Options::default());
+    assert!(find(&[], &FindOptions::default()).objects.is_empty());
+    let found = find(&[BESIDE, ON_TRACK], &FindOptions::default());
     let [first, second] = &found.objects[..] else { panic!("{} objects", found.objects.len()) };
     assert!(first.alarm && !second.alarm && !second.in_corridor && first.score > second.score);
     assert_eq!((first.bounds.x0, first.bounds.x1, first.bounds.y0), (154, 174, 130));
@@ -60,15 +60,15 @@ fn height_or_gauge_gives_metres_and_the_limits_apply() {
         // Its foot is 40 rows below the horizon, so one row is 2.5 %.
         assert_relative_eq!(found[0].distance_m.unwrap(), 20.0, max_relative = 0.03);
         assert_eq!(
-            find(&[BESIDE, ON_TRACK], &Options { max_distance_m: 15.0, ..options.clone() })
+            find(&[BESIDE, ON_TRACK], &FindOptions { max_distance_m: 15.0, ..options.clone() })
                 .objects
                 .len(),
             1
         );
-        assert!(find(&[BESIDE], &Options { max_size_m: 1.0, ..options }).objects.is_empty());
+        assert!(find(&[BESIDE], &FindOptions { max_size_m: 1.0, ..options }).objects.is_empty());
     }
     let camera = Camera { height_m: Some(2.0), ..Camera::default() };
-    let no_lens = find(&[ON_TRACK], &Options { camera, ..Options::default() });
+    let no_lens = find(&[ON_TRACK], &FindOptions { camera, ..FindOptions::default() });
     assert!(
         no_lens.objects[0].distance_m.is_none() && no_lens.warnings[0].0.contains("focal length")
     );
@@ -78,7 +78,7 @@ fn height_or_gauge_gives_metres_and_the_limits_apply() {
 #[test]
 fn a_picture_without_a_way_says_so() {
     let (wall, nowhere) = (Array2::ones(SIZE), Array2::default(SIZE));
-    let found = Findings::of_depth(&wall, &nowhere, &nowhere, &Options::default()).unwrap();
+    let found = Findings::from_depth(&wall, &nowhere, &nowhere, &FindOptions::default()).unwrap();
     assert!(found.warnings[0].0.contains("no track or road"));
 }
 
@@ -88,9 +88,11 @@ fn objects_keep_their_numbers_and_an_alarm_outlasts_a_weak_frame() {
     for (frame, threshold) in [0.1, 1.0, 0.1, 0.1, 1.0, 1.0, 1.0].into_iter().enumerate() {
         let boards = [ON_TRACK, [-3.0, 18.0, 0.6, 1.8]]
             .map(|[x, z, wide, high]| [x, z - frame as f32, wide, high]);
-        let mut found =
-            find(&boards[usize::from(frame == 2)..], &Options { threshold, ..Options::default() })
-                .objects;
+        let mut found = find(
+            &boards[usize::from(frame == 2)..],
+            &FindOptions { threshold, ..FindOptions::default() },
+        )
+        .objects;
         follower.follow(&mut found);
         let beside = found.pop().unwrap();
         assert_eq!((beside.id, beside.frames_seen, beside.alarm), (Some(2), frame + 1, false));

@@ -3,15 +3,15 @@
 use echolith_core::Progress;
 use echolith_vision::input::lidar::pairs;
 use echolith_vision::input::osdar::Sequence;
-use echolith_vision::{Camera, Cues, Evaluation, LabelledSet, Masks, Options, Picture};
+use echolith_vision::{Camera, Cues, FindOptions, LabelSet, Masks, Metrics, Picture};
 use serde_json::Value;
 
 use crate::{FINDER, data};
 
-fn evaluate(set: &str, every: usize, masks: Masks) -> Evaluation {
-    let set = LabelledSet::open(data(set), None).unwrap().thinned(every);
+fn evaluate(set: &str, every: usize, masks: Masks) -> Metrics {
+    let set = LabelSet::open(data(set), None).unwrap().thinned(every);
     FINDER
-        .evaluate(&set, &Options::default(), &[(masks, Cues::All)], &Progress::default())
+        .evaluate(&set, &FindOptions::default(), &[(masks, Cues::All)], &Progress::default())
         .unwrap()
         .remove(0)
 }
@@ -52,7 +52,7 @@ fn a_pedestrian_is_found_at_his_distance() {
         field_deg: None,
     };
     let picture = Picture::open(data("kitti-lidar/image_2/000000.jpg")).unwrap();
-    let found = FINDER.find(&picture, &Options { camera, ..Options::default() }).unwrap();
+    let found = FINDER.find(&picture, &FindOptions { camera, ..FindOptions::default() }).unwrap();
     let labelled = echolith_vision::Bounds { x0: 712, y0: 143, x1: 811, y1: 308 };
     let person =
         found.objects.iter().take(3).find(|object| object.bounds.iou(&labelled) > 0.5).unwrap();

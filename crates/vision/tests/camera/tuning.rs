@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use echolith_core::Progress;
 use echolith_vision::input::Source;
 use echolith_vision::render::{Scene, Style};
-use echolith_vision::{Camera, Clip, DepthError, DepthModel, Error, Head, Tuning};
+use echolith_vision::{Camera, Clip, DepthMetrics, DepthModel, Error, Head, Tuning};
 use nalgebra::{Matrix3x4, Vector3};
 
 use crate::{FINDER, data};
@@ -22,7 +22,9 @@ fn tuning_on_an_unseen_style_lowers_true_error_and_resumes_exactly() {
     let tuned = run(&Tuning { steps: 120, ..Tuning::default() }, "long").unwrap();
     let [before, after] = [Head::shipped(), tuned.head].map(|head| {
         let (model, frame) = (DepthModel::Head(backbone.clone(), head), scene.render(30.0));
-        DepthError::of_maps(&model.estimate(&frame.picture, size), &frame.depth_m).unwrap().abs_rel
+        DepthMetrics::from_maps(&model.estimate(&frame.picture, size), &frame.depth_m)
+            .unwrap()
+            .abs_rel
     });
     println!("AbsRel {before:.3} before, {after:.3} after");
     assert!(after < 0.9 * before);

@@ -5,7 +5,7 @@ use echolith_core::statistics::{at_fraction, fraction_of, median};
 use echolith_core::{Radargram, positive};
 
 use super::{Vertical, Volume};
-use crate::field::{Error, Result};
+use crate::{Error, Result};
 
 const MAX_CELLS: f64 = (1 << 29) as f64;
 /// A line may turn from the first by this many degrees.
@@ -52,7 +52,7 @@ fn lay_out(
     let mut frame = None;
     let mut laid = Vec::new();
     for (index, (name, line)) in lines.iter().enumerate() {
-        let refusal = |cause: &str| Error::Setting(format!("{name}: {cause}"));
+        let refusal = |cause: &str| Error::Setting(format!("{name}: {cause}").into());
         if vertical(line).0 != vertical(&lines[0].1).0 {
             return Err(refusal("its vertical axis is not that of the first line"));
         }
@@ -62,9 +62,7 @@ fn lay_out(
             if is_zigzag && index % 2 == 1 {
                 along_m.iter_mut().for_each(|x| *x = near_m + far_m - *x);
             }
-            index as f64
-                * positive("the line spacing", spacing_m)
-                    .map_err(|cause| Error::Setting(cause.to_string()))?
+            index as f64 * positive("the line spacing", spacing_m)?
         } else {
             by_coordinates(line, &mut along_m, &mut frame).map_err(refusal)?
         };

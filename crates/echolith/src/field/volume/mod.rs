@@ -11,7 +11,8 @@ use echolith_core::{Progress, Radargram, Survey, Velocity, Warning};
 use echolith_signal::{DirectWave, Recipe, Step, dominant_frequency_mhz};
 
 pub use self::slices::Slice;
-use super::{Error, Result, about, name_of};
+use crate::report::{about, name_of};
+use crate::{Error, Result};
 
 /// How parallel lines become a [`Volume`].
 #[derive(Debug, Clone, Default)]
@@ -98,11 +99,8 @@ impl Slicer {
                 .zip(filled)
                 .filter(|(step, _)| !matches!(step, Step::TimeZero { .. }));
             shared.for_each(|(step, filled)| *step = filled);
-            lines.push((name_of(survey), line));
-            self.progress
-                .report(lines.len() as u64, surveys.len() as u64)
-                .map_err(echolith_core::Error::from)
-                .map_err(about(survey))?;
+            lines.push((name_of(&survey.sources), line));
+            self.progress.report(lines.len() as u64, surveys.len() as u64)?;
         }
         let mut volume = grid::volume(&lines, self.line_spacing_m, self.is_zigzag)?;
         let per_ns = lines[0].1.depth.map_or(1.0, |depth| depth.velocity_m_per_ns / 2.0);

@@ -4,7 +4,8 @@ use echolith_core::ndarray::{Array2, ArrayView1, Axis, s};
 use echolith_plot::Chart;
 
 use super::{Vertical, Volume};
-use crate::field::{Error, Result, save_all};
+use crate::report::save_all;
+use crate::{Error, Result};
 
 /// The most slices by default, and at all.
 const MOST_SLICES: [usize; 2] = [16, 100];
@@ -31,7 +32,7 @@ impl Volume {
         if !(least * (1.0 - 1e-9)..f64::MAX).contains(&thickness) {
             return Err(Error::Setting(format!(
                 "slices must be at least {least:.4} thick: one sample, and a hundredth of the volume"
-            )));
+            ).into()));
         }
         let first_cell =
             |slice: usize| len.min((slice as f64 * thickness / cell - 1e-6).ceil() as usize);

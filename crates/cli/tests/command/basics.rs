@@ -1,53 +1,15 @@
-//! The command as scripts use it: fields, files and exit codes.
+//! The commands for one file.
 
 use std::fs;
-use std::process::{Command, Output};
 
 use echolith::ndarray::Array2;
 use serde_json::Value;
-use tempfile::TempDir;
 
-/// A folder to run in, which holds the sample as `roots.h5`.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        fs::copy(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data/roots.h5"),
-            folder.path("roots.h5"),
-        )
-        .unwrap();
-        folder
-    }
-
-    fn path(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn run(&self, arguments: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_echolith"))
-            .args(arguments.split(' '))
-            .current_dir(&self.0)
-            .output()
-            .unwrap()
-    }
-
-    #[track_caller]
-    fn succeed(&self, arguments: &str) -> String {
-        let output = self.run(arguments);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.succeed(arguments)).unwrap()
-    }
-}
+use crate::Folder;
 
 #[test]
 fn info_has_the_promised_fields() {
-    let info = Folder::new().json("info roots.h5 --json");
+    let info = Folder::with_sample("roots.h5").json("info roots.h5 --json");
     let values =
         ["format", "channels", "traces", "samples_per_trace", "trace_spacing_m", "antenna_mhz"]
             .map(|key| info.get(key).unwrap().to_string());
@@ -57,17 +19,17 @@ fn info_has_the_promised_fields() {
 
 #[test]
 fn roots_links_two_lines_and_writes_the_map() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     let map = folder.json("roots roots.h5 roots.h5 --spacing 0.3 --json -o out");
     assert_eq!(map["roots"], serde_json::json!([[0, 5], [1, 6], [2, 7], [3, 8], [4, 9]]));
     let vtk = fs::read_to_string(folder.path("out/roots.vtk")).unwrap();
     assert!(vtk.contains("POINTS 10 double") && vtk.contains("LINES 5 15"), "{vtk}");
-    assert_eq!(folder.run("roots roots.h5 --spacing 0.3").status.code(), Some(2));
+    assert_eq!(folder.run("roots roots.h5 --spacing 0.3").code, 2);
 }
 
 #[test]
 fn locate_prints_and_writes_the_same_five_roots() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     let report = folder.json("locate roots.h5 --permittivity 3 --json -o out/new");
     let targets = report["targets"].as_array().unwrap();
     assert_eq!(targets.len(), 5);
@@ -76,7 +38,7 @@ fn locate_prints_and_writes_the_same_five_roots() {
         assert!((x_m - 0.5 * number).hypot(depth_m - 0.1 * number + 0.01) < 0.015, "{target}");
     }
     let read =
-        |ending| fs::read(folder.path(&format!("out/new/roots.h5.targets.{ending}"))).unwrap();
+        |ending| fs::read(folder.path(format!("out/new/roots.h5.targets.{ending}"))).unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&read("json")).unwrap(), report);
     assert!(read("png").starts_with(b"\x89PNG"));
 
@@ -94,7 +56,7 @@ fn locate_prints_and_writes_the_same_five_roots() {
 
 #[test]
 fn steps_and_a_recipe_give_one_result_and_a_history() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     fs::write(
         folder.path("r.toml"),
         "\u{feff}[[step]]\r\nname = 'background'\r\n[[step]]\r\nname = 'agc'\r\nwindow_ns = 3\r\n",
@@ -112,14 +74,14 @@ fn steps_and_a_recipe_give_one_result_and_a_history() {
 
 #[test]
 fn plot_writes_a_picture_of_the_size_asked() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     folder.succeed("plot roots.h5 -o a.png --step envelope --width 640 --height 256");
     assert_eq!(fs::read(folder.path("a.png")).unwrap()[16..24], [0, 0, 2, 128, 0, 0, 1, 0]);
 }
 
 #[test]
 fn refusals_exit_with_1_bad_usage_with_2_and_neither_writes() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     fs::write(folder.path("empty.dzt"), "").unwrap();
     let cases = [
         ("locate empty.dzt -o out --json", 1, "empty.dzt: the file is empty"),
@@ -139,22 +101,20 @@ fn refusals_exit_with_1_bad_usage_with_2_and_neither_writes() {
     ];
     for (arguments, code, cause) in cases {
         let output = folder.run(arguments);
-        let message = String::from_utf8_lossy(&output.stderr);
+        let message = output.said;
         assert!(
-            output.status.code() == Some(code)
-                && message.contains(cause)
-                && output.stdout.is_empty(),
+            output.code == code && message.contains(cause) && output.printed.is_empty(),
             "{arguments}: {message}"
         );
     }
-    assert_eq!(folder.0.path().read_dir().unwrap().count(), 2);
+    assert_eq!(folder.root.read_dir().unwrap().count(), 2);
 }
 
-const MODEL: &str = include_str!("../../../examples/data/roots.in");
+const MODEL: &str = include_str!("../../../../examples/data/roots.in");
 
 #[test]
 fn simulate_gives_the_traces_that_gprmax_wrote_for_the_sample() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     fs::write(folder.path("m.in"), MODEL.replace('\n', "\r\n")).unwrap();
     assert_eq!(folder.json("simulate m.in -n 20 -o out/m.h5 --json")["iterations"], 849);
     let [ours, theirs] = ["out/m.h5", "roots.h5"]
@@ -169,7 +129,7 @@ fn simulate_gives_the_traces_that_gprmax_wrote_for_the_sample() {
 
 #[test]
 fn a_dry_run_writes_no_traces_and_pictures_come_when_asked() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     fs::write(
         folder.path("m.in"),
         format!("{MODEL}#snapshot: 0 0 0 1 0.8 0.005 0.005 0.005 0.005 4e-9 wave\n"),
@@ -185,9 +145,9 @@ fn a_dry_run_writes_no_traces_and_pictures_come_when_asked() {
 
     folder.succeed("simulate m.in -o m.h5");
     for name in ["m_geometry", "m_snaps/wave"] {
-        assert!(fs::read(folder.path(&format!("{name}.png"))).unwrap().starts_with(b"\x89PNG"));
+        assert!(fs::read(folder.path(format!("{name}.png"))).unwrap().starts_with(b"\x89PNG"));
         assert!(
-            String::from_utf8_lossy(&fs::read(folder.path(&format!("{name}.vti"))).unwrap())
+            String::from_utf8_lossy(&fs::read(folder.path(format!("{name}.vti"))).unwrap())
                 .contains("<ImageData")
         );
     }
@@ -195,7 +155,7 @@ fn a_dry_run_writes_no_traces_and_pictures_come_when_asked() {
 
 #[test]
 fn a_bad_model_is_refused_with_its_line_before_any_work() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     let cases = [
         (format!("{MODEL}#sphear: 1 1 1"), "m.in:21"),
         (MODEL.replace("0.01 root", "0.01 rot"), "m.in:16"),
@@ -206,11 +166,9 @@ fn a_bad_model_is_refused_with_its_line_before_any_work() {
     for (model, cause) in cases {
         fs::write(folder.path("m.in"), model).unwrap();
         let output = folder.run("simulate m.in -o out/m.h5");
-        let message = String::from_utf8_lossy(&output.stderr);
+        let message = output.said;
         assert!(
-            output.status.code() == Some(1)
-                && message.contains(cause)
-                && !folder.path("out").exists(),
+            output.code == 1 && message.contains(cause) && !folder.path("out").exists(),
             "{message}"
         );
     }
@@ -220,7 +178,7 @@ fn a_bad_model_is_refused_with_its_line_before_any_work() {
 
 #[test]
 fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     folder.succeed("process roots.h5 -o clean.h5 --step background");
     folder.succeed("plot clean.h5 -o plot.png");
     let found: Value =
@@ -245,21 +203,17 @@ fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
 
     fs::write(folder.path("broken.png"), "no picture").unwrap();
     let output = folder.run("detect run broken.png plot.png --json");
-    assert!(
-        output.status.code() == Some(1)
-            && String::from_utf8_lossy(&output.stderr).contains("broken.png")
-    );
-    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), found);
-    assert_eq!(folder.run("detect run plot.png --labels .").status.code(), Some(1));
+    assert!(output.code == 1 && output.said.contains("broken.png"));
+    assert_eq!(serde_json::from_str::<Value>(&output.printed).unwrap(), found);
+    assert_eq!(folder.run("detect run plot.png --labels .").code, 1);
 }
 
 #[test]
 fn a_killed_training_run_resumes() {
-    let folder = Folder::new();
+    let folder = Folder::with_sample("roots.h5");
     folder.succeed("detect scenes -o set -n 2 --looks 2 --seed 9");
     let train = "detect train set -o run --scratch 2,1 --steps 150 --batch 2 --tile 64 64 --json";
-    let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
-    command.args(train.split(' ')).current_dir(&folder.0);
+    let mut command = folder.command(train);
     let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
     // The first line follows the first checkpoint.
     std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut [0]).unwrap();

@@ -1,30 +1,19 @@
 //! `echolith anomaly`, as a user runs it.
 
 use std::path::Path;
-use std::process::Command;
 
 use echolith::vision::render::{Scene, Style};
 use echolith::vision::{Mask, Picture};
 use serde_json::Value;
 
-/// The exit code, standard output and standard error.
-fn anomaly(folder: &Path, arguments: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
-    let output = command
-        .current_dir(folder)
-        .arg("anomaly")
-        .args(arguments.split_whitespace())
-        .output()
-        .unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), out, err)
-}
+use crate::Folder;
+use crate::folder::Ran;
 
 #[test]
 fn mistakes_are_named_before_any_network_is_needed() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let blank = Mask::from_pixels(&[[0, 0]]).unwrap().png([32, 32]).unwrap();
-    std::fs::write(folder.path().join("a.png"), blank).unwrap();
+    std::fs::write(folder.path("a.png"), blank).unwrap();
     for (arguments, code, cause) in [
         ("", 2, "<IMAGE>"),
         ("a.png --focal 900 --fov 40", 2, "cannot be used with"),
@@ -34,14 +23,15 @@ fn mistakes_are_named_before_any_network_is_needed() {
         ("tune . -o tuned", 1, "--focal or --fov"),
         ("lidar .", 1, "neither an OSDaR23 sequence nor a KITTI folder"),
     ] {
-        let (status, _, said) = anomaly(folder.path(), &format!("{arguments} --models none"));
+        let Ran { code: status, said, .. } =
+            folder.run(&format!("anomaly {arguments} --models none"));
         assert!(status == code && said.contains(cause), "{arguments}: {said}");
     }
 }
 
 /// As a BMP: its rows run upward, and its colours from blue.
 fn save(picture: &Picture, path: &Path) {
-    let [rows, columns] = picture.size().map(|side| side as u32);
+    let [rows, columns] = picture.dim().map(|side| side as u32);
     let header =
         [0, 0, 54, 40, columns, rows, 24 << 16 | 1, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
     let lines = picture.rgb().chunks(3 * columns as usize).rev();
@@ -53,15 +43,13 @@ fn save(picture: &Picture, path: &Path) {
 #[test]
 #[ignore = "downloads pretrained files"]
 fn a_batch_goes_past_a_corrupt_picture_and_alarms_for_the_obstacle() {
-    let (folder, frame) = (
-        tempfile::tempdir().unwrap(),
-        Scene::random(Style::Track, 100_003, [216, 384]).render(0.0),
-    );
-    save(&frame.picture, &folder.path().join("b.bmp"));
-    std::fs::write(folder.path().join("a.jpg"), "no picture").unwrap();
+    let (folder, frame) =
+        (Folder::new(), Scene::random(Style::Track, 100_003, [216, 384]).render(0.0));
+    save(&frame.picture, &folder.path("b.bmp"));
+    std::fs::write(folder.path("a.jpg"), "no picture").unwrap();
     let camera = format!("--focal {} --gauge 1.435", frame.focal_px);
-    let (status, printed, said) =
-        anomaly(folder.path(), &format!("a.jpg b.bmp --json -o out {camera}"));
+    let Ran { code: status, printed, said } =
+        folder.run(&format!("anomaly a.jpg b.bmp --json -o out {camera}"));
     assert!(status == 1 && said.contains("a.jpg: cannot read"), "{said}");
 
     let list: Value = serde_json::from_str(&printed).unwrap();
@@ -76,14 +64,11 @@ fn a_batch_goes_past_a_corrupt_picture_and_alarms_for_the_obstacle() {
     println!("{true_m} m: {first}");
     assert!((first["distance_m"].as_f64().unwrap() / f64::from(true_m) - 1.0).abs() < 0.25);
 
-    let mask = Picture::open(folder.path().join(first["mask"].as_str().unwrap())).unwrap();
-    assert_eq!(mask.size(), frame.picture.size());
+    let mask = Picture::open(folder.path(first["mask"].as_str().unwrap())).unwrap();
+    assert_eq!(mask.dim(), frame.picture.dim());
+    assert_eq!(Picture::open(folder.path("out/b.bmp.overlay.png")).unwrap().dim(), [216, 768]);
     assert_eq!(
-        Picture::open(folder.path().join("out/b.bmp.overlay.png")).unwrap().size(),
-        [216, 768]
-    );
-    assert_eq!(
-        std::fs::read_to_string(folder.path().join("out/anomalies.json")).unwrap(),
+        std::fs::read_to_string(folder.path("out/anomalies.json")).unwrap(),
         printed.trim_end()
     );
 }

@@ -8,9 +8,8 @@ mod slurm;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
-use tempfile::TempDir;
+use crate::Folder;
 
 const MODEL: &str = "#title: a pipe
 #domain: 0.3 0.2 0.005
@@ -36,63 +35,18 @@ fn track(positions: usize, window_ns: f64) -> String {
     )
 }
 
-/// A folder to run in, which holds [`MODEL`] as `m.in`.
-struct Folder {
-    path: PathBuf,
-    variables: Vec<(&'static str, PathBuf)>,
-    _all: TempDir,
+/// It holds [`MODEL`] as `m.in`.
+fn with_model(name: &str) -> Folder {
+    let folder = Folder::named(name);
+    folder.write("m.in", MODEL);
+    folder
 }
 
 impl Folder {
-    fn new(name: &str) -> Self {
-        let all = tempfile::tempdir().unwrap();
-        let folder = Self { path: all.path().join(name), variables: Vec::new(), _all: all };
-        fs::create_dir(&folder.path).unwrap();
-        folder.write("m.in", MODEL);
-        folder
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.path.join(name), content).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path.join(name)).unwrap()
-    }
-
-    fn remove(&self, name: &str) {
-        fs::remove_file(self.path.join(name)).unwrap();
-    }
-
-    /// Spaces divide the arguments, and `~` stands for a space within one.
-    fn run(&self, arguments: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_echolith"))
-            .args(arguments.split(' ').map(|word| word.replace('~', " ")))
-            .envs(self.variables.clone())
-            .current_dir(&self.path)
-            .output()
-            .unwrap()
-    }
-
-    #[track_caller]
-    fn succeed(&self, arguments: &str) -> String {
-        let output = self.run(arguments);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    #[track_caller]
-    fn refuse(&self, arguments: &str, causes: &[&str]) {
-        let output = self.run(arguments);
-        let message = String::from_utf8_lossy(&output.stderr);
-        let is_named = causes.iter().all(|cause| message.contains(cause));
-        assert!(output.status.code() == Some(1) && is_named, "{message}");
-    }
-
     /// Slurm's scripts and logs apart, two folders hold the same bytes.
     #[track_caller]
     fn assert_same(&self, names: [&str; 2]) {
-        let [first, second] = names.map(|name| tree(&self.path.join(name)));
+        let [first, second] = names.map(|name| tree(&self.path(name)));
         assert!(first.len() > 2 && first.keys().eq(second.keys()), "{:?}", second.keys());
         assert_eq!(
             first.iter().find(|(name, bytes)| second[*name] != **bytes).map(|file| file.0),
@@ -122,7 +76,7 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 /// The largest relative L2 difference of any channel.
 fn difference(folder: &Folder, names: [&str; 2]) -> f32 {
-    let [ours, expected] = names.map(|name| echolith::open(folder.path.join(name)).unwrap());
+    let [ours, expected] = names.map(|name| echolith::open(folder.path(name)).unwrap());
     let errors = ours.channels().iter().zip(expected.channels()).map(|(ours, expected)| {
         ((&ours.samples() - &expected.samples()).pow2().sum() / expected.samples().pow2().sum())
             .sqrt()

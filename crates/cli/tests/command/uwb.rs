@@ -7,20 +7,14 @@ use echolith::uwb::Log;
 use echolith::uwb::link::Replay;
 use echolith::uwb::simulate::{Person, Place, Scene};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-fn uwb(folder: &TempDir, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
-    command.arg("uwb").args(arguments.split(' ')).current_dir(folder);
-    command
-}
+use crate::Folder;
 
 /// Each JSON value that it prints.
 #[track_caller]
-fn values(folder: &TempDir, arguments: &str) -> Vec<Value> {
-    let output = uwb(folder, arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
+fn values(folder: &Folder, arguments: &str) -> Vec<Value> {
+    let printed = folder.succeed(&format!("uwb {arguments}"));
+    serde_json::Deserializer::from_str(&printed).into_iter().map(Result::unwrap).collect()
 }
 
 fn standing_at(radar_m: [f64; 2]) -> Log {
@@ -30,7 +24,7 @@ fn standing_at(radar_m: [f64; 2]) -> Log {
 
 #[test]
 fn a_simulated_log_is_described_watched_drawn_and_learnt() {
-    let folder = &tempfile::tempdir().unwrap();
+    let folder = &Folder::new();
     values(folder, "simulate -o walk.csv --labels labels.csv");
     let info = &values(folder, "info walk.csv --json")[0];
     assert_eq!((&info["samples_per_scan"], &info["scan_start_ps"]), (&json!(480), &json!(12_300)));
@@ -44,7 +38,7 @@ fn a_simulated_log_is_described_watched_drawn_and_learnt() {
     assert_eq!(states, [0, 3, 2, 1, 2, 3, 0]);
 
     values(folder, "plot walk.csv -o walk.png");
-    assert!(std::fs::read(folder.path().join("walk.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(std::fs::read(folder.path("walk.png")).unwrap().starts_with(b"\x89PNG"));
 
     let report =
         &values(folder, "train walk.csv --labels labels.csv --classifier knn -o model.json --json")
@@ -63,14 +57,14 @@ fn a_simulated_log_is_described_watched_drawn_and_learnt() {
         ("train walk.csv --labels labels.csv -o labels.csv", 1),
         ("predict walk.csv --model labels.csv", 1),
     ] {
-        let output = uwb(folder, arguments).output().unwrap();
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(code), 0), "{arguments}");
+        let output = folder.run(&format!("uwb {arguments}"));
+        assert_eq!((output.code, output.printed.len()), (code, 0), "{arguments}");
     }
 }
 
 #[test]
 fn two_live_radars_give_a_cell_and_so_do_their_recordings() {
-    let folder = &tempfile::tempdir().unwrap();
+    let folder = &Folder::new();
     let servers = [-1.4, 1.4].map(|x_m| Replay::start(&standing_at([x_m, 0.0]), 0, 1.0).unwrap());
     let [left, right] = servers.each_ref().map(Replay::address);
     let places = "--at -1.4,0 --at 1.4,0 --grid-centre 0,2.5 --json";
@@ -87,11 +81,12 @@ fn two_live_radars_give_a_cell_and_so_do_their_recordings() {
 #[test]
 #[cfg(unix)]
 fn the_radar_is_stopped_at_ctrl_c_and_when_the_reader_leaves() {
-    let folder = &tempfile::tempdir().unwrap();
+    let folder = &Folder::new();
     let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
     for is_signalled in [true, false] {
         let arguments = format!("watch --radar {} --json", server.address());
-        let mut child = uwb(folder, &arguments).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            folder.command(&format!("uwb {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         assert!(lines.next().unwrap().unwrap().contains("unknown") && server.is_scanning());
         if is_signalled {

@@ -14,7 +14,7 @@ const SCORED_M: std::ops::RangeInclusive<f64> = 0.5..=80.0;
 /// The errors of a depth map, after it is scaled to the truth's median.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
-pub struct DepthError {
+pub struct DepthMetrics {
     /// The mean of the absolute error over the true depth.
     pub abs_rel: f64,
     /// The root of the mean squared error.
@@ -25,9 +25,9 @@ pub struct DepthError {
     pub points: usize,
 }
 
-impl DepthError {
+impl DepthMetrics {
     /// From pairs of an estimate and its true depth in metres; `None` if none is within range.
-    pub fn of(pairs: impl IntoIterator<Item = (f32, f64)>) -> Option<Self> {
+    pub fn new(pairs: impl IntoIterator<Item = (f32, f64)>) -> Option<Self> {
         let pairs: Vec<_> =
             pairs.into_iter().filter(|(_, truth)| SCORED_M.contains(truth)).collect();
         let scale = median(pairs.iter().map(|pair| pair.1))?
@@ -49,22 +49,22 @@ impl DepthError {
     }
 
     /// Against a true map of the same size.
-    pub fn of_maps(estimate: &Array2<f32>, truth_m: &Array2<f32>) -> Option<Self> {
-        Self::of(estimate.iter().zip(truth_m).map(|(&estimate, &truth)| (estimate, truth.into())))
+    pub fn from_maps(estimate: &Array2<f32>, truth_m: &Array2<f32>) -> Option<Self> {
+        Self::new(estimate.iter().zip(truth_m).map(|(&estimate, &truth)| (estimate, truth.into())))
     }
 }
 
 impl DepthModel {
     /// Its error at the lidar's points that fall in the picture.
-    pub fn check(&self, pair: &Pair) -> Result<DepthError> {
+    pub fn check(&self, pair: &Pair) -> Result<DepthMetrics> {
         let (cloud, picture) = (read_cloud(&pair.cloud)?, Picture::open(&pair.image)?);
-        let depth = self.estimate(&picture, picture.size());
+        let depth = self.estimate(&picture, picture.dim());
         let seen = cloud.into_iter().filter_map(|point| {
             let ([x, y], truth) =
                 pair.projection.apply(point).filter(|([x, y], _)| *x >= 0.0 && *y >= 0.0)?;
             Some((*depth.get([y.round() as usize, x.round() as usize])?, truth))
         });
-        DepthError::of(seen)
+        DepthMetrics::new(seen)
             .ok_or_else(|| Error::file(&pair.cloud, "no point within 80 m falls in the picture"))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use echolith_detect::{Bounds, Hit, Metrics, Outcome};
+use echolith_detect::{Bounds, Hit, Metrics as BoxMetrics, Outcome};
 use serde::Serialize;
 
 use super::Detection;
@@ -15,7 +15,7 @@ const HIT: Hit = Hit::Overlap(0.5);
 /// How well one class was found. A share of nothing is `None`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct ClassScore {
+pub struct ClassMetrics {
     /// Its name.
     pub class: String,
     /// Labels that a detection of their class overlaps with an IoU of at least 0.5.
@@ -35,14 +35,14 @@ pub struct ClassScore {
 /// How well one or more surveys were searched.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Score {
+pub struct Metrics {
     /// In the order of their names.
-    pub classes: Vec<ClassScore>,
+    pub classes: Vec<ClassMetrics>,
     /// Counts by `[labelled class][detected class]`, each followed by "nothing".
     pub confusion: Vec<Vec<usize>>,
 }
 
-impl Score {
+impl Metrics {
     /// From the detections and the labels of each survey.
     pub fn new(surveys: &[(&[Detection], &[Label])]) -> Self {
         let labels = surveys
@@ -58,9 +58,9 @@ impl Score {
                 outcome.detections.retain(|found| found.class_index == index);
                 outcome.labels.retain(|label| label.class == index);
             }
-            let Metrics { found, missed, false_alarms, precision, recall, mean_iou, .. } =
-                Metrics::new(&own, &names, 0.0, HIT);
-            ClassScore {
+            let BoxMetrics { found, missed, false_alarms, precision, recall, mean_iou, .. } =
+                BoxMetrics::new(&own, &names, 0.0, HIT);
+            ClassMetrics {
                 class: name.clone(),
                 found,
                 missed,
@@ -72,12 +72,12 @@ impl Score {
         };
         Self {
             classes: names.iter().enumerate().map(class).collect(),
-            confusion: Metrics::new(&outcomes, &names, 0.0, HIT).confusion,
+            confusion: BoxMetrics::new(&outcomes, &names, 0.0, HIT).confusion,
         }
     }
 
-    /// The score of a class, if it was labelled or detected.
-    pub fn class(&self, name: &str) -> Option<&ClassScore> {
+    /// The figures of a class, if it was labelled or detected.
+    pub fn class(&self, name: &str) -> Option<&ClassMetrics> {
         self.classes.iter().find(|score| score.class == name)
     }
 }
@@ -117,12 +117,12 @@ fn stretches(found: &[Detection], truth: &[Label], names: &[String]) -> Vec<Outc
     outcomes
 }
 
-impl fmt::Display for Score {
+impl fmt::Display for Metrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = || self.classes.iter().map(|score| score.class.as_str()).chain(["nothing"]);
         let width = names().map(|name| name.chars().count()).fold(13, usize::max);
         writeln!(f, "{:<width$}  found  missed  false  precision   recall  mean IoU", "class")?;
-        for ClassScore { class, found, missed, false_alarms, precision, recall, mean_iou } in
+        for ClassMetrics { class, found, missed, false_alarms, precision, recall, mean_iou } in
             &self.classes
         {
             let [precision, recall, iou] = [precision, recall, mean_iou]

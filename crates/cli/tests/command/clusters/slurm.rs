@@ -1,8 +1,9 @@
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use super::*;
 
@@ -72,7 +73,7 @@ fn submit(folder: &Folder, arguments: &str, tasks: Value) -> Value {
 #[test]
 #[ignore = "needs Slurm"]
 fn a_track_survives_a_killed_task_and_awkward_paths() {
-    let mut folder = Folder::new(AWKWARD);
+    let mut folder = with_model(AWKWARD);
     let cluster = Cluster::start(&mut folder);
     let (output, segment) = ("the \"line's\" $end", |index| format!("segments/00000{index}.h5"));
     folder.write("Bob's \"track\".toml", track(8, 12.0));
@@ -80,7 +81,7 @@ fn a_track_survives_a_killed_task_and_awkward_paths() {
         format!("rail simulate Bob's~\"track\".toml -o {}", output.replace(' ', "~"))
     };
     let arguments = format!("--tasks 2 {}", job(output));
-    let has = |name: &str| folder.path.join(output).join(name).exists();
+    let has = |name: &str| folder.path(output).join(name).exists();
 
     let first = submit(&folder, &arguments, json!([[], [], [0, 1]]));
     wait_until(Duration::from_millis(2), || has(&segment(1)));
@@ -90,9 +91,8 @@ fn a_track_survives_a_killed_task_and_awkward_paths() {
     assert!(log.contains("missing: segment 7 of 8") && !has("survey.h5"), "{log}");
     assert!(has("slurm/task-0.log") && has("slurm/task-1.log"));
 
-    let written = |index| {
-        folder.path.join(output).join(segment(index)).metadata().unwrap().modified().unwrap()
-    };
+    let written =
+        |index| folder.path(output).join(segment(index)).metadata().unwrap().modified().unwrap();
     let before = [0, 1, 6].map(written);
     submit(&folder, &arguments, json!([[0], [], [1]]));
     cluster.drain();
@@ -105,7 +105,7 @@ fn a_track_survives_a_killed_task_and_awkward_paths() {
 #[test]
 #[ignore = "needs Slurm"]
 fn nothing_of_a_b_scan_is_submitted_twice() {
-    let mut folder = Folder::new(&format!("back\\slash {AWKWARD}"));
+    let mut folder = with_model(&format!("back\\slash {AWKWARD}"));
     let cluster = Cluster::start(&mut folder);
     let job = "simulate -n 5 -o it's~out.h5 -- m.in";
     let held =
@@ -117,7 +117,7 @@ fn nothing_of_a_b_scan_is_submitted_twice() {
     cluster.ask(&format!("scancel {}_1 {}", held["array_job"], held["merge_job"]));
     submit(&folder, &format!("--tasks 3 {job}"), json!([[], [0, 2], [1]]));
     wait_until(Duration::from_millis(100), || {
-        folder.path.join("it's out.h5.slurm/shards-of-3/1.h5").exists()
+        folder.path("it's out.h5.slurm/shards-of-3/1.h5").exists()
     });
     cluster.ask(&format!("scontrol release {}", held["array_job"]));
     cluster.drain();
@@ -150,8 +150,8 @@ fn nothing_of_a_b_scan_is_submitted_twice() {
 
 #[test]
 fn without_slurm_only_a_dry_run_works() {
-    let mut folder = Folder::new("work");
-    folder.variables.push(("PATH", folder.path.clone()));
+    let mut folder = with_model("work");
+    folder.variables.push(("PATH", folder.root.clone()));
     let printed =
         folder.succeed("slurm --tasks 4 --dry-run --sbatch=--time=1:00 detect scenes -n 3 -o set");
     assert!(printed.contains("--array=0-2") && printed.contains("--time=1:00"), "{printed}");

@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn merged_shards_are_the_bytes_of_a_single_run() {
-    let folder = Folder::new("work");
+    let folder = with_model("work");
     // More shards than traces leave some empty, and one trace has a layout of its own.
     for (traces, shards) in [(7, 3), (2, 4), (1, 2), (3, 1)] {
         folder.succeed(&format!("simulate m.in -n {traces} -o whole.h5"));
@@ -24,15 +24,15 @@ fn merged_shards_are_the_bytes_of_a_single_run() {
     }
     // A shard opens like any B-scan.
     let [whole, part] =
-        ["of3/all.h5", "of3/1.h5"].map(|name| echolith::open(folder.path.join(name)).unwrap());
+        ["of3/all.h5", "of3/1.h5"].map(|name| echolith::open(folder.path(name)).unwrap());
     let expected = whole.channels()[0].samples().slice_move(echolith::ndarray::s![1..;3, ..]);
     assert_eq!(part.channels()[0].samples(), expected);
-    assert_eq!(folder.run("simulate m.in --shard 3/3 -o x.h5").status.code(), Some(2));
+    assert_eq!(folder.run("simulate m.in --shard 3/3 -o x.h5").code, 2);
 }
 
 #[test]
 fn a_stored_shard_still_merges() {
-    let folder = Folder::new("work");
+    let folder = with_model("work");
     folder.write("old.h5", include_bytes!("shard_v1.h5"));
     folder.succeed("merge old.h5 -o merged.h5");
     folder.succeed("simulate m.in -n 2 -o new.h5");
@@ -41,7 +41,7 @@ fn a_stored_shard_still_merges() {
 
 #[test]
 fn merge_names_every_shard_that_is_wrong() {
-    let folder = Folder::new("work");
+    let folder = with_model("work");
     folder.write("other.in", MODEL.replace("0.15 0.09", "0.16 0.09"));
     let runs = [
         "m.in -n 6 --shard 0/5 -o 0.h5",
@@ -75,24 +75,24 @@ fn merge_names_every_shard_that_is_wrong() {
             "missing: shard 2/5\n  missing: shard 3/5\n  missing: shard 4/5",
         ],
     );
-    assert!(!folder.path.join("out.h5").exists());
+    assert!(!folder.path("out.h5").exists());
     folder.succeed("simulate m.in --shard 0/1 -o only.h5");
     folder.refuse("merge only.h5 -o only.h5", &["this is an input"]);
 }
 
 #[test]
 fn the_shards_of_a_training_set_share_its_folder() {
-    let folder = Folder::new("work");
+    let folder = with_model("work");
     folder.succeed("detect scenes -n 2 --looks 1 -o whole");
     folder.succeed("detect scenes -n 2 --looks 1 -o parts --shard 1/2");
-    assert_eq!(tree(&folder.path.join("parts/images")).len(), 1);
+    assert_eq!(tree(&folder.path("parts/images")).len(), 1);
     folder.succeed("detect scenes -n 2 --looks 1 -o parts --shard 0/2");
     folder.assert_same(["whole", "parts"]);
 }
 
 #[test]
 fn tracks_are_spread_over_shards_and_merge_names_wrong_segments() {
-    let folder = Folder::new("work");
+    let folder = with_model("work");
     folder.write("a.toml", track(4, 1.0));
     folder.write("b.toml", track(1, 1.0));
     folder.succeed("rail simulate a.toml b.toml -o whole");
@@ -104,7 +104,7 @@ fn tracks_are_spread_over_shards_and_merge_names_wrong_segments() {
     );
     folder.assert_same(["whole/b", "one/b"]);
 
-    fs::create_dir_all(folder.path.join("two/segments")).unwrap();
+    fs::create_dir_all(folder.path("two/segments")).unwrap();
     let copy = |from: &str, to: &str| {
         folder.write(&format!("two/segments/{to}.h5"), folder.read(&format!("whole/{from}.h5")))
     };
@@ -118,7 +118,7 @@ fn tracks_are_spread_over_shards_and_merge_names_wrong_segments() {
         "missing: segment 3",
     ];
     folder.refuse("merge one/a two -o gathered", &causes);
-    assert!(!folder.path.join("gathered").exists());
+    assert!(!folder.path("gathered").exists());
 
     folder.remove("two/segments/000001.h5");
     ["000000", "000002", "000003"]

@@ -1,0 +1,73 @@
+//! What `detect train` and `rail train` share.
+
+use std::path::{Path, PathBuf};
+
+use echolith::detect::{LabelSet, Milestone, Source, Training, curves_png};
+use echolith::output;
+
+use crate::detect::Hardware;
+use crate::{progress, terminal};
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// A folder for best.model, the curves and the checkpoint
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Seeds the weights and the batches
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print the validation figures and the curves as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+/// Without a set to validate on, a part of `set` is held out.
+pub fn source(set: &Path, validation: Option<&PathBuf>, weight: f32) -> anyhow::Result<Source> {
+    let open = |folder: &Path| LabelSet::open(folder).inspect(|set| terminal::warn(&set.warnings));
+    let training = open(set)?;
+    Ok(match validation {
+        Some(folder) => Source { training, validation: open(folder)?, weight },
+        None => Source { weight, ..Source::new(&training) },
+    })
+}
+
+impl Common {
+    /// Trains, and tells how it goes. None of `inputs` is replaced.
+    pub fn run(
+        &self,
+        mut training: Training,
+        sources: &[Source],
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<()> {
+        let path = self.output.join(Training::MODEL_FILE);
+        output::check_not_input(&path, inputs)?;
+        training.settings.seed = self.seed;
+        training.processor = self.hardware.processor()?;
+        training.progress = progress::bar();
+        let tell = |history: &[Milestone]| {
+            if let [.., Milestone { step, losses, precision, recall, ap50, .. }] = history {
+                let (loss, steps) = (losses.iter().sum::<f64>(), training.settings.steps);
+                terminal::note(format_args!(
+                    "step {step} of {steps}: loss {loss:.3}, precision {precision:.3}, recall {recall:.3}, AP50 {ap50:.3}"
+                ));
+            }
+        };
+        let trained = training.run(sources, &self.output, tell)?;
+        let curves = curves_png(&trained.history)?;
+        output::write(&self.output.join("curves.png"), &[], |out| out.write_all(&curves))?;
+        terminal::warn(&trained.warnings);
+        if trained.resumed_steps > 0 {
+            terminal::note(format_args!("went on from step {}", trained.resumed_steps));
+        }
+        terminal::note(format_args!("wrote {}, from step {}", path.display(), trained.best_step));
+        if self.json {
+            return terminal::print_json(&trained);
+        }
+        sources.iter().zip(&trained.validation).try_for_each(|(source, metrics)| {
+            let folder = source.validation.folder.display();
+            terminal::print(format_args!("Validation on {folder}\n{metrics}\n"))
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! A folder to run the command in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Folder {
+    pub root: PathBuf,
+    pub variables: Vec<(&'static str, PathBuf)>,
+    _all: TempDir,
+}
+
+/// How a command ended.
+pub struct Ran {
+    pub code: i32,
+    pub printed: String,
+    pub said: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self::named("work")
+    }
+
+    pub fn named(name: &str) -> Self {
+        let all = tempfile::tempdir().unwrap();
+        let folder = Self { root: all.path().join(name), variables: Vec::new(), _all: all };
+        fs::create_dir(&folder.root).unwrap();
+        folder
+    }
+
+    /// With a copy of this file from `examples/data`.
+    pub fn with_sample(name: &str) -> Self {
+        let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/data");
+        let folder = Self::new();
+        fs::copy(samples.join(name), folder.path(name)).unwrap();
+        folder
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root.join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    /// Spaces divide the arguments, and `~` stands for a space within one.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_echolith"));
+        command.args(arguments.split_whitespace().map(|word| word.replace('~', " ")));
+        command.envs(self.variables.clone()).current_dir(&self.root);
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        let output = self.command(arguments).output().unwrap();
+        let [printed, said] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), printed, said }
+    }
+
+    #[track_caller]
+    pub fn succeed(&self, arguments: &str) -> String {
+        let Ran { code, printed, said } = self.run(arguments);
+        assert_eq!(code, 0, "{arguments}: {said}");
+        printed
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.succeed(arguments)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refuse(&self, arguments: &str, causes: &[&str]) {
+        let Ran { code, said, .. } = self.run(arguments);
+        let is_named = causes.iter().all(|cause| said.contains(cause));
+        assert!(code == 1 && is_named, "{arguments}: {said}");
+    }
+}

@@ -1,0 +1,60 @@
+//! What the reports on a survey share: its name, and their files.
+
+use std::path::{Path, PathBuf};
+
+use echolith_core::{Survey, output};
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+/// The survey's file name, for titles and for what is made from it.
+pub(crate) fn name_of(sources: &[PathBuf]) -> String {
+    let name = sources.first().and_then(|path| path.file_name());
+    name.map_or("survey".into(), |name| name.display().to_string())
+}
+
+/// Puts the survey's file on an error about one of its channels.
+pub(crate) fn about<C, E: Into<Error>>(survey: &Survey<C>) -> impl Fn(E) -> Error + use<C, E> {
+    use echolith_core::Error::Source;
+    let name =
+        survey.sources.first().map_or("the survey".into(), |path| path.display().to_string());
+    move |cause| match cause.into() {
+        // A stream's source has named itself.
+        named @ (Error::Data(Source(_))
+        | Error::Signal(echolith_signal::Error::Data(Source(_)))) => named,
+        cause => Error::Line { name: name.clone(), cause: Box::new(cause) },
+    }
+}
+
+/// Writes named files into a folder. If one cannot be written, none is.
+pub(crate) fn save_all(
+    folder: &Path,
+    inputs: &[PathBuf],
+    files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>,
+) -> Result<Vec<PathBuf>> {
+    let (mut paths, mut staged) = (Vec::new(), Vec::new());
+    for (name, bytes) in files {
+        let path = folder.join(name);
+        staged.push(output::stage(&path, inputs, |out| out.write_all(&bytes))?);
+        paths.push(path);
+    }
+    staged.into_iter().try_for_each(output::Staged::commit)?;
+    Ok(paths)
+}
+
+/// Rows under a header, which stands even if there are none. What is unknown is empty.
+pub(crate) fn csv_table(
+    columns: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    rows: impl IntoIterator<Item = impl Serialize>,
+) -> String {
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    let header = table.write_record(columns);
+    header
+        .and_then(|()| rows.into_iter().try_for_each(|row| table.serialize(row)))
+        .expect("each row has the header's columns");
+    String::from_utf8_lossy(&table.into_inner().expect("a vector takes any row")).into()
+}
+
+pub(crate) fn pretty_json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec_pretty(value).expect("reports have only text keys")
+}
