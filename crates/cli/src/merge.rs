@@ -22,7 +22,7 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> anyhow::Result<()> {
-        let tracks: Vec<_> = self.parts.iter().map(|part| rail::segmented_folders(part)).collect();
+        let tracks: Vec<_> = self.parts.iter().map(rail::segmented_folders).collect();
         let Some((other, _)) = self.parts.iter().zip(&tracks).find(|(_, tracks)| tracks.is_empty())
         else {
             return self.join_tracks(&tracks.concat());

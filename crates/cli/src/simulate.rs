@@ -140,7 +140,7 @@ impl Simulate {
         job.merge =
             Some(slurm::merge(job, &[job.shards_folder()], Some(output), vec![output.clone()]));
         Ok(Box::new(move |job, shard| {
-            gprmax::ShardFile::open(&job.shard_path(shard)).is_ok_and(|file| {
+            gprmax::ShardFile::open(job.shard_path(shard)).is_ok_and(|file| {
                 (file.shard, file.planned_traces(), &file.model)
                     == (shard, self.traces, &job.fingerprint)
             })

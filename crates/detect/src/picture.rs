@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use echolith_core::FileError;
 use echolith_core::statistics::quantile;
 use echolith_features::{Bounds, size_of};
 use image::{DynamicImage, ImageDecoder, ImageReader, Limits, metadata::Orientation};
@@ -78,7 +79,7 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 fn decoder(path: &Path) -> Result<(impl ImageDecoder, Orientation)> {
     let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    let mut reader = reader.map_err(|cause| Error::file(path, cause))?;
+    let mut reader = reader.map_err(|cause| FileError::unreadable(path, cause))?;
     let mut limits = Limits::default();
     limits.max_alloc = Some(8 * MAX_PIXELS);
     reader.limits(limits);

@@ -65,7 +65,8 @@ impl fmt::Display for Label {
 }
 
 /// Writes a table of labels, separated by tabs.
-pub fn save_labels(path: &Path, labels: &[Label]) -> Result<()> {
+pub fn save_labels(path: impl AsRef<Path>, labels: &[Label]) -> Result<()> {
+    let path = path.as_ref();
     Ok(output::write(path, &[], |out| {
         writeln!(out, "{}", Label::HEADING)?;
         labels.iter().try_for_each(|label| writeln!(out, "{label}"))

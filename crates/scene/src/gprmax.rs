@@ -22,5 +22,5 @@ pub use output::has_output_ending;
 pub use output::write_output;
 pub use read::open;
 pub use shard::{ShardFile, write_shard};
-pub use voxels::read_voxels;
+pub use voxels::open_voxels;
 pub use write::save;

@@ -15,12 +15,13 @@ use crate::{Grid, GridView, Point};
 /// Writes arrays of one shape, indexed `[x, y, z]`, as the cells of an image. `origin_m` is the
 /// lowest corner of the first cell.
 pub fn write_image(
-    path: &Path,
+    path: impl AsRef<Path>,
     inputs: &[PathBuf],
     origin_m: Point,
     spacing_m: [f64; 3],
     arrays: &[(&str, ArrayView3<f32>)],
 ) -> Result<()> {
+    let path = path.as_ref();
     let shape = arrays.first().map(|(_, array)| array.dim());
     let shape = shape
         .filter(|&shape| arrays.iter().all(|(_, array)| array.dim() == shape && !array.is_empty()));
@@ -35,7 +36,8 @@ pub fn write_image(
 
 impl Grid {
     /// Writes the material, permittivity and conductivity of every cell, with the materials' names.
-    pub fn write_vtk(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    pub fn write_vtk(&self, path: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
+        let path = path.as_ref();
         let whole = GridView {
             name: String::new(),
             lower: [0; 3],
@@ -48,7 +50,12 @@ impl Grid {
 
     /// Writes `<name>.vti` for each `#geometry_view`, and returns the paths. A view per edge also
     /// has the medium of the three edges at each cell's lowest corner, where 0 is metal.
-    pub fn write_geometry_views(&self, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    pub fn write_geometry_views(
+        &self,
+        folder: impl AsRef<Path>,
+        inputs: &[PathBuf],
+    ) -> Result<Vec<PathBuf>> {
+        let folder = folder.as_ref();
         let write = |view: &GridView| {
             let path = folder.join(format!("{}.vti", file_name(&view.name, &Origin::default())?));
             self.write_view(view, &path, inputs).map(|()| path)

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use burn::tensor::Tensor;
+use echolith_core::FileError;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage, metadata::Orientation};
 use ndarray::{Array2, ArrayView2};
 
@@ -26,7 +27,7 @@ impl Picture {
             Error::file(path, format_args!("cannot read the picture: {cause}"))
         };
         let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-        let reader = reader.map_err(|cause| unreadable(&cause))?;
+        let reader = reader.map_err(|cause| FileError::unreadable(path, cause))?;
         if reader.format() == Some(image::ImageFormat::Jpeg) && is_cut_short(path) {
             return Err(unreadable(&"the file is cut short"));
         }

@@ -94,9 +94,9 @@ impl Run {
                 if !self.json {
                     terminal::print(table)?;
                 }
-                let masks = album
-                    .as_mut()
-                    .and_then(|album| album.add(&frame, &findings).map_err(|error| fail(&error)).ok());
+                let masks = album.as_mut().and_then(|album| {
+                    album.add(&frame, &findings).map_err(|error| fail(&error)).ok()
+                });
                 results.push(Found::new(&frame, &findings, &masks.unwrap_or_default()));
             }
         }

@@ -18,7 +18,7 @@ fn mistakes_are_named_before_any_network_is_needed() {
         ("", 2, "<IMAGE>"),
         ("a.png --focal 900 --fov 40", 2, "cannot be used with"),
         ("a.png --gauge 1435", 1, "the gauge in metres must be from"),
-        ("missing.png", 1, "missing.png: cannot read the picture"),
+        ("missing.png", 1, "missing.png: cannot read"),
         ("a.png", 1, "dinov2-small"),
         ("tune . -o tuned", 1, "--focal or --fov"),
         ("lidar .", 1, "neither an OSDaR23 sequence nor a KITTI folder"),

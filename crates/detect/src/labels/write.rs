@@ -15,7 +15,8 @@ fn picture_path(folder: &Path, name: &str) -> PathBuf {
 }
 
 /// Names the classes of a set, in the order of their numbers.
-pub fn write_classes(folder: &Path, names: &[impl AsRef<str>]) -> Result<()> {
+pub fn write_classes(folder: impl AsRef<Path>, names: &[impl AsRef<str>]) -> Result<()> {
+    let folder = folder.as_ref();
     if let Some(name) = names
         .iter()
         .map(AsRef::as_ref)
@@ -30,7 +31,8 @@ pub fn write_classes(folder: &Path, names: &[impl AsRef<str>]) -> Result<()> {
 }
 
 /// Adds a picture of one channel or three to a set. Values from -1 to 1 run from black to white.
-pub fn write_picture(folder: &Path, name: &str, picture: &Labelled) -> Result<()> {
+pub fn write_picture(folder: impl AsRef<Path>, name: &str, picture: &Labelled) -> Result<()> {
+    let folder = folder.as_ref();
     let colour = match picture.pixels.dim().0 {
         1 => ColorType::L8,
         3 => ColorType::Rgb8,

@@ -78,7 +78,7 @@ pub(super) fn write_snapshot(
     let [origin_m, spacing_m] = [request.lower, request.step]
         .map(|cells| [0, 1, 2].map(|axis| cells[axis] as f64 * grid.plan.cell_m[axis]));
     let components: Vec<_> = COMPONENTS.into_iter().zip(fields.outer_iter()).collect();
-    vtk::write_image(&name.with_added_extension("vti"), inputs, origin_m, spacing_m, &components)?;
+    vtk::write_image(name.with_added_extension("vti"), inputs, origin_m, spacing_m, &components)?;
 
     let cells: [usize; 3] = components[0].1.dim().into();
     let axis = cut_axis(grid, cells);

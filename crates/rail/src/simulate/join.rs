@@ -52,9 +52,9 @@ impl Simulator {
             let folder = folder.join(format!("channel_{:02}", index + 1));
             let alone = Survey::new(vec![channel.clone()])?;
             echolith_io::save_stream(&alone, folder.join("traces.h5"), &Progress::default())?;
-            save_labels(&folder.join(LABEL_FILE), &self.labels_in(index))?;
+            save_labels(folder.join(LABEL_FILE), &self.labels_in(index))?;
         }
-        save_labels(&folder.join(LABEL_FILE), &self.labels())?;
+        save_labels(folder.join(LABEL_FILE), &self.labels())?;
         self.describe(&folder.join("track.json"))?;
         Ok(path)
     }

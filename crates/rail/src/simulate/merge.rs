@@ -23,7 +23,8 @@ struct Plan {
 }
 
 /// The folder itself if a track has been simulated into it, or else those within it that are such.
-pub fn segmented_folders(folder: &Path) -> Vec<PathBuf> {
+pub fn segmented_folders(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let folder = folder.as_ref();
     if segment::folder(folder).is_dir() {
         return vec![folder.into()];
     }
@@ -38,7 +39,8 @@ pub fn segmented_folders(folder: &Path) -> Vec<PathBuf> {
 ///
 /// The track is that of the first part. Unless each of its segments is there once and whole,
 /// [`Error::Parts`] names all that are not.
-pub fn merge(parts: &[PathBuf], output: &Path) -> Result<PathBuf> {
+pub fn merge(parts: &[PathBuf], output: impl AsRef<Path>) -> Result<PathBuf> {
+    let output = output.as_ref();
     let simulator = Simulator::from_plan(parts.first().map_or(output, PathBuf::as_path))?;
     let found = simulator.find_segments(parts)?;
     for index in simulator.prepare(output, Shard::default())?.0 {
@@ -53,7 +55,8 @@ pub fn merge(parts: &[PathBuf], output: &Path) -> Result<PathBuf> {
 impl Simulator {
     /// Leaves in `folder` all that [`merge`] needs besides the segments. Returns the shard's
     /// segments that are still to be made, and the number of those that are done.
-    pub fn prepare(&self, folder: &Path, shard: Shard) -> Result<(Vec<usize>, usize)> {
+    pub fn prepare(&self, folder: impl AsRef<Path>, shard: Shard) -> Result<(Vec<usize>, usize)> {
+        let folder = folder.as_ref();
         // This comes first, since it refuses the folder of another track.
         let missing = self.missing(folder, shard)?;
         let plan =

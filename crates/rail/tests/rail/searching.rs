@@ -200,7 +200,7 @@ fn a_data_set_keeps_its_boxes_on_their_echoes() {
     let [track, set] = ["track", "set"].map(|name| folder.path().join(name));
     let container = search(&sample()).into_iter().find(|one| one.label.class != SLEEPER).unwrap();
     echolith_io::save(&sample(), track.join(SURVEY_FILE)).unwrap();
-    save_labels(&track.join(LABEL_FILE), &[container.label]).unwrap();
+    save_labels(track.join(LABEL_FILE), &[container.label]).unwrap();
     let (dataset, tracks) = (Dataset { variants: 8, ..Dataset::default() }, [track]);
     assert_eq!(dataset.write(&tracks, &set).unwrap(), 24);
     assert!(dataset.write(&tracks, &set).unwrap_err().to_string().contains("not empty"));

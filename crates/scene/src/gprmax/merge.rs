@@ -18,7 +18,8 @@ const MAX_MISSING: usize = 10_000;
 ///
 /// `parts` are the shards' files in any order, or folders of them. Unless each shard of one B-scan
 /// is there once and whole, [`Error::Parts`] names all that are not.
-pub fn merge(parts: &[PathBuf], output: &Path) -> Result<usize> {
+pub fn merge(parts: &[PathBuf], output: impl AsRef<Path>) -> Result<usize> {
+    let output = output.as_ref();
     let paths = files_in(parts, output)?;
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in &paths {

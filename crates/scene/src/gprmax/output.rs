@@ -36,9 +36,10 @@ pub fn has_output_ending(path: &Path) -> bool {
 pub fn write_output(
     grid: &Grid,
     recordings: &Recordings,
-    path: &Path,
+    path: impl AsRef<Path>,
     inputs: &[PathBuf],
 ) -> Result<()> {
+    let path = path.as_ref();
     write_with(&Header::new(grid), recordings, path, inputs)
 }
 

@@ -50,9 +50,10 @@ pub fn write_shard(
     grid: &Grid,
     shard: Shard,
     recordings: &Recordings,
-    path: &Path,
+    path: impl AsRef<Path>,
     inputs: &[PathBuf],
 ) -> Result<()> {
+    let path = path.as_ref();
     if recordings.traces != traces_of(shard, grid.plan.traces) {
         return Err(Error::file(path, format!("the recordings are not those of shard {shard}")));
     }
@@ -73,7 +74,8 @@ pub fn write_shard(
 
 impl ShardFile {
     /// Reads a file of [`write_shard`], or says why it is damaged or none.
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Fault> {
+        let path = path.as_ref();
         let damaged = |cause: &str| Fault::Damaged { path: path.into(), cause: cause.into() };
         let bytes = std::fs::read(path).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => Fault::Missing(format!("the file {}", path.display())),

@@ -61,7 +61,7 @@ pub(super) fn read_command(
     let list = values.word()?;
     let list = files.find(&format!("{list}.json"), origin).or_else(|_| files.find(list, origin))?;
     let smooth = values.optional(Values::switch)?.unwrap_or(false);
-    let (voxels, voxel_m) = read_voxels(&path, &list)?;
+    let (voxels, voxel_m) = open_voxels(&path, &list)?;
     origin.require(
         (0..3).all(|axis| (voxel_m[axis] / cell_m[axis] - 1.0).abs() < 1e-6),
         format_args!("{} has cells of {voxel_m:?} m, but the model has {cell_m:?}", path.display()),
@@ -71,7 +71,11 @@ pub(super) fn read_command(
 
 /// Reads a geometry object and the size of its cells. `materials` is version 4's `.json` database
 /// or version 3's text file. The object is placed at the origin.
-pub fn read_voxels(path: &Path, materials: &Path) -> Result<(Voxels, [f64; 3])> {
+pub fn open_voxels(
+    path: impl AsRef<Path>,
+    materials: impl AsRef<Path>,
+) -> Result<(Voxels, [f64; 3])> {
+    let (path, materials) = (path.as_ref(), materials.as_ref());
     let bytes = std::fs::metadata(path).map_err(|cause| FileError::unreadable(path, cause))?.len();
     let file = File::open_streaming(path).map_err(|cause| {
         Error::file(path, format!("not an HDF5 file, or a damaged one: {cause}"))
@@ -230,9 +234,10 @@ impl Grid {
     /// returns their paths.
     pub fn write_geometry_objects(
         &self,
-        folder: &Path,
+        folder: impl AsRef<Path>,
         inputs: &[PathBuf],
     ) -> Result<Vec<PathBuf>> {
+        let folder = folder.as_ref();
         let (mut staged, mut paths) = (Vec::new(), Vec::new());
         for export in &self.geometry_exports {
             let name = file_name(&export.name, &Origin::default())?;

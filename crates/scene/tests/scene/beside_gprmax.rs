@@ -27,7 +27,7 @@ fn assert_drawn_alike(mut scene: Scene) {
     (scene.snapshots, scene.geometry_views, scene.sources) = Default::default();
     let scene = scene.receiver([0.2; 3]);
     let kept = run(&scene, 1, &folder.path().join("out.h5")).unwrap();
-    let (voxels, _) = gprmax::read_voxels(&kept[0], &kept[1]).unwrap();
+    let (voxels, _) = gprmax::open_voxels(&kept[0], &kept[1]).unwrap();
     let ids = hdf5_pure::File::open(&kept[0]).unwrap().dataset("ID").unwrap().read_u32().unwrap();
     let ids = Array4::from_shape_vec((6, 41, 41, 41), ids).unwrap();
     let theirs = |component, [i, j, k]: [usize; 3]| {
@@ -128,7 +128,7 @@ fn the_tools_of_gprmax_read_and_merge_our_outputs() {
     for (name, count) in [("one1.h5", 1), ("one2.h5", 1), ("scan.h5", 3)] {
         let grid = model(files::SCAN).build(&traces(count)).unwrap();
         let recordings = files::numbered(&grid, &[0, 1, 2][..count]);
-        gprmax::write_output(&grid, &recordings, &folder.path().join(name), &[]).unwrap();
+        gprmax::write_output(&grid, &recordings, folder.path().join(name), &[]).unwrap();
     }
     let python = |arguments: &[&str]| {
         let mut command = Command::new(from_environment("ECHOLITH_PYTHON"));

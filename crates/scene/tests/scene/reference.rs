@@ -78,7 +78,7 @@ fn peplinski_soil_has_the_values_of_gprmax() {
     let [input, cells, list] = ["geometry.in", "objects.h5", "objects_materials.json"]
         .map(|end| data().join(format!("3d/peplinski_{end}")));
     let ours = gprmax::open(input).unwrap().mixtures[0].blend.media(4).collect::<Vec<_>>();
-    let (voxels, cell_m) = gprmax::read_voxels(&cells, &list).unwrap();
+    let (voxels, cell_m) = gprmax::open_voxels(&cells, &list).unwrap();
     assert_eq!((voxels.cells.dim(), cell_m, voxels.materials.len()), ((10, 8, 12), [0.005; 3], 4));
     for theirs in &voxels.materials[1..] {
         let theirs = felt(&theirs.medium, 0);

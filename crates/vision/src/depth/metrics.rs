@@ -5,7 +5,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 use super::DepthModel;
-use crate::input::lidar::{Pair, read_cloud};
+use crate::input::lidar::{Pair, open_cloud};
 use crate::{Error, Picture, Result};
 
 /// True depths outside this are not scored, and estimates are held within it, as is usual on KITTI.
@@ -57,7 +57,7 @@ impl DepthMetrics {
 impl DepthModel {
     /// Its error at the lidar's points that fall in the picture.
     pub fn check(&self, pair: &Pair) -> Result<DepthMetrics> {
-        let (cloud, picture) = (read_cloud(&pair.cloud)?, Picture::open(&pair.image)?);
+        let (cloud, picture) = (open_cloud(&pair.cloud)?, Picture::open(&pair.image)?);
         let depth = self.estimate(&picture, picture.dim());
         let seen = cloud.into_iter().filter_map(|point| {
             let ([x, y], truth) =

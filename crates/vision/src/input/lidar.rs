@@ -65,7 +65,8 @@ pub struct Pair {
 }
 
 /// The pairs of an OSDaR23 sequence, or of a KITTI folder with `image_2`, `velodyne` and `calib`.
-pub fn pairs(path: &Path, sensor: Option<&str>) -> Result<Vec<Pair>> {
+pub fn pairs(path: impl AsRef<Path>, sensor: Option<&str>) -> Result<Vec<Pair>> {
+    let path = path.as_ref();
     if path.join("velodyne").is_dir() {
         let pair = |image: PathBuf| {
             let beside = |folder, extension| {
@@ -98,7 +99,8 @@ pub fn pairs(path: &Path, sensor: Option<&str>) -> Result<Vec<Pair>> {
 }
 
 /// The x, y and z of each point of a PCD file, or of KITTI's `.bin`.
-pub fn read_cloud(path: &Path) -> Result<Vec<[f64; 3]>> {
+pub fn open_cloud(path: impl AsRef<Path>) -> Result<Vec<[f64; 3]>> {
+    let path = path.as_ref();
     if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
         return Err(Error::file(path, "is larger than 2 GB, which no single scan is"));
     }

@@ -46,7 +46,8 @@ fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 impl Sequence {
     /// Reads a `*_labels.json`, for the camera `sensor` or else `rgb_center`.
-    pub fn open(labels: &Path, sensor: Option<&str>) -> Result<Self> {
+    pub fn open(labels: impl AsRef<Path>, sensor: Option<&str>) -> Result<Self> {
+        let labels = labels.as_ref();
         let (file, sensor): (Value, _) =
             (super::read_json(labels)?, sensor.unwrap_or("rgb_center"));
         let all = file

@@ -69,7 +69,8 @@ impl Tuning {
 
     /// Fine-tunes `start`, and writes `depth.head`, `poses.txt` and `checkpoint` in the `folder`.
     /// A checkpoint that is there is resumed, with the result of a run that was never stopped.
-    pub fn run(&self, clip: &Clip, start: &Head, folder: &Path) -> Result<Tuned> {
+    pub fn run(&self, clip: &Clip, start: &Head, folder: impl AsRef<Path>) -> Result<Tuned> {
+        let folder = folder.as_ref();
         self.check()?;
         let settings = [self.steps as u64, self.learning_rate.to_bits(), self.seed];
         let identity =

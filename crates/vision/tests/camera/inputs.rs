@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use echolith_vision::input::lidar::{pairs, read_cloud};
+use echolith_vision::input::lidar::{open_cloud, pairs};
 use echolith_vision::input::{Frame, Source};
 use echolith_vision::{Bounds, DepthMetrics, Picture};
 use image::{ImageEncoder, Rgb, RgbImage, codecs::jpeg::JpegEncoder};
@@ -90,7 +90,7 @@ fn clouds_are_read_as_text_and_as_bytes() {
     let folder = tempfile::tempdir().unwrap();
     let read = |bytes: &[u8]| {
         std::fs::write(folder.path().join("scan.pcd"), bytes).unwrap();
-        read_cloud(&folder.path().join("scan.pcd"))
+        open_cloud(folder.path().join("scan.pcd"))
     };
     let head =
         "# .PCD v0.7\nFIELDS tag x y z\nSIZE 1 4 4 8\nTYPE U F F F\nCOUNT 2 1 1 1\nPOINTS 2\nDATA ";

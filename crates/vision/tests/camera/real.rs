@@ -19,7 +19,7 @@ fn evaluate(set: &str, every: usize, masks: Masks) -> Metrics {
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
 fn depth_agrees_with_kittis_lidar() {
-    let errors = pairs(&data("kitti-lidar"), None)
+    let errors = pairs(data("kitti-lidar"), None)
         .unwrap()
         .into_iter()
         .map(|pair| FINDER.depth.check(&pair).unwrap());

@@ -16,9 +16,8 @@ fn tuning_on_an_unseen_style_lowers_true_error_and_resumes_exactly() {
     let camera = Camera { focal_px: Some(scene.render(0.0).focal_px.into()), ..Camera::default() };
     let frames = (0..16).map(|frame| Ok(scene.render(0.5 * frame as f32).picture));
     let clip = Clip::new(frames, &camera, &backbone, &Progress::default()).unwrap();
-    let run = |tuning: &Tuning, name: &str| {
-        tuning.run(&clip, &Head::shipped(), &folder.path().join(name))
-    };
+    let run =
+        |tuning: &Tuning, name: &str| tuning.run(&clip, &Head::shipped(), folder.path().join(name));
     let tuned = run(&Tuning { steps: 120, ..Tuning::default() }, "long").unwrap();
     let [before, after] = [Head::shipped(), tuned.head].map(|head| {
         let (model, frame) = (DepthModel::Head(backbone.clone(), head), scene.render(30.0));
