@@ -167,8 +167,8 @@ fn sized_roots(velocity: Option<Velocity>, noise: f32) -> Vec<(String, f64, [f64
     sized
 }
 
-fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    values.clone().sum::<f64>() / values.count() as f64
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    echolith::statistics::mean(values).unwrap()
 }
 
 #[test]

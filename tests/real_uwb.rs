@@ -57,9 +57,8 @@ fn walk(radars: [u32; 2], features: Features) -> Dataset {
     Dataset::new(&recordings, features, Labelling::Risk).unwrap()
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+fn median(values: Vec<f64>) -> f64 {
+    echolith::statistics::median(values).unwrap()
 }
 
 #[test]

@@ -85,8 +85,7 @@ impl Buried {
 
 /// NaN if there are no values.
 pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+    echolith::statistics::mean(values).unwrap_or(f64::NAN)
 }
 
 /// NaN if there are no values.

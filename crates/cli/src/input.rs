@@ -88,10 +88,27 @@ pub fn one_channel(survey: &Survey, named: Option<usize>) -> usize {
     named.unwrap_or(0)
 }
 
-/// The wave speed from `--velocity` or `--permittivity`, if either was given.
-pub fn given_velocity(
-    m_per_ns: Option<f64>,
+/// The wave speed in the ground, if the user knows it.
+#[derive(clap::Args)]
+#[group(id = "speed", multiple = false)]
+pub struct Speed {
+    /// Relative permittivity of the ground
+    #[arg(long, value_name = "E")]
     permittivity: Option<f64>,
-) -> anyhow::Result<Option<Velocity>> {
-    Ok(m_per_ns.map(Velocity::new).or(permittivity.map(Velocity::from_permittivity)).transpose()?)
+    /// Or the wave speed in it, in m/ns
+    #[arg(long, value_name = "V")]
+    velocity: Option<f64>,
+}
+
+impl Speed {
+    pub fn velocity(&self) -> anyhow::Result<Option<Velocity>> {
+        let from_permittivity = self.permittivity.map(Velocity::from_permittivity);
+        Ok(self.velocity.map(Velocity::new).or(from_permittivity).transpose()?)
+    }
+}
+
+pub fn check_png(path: &Path) -> anyhow::Result<()> {
+    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    anyhow::ensure!(is_png, "{}: pictures are PNG files; end the name with .png", path.display());
+    Ok(())
 }

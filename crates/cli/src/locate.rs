@@ -3,23 +3,19 @@ use std::path::PathBuf;
 use echolith::detect::{Detector, Model, Processor};
 use echolith::{LocateOptions, Search};
 
-use crate::input::{Overrides, given_velocity, one_channel};
+use crate::input::{Overrides, Speed, one_channel};
 use crate::{progress, terminal};
 
 /// Find buried objects, and give their position, depth and size
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json"
+    after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json\n\nWithout --permittivity or --velocity, the speed is fitted to the hyperbolas."
 )]
 pub struct Locate {
     /// The radar file, or a folder of them
     file: PathBuf,
-    /// Relative permittivity of the ground [default: fitted to the hyperbolas]
-    #[arg(long, value_name = "E", conflicts_with = "velocity")]
-    permittivity: Option<f64>,
-    /// Wave speed in the ground, in m/ns
-    #[arg(long, value_name = "V")]
-    velocity: Option<f64>,
+    #[command(flatten)]
+    speed: Speed,
     /// How to find hyperbolas: trained, untrained or both [default: both]
     #[arg(long, value_name = "NAME")]
     finder: Option<Search>,
@@ -47,7 +43,7 @@ pub struct Locate {
 
 impl Locate {
     pub fn run(self) -> anyhow::Result<()> {
-        let velocity = given_velocity(self.velocity, self.permittivity)?;
+        let velocity = self.speed.velocity()?;
         let model = self.model.map(Model::open).transpose()?;
         let options = LocateOptions {
             search: self.finder.unwrap_or_default(),

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use echolith::field::Processing;
 use echolith::plot::Figure;
 
-use crate::input::{Overrides, one_channel};
+use crate::input::{Overrides, check_png, one_channel};
 use crate::steps::Steps;
 use crate::terminal;
 
@@ -36,13 +35,7 @@ pub struct Plot {
 
 impl Plot {
     pub fn run(self) -> anyhow::Result<()> {
-        let is_png =
-            self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-        ensure!(
-            is_png,
-            "{}: pictures are PNG files; end the name with .png",
-            self.output.display()
-        );
+        check_png(&self.output)?;
         let processing =
             Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
         let mut survey = processing.overview(&self.file)?;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use echolith::{Layout, LocateOptions};
 
 use crate::batch::files_in;
-use crate::input::{Overrides, given_velocity, one_channel};
+use crate::input::{Overrides, Speed, one_channel};
 use crate::{progress, terminal};
 
 /// Link the targets on circles round a trunk, or on parallel lines, into roots or pipes
@@ -27,12 +27,8 @@ pub struct Roots {
     /// Every second line was walked backwards
     #[arg(long, conflicts_with = "circles")]
     zigzag: bool,
-    /// Relative permittivity of the ground [default: fitted to the hyperbolas]
-    #[arg(long, value_name = "E", conflicts_with = "velocity")]
-    permittivity: Option<f64>,
-    /// Wave speed in the ground, in m/ns
-    #[arg(long, value_name = "V")]
-    velocity: Option<f64>,
+    #[command(flatten)]
+    speed: Speed,
     /// The channel to search, counted from 0
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
@@ -65,7 +61,7 @@ impl Roots {
         let lines: Vec<_> = files.iter().map(|file| open.open(file)).collect::<Result<_, _>>()?;
         let options = LocateOptions {
             channel: one_channel(&lines[0], self.channel),
-            velocity: given_velocity(self.velocity, self.permittivity)?,
+            velocity: self.speed.velocity()?,
             progress: progress::bar(),
             ..LocateOptions::default()
         };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use echolith::field::{Slicer, Tracks};
 
 use crate::batch::files_in;
-use crate::input::{Overrides, given_velocity, one_channel};
+use crate::input::{Overrides, Speed, one_channel};
 use crate::steps::Steps;
 use crate::{progress, terminal};
 
@@ -42,10 +42,9 @@ impl Positions {
     }
 }
 
-/// Join parallel lines into a volume, and draw time or depth slices
+/// Join parallel lines into a volume, and draw slices by time, or by depth if the speed is given
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("speed").args(["velocity", "permittivity"]),
     after_help = "Examples:\n  echolith slices grid/ --line-spacing 0.25 -o out/\n  echolith slices grid/ --line-spacing 0.25 --velocity 0.1 --migrate --thickness 0.2 -o out/"
 )]
 pub struct Slices {
@@ -61,12 +60,8 @@ pub struct Slices {
     /// Every second line was walked back
     #[arg(long, requires = "line_spacing")]
     zigzag: bool,
-    /// Wave speed in the ground, in m/ns, for slices by depth
-    #[arg(long, value_name = "V")]
-    velocity: Option<f64>,
-    /// Relative permittivity of the ground, in place of that
-    #[arg(long, value_name = "E")]
-    permittivity: Option<f64>,
+    #[command(flatten)]
+    speed: Speed,
     /// Migrate each line at that speed
     #[arg(long, requires = "speed")]
     migrate: bool,
@@ -84,7 +79,7 @@ pub struct Slices {
 
 impl Slices {
     pub fn run(self) -> anyhow::Result<()> {
-        let velocity = given_velocity(self.velocity, self.permittivity)?;
+        let velocity = self.speed.velocity()?;
         let processing = self.steps.processing(self.overrides.clone())?;
         let mut surveys = Vec::new();
         for file in files_in(&self.files)? {

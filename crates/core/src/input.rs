@@ -28,6 +28,11 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
     Ok(encoding_rs::UTF_8.decode(&read(path, max_bytes)?).0.into_owned())
 }
 
+/// The extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 /// What a folder holds that is not hidden, with `line2` before `LINE10`.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let listed =

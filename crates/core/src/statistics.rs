@@ -16,6 +16,17 @@ pub fn median<T: Copy + Into<f64>>(values: impl IntoIterator<Item = T>) -> Optio
     quantile(&mut values.into_iter().collect::<Vec<_>>(), 0.5)
 }
 
+/// `None` if there are no values.
+///
+/// ```
+/// assert_eq!(echolith_core::statistics::mean([9.0, 1.0, 5.0]), Some(5.0));
+/// ```
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
 /// How far from the middle of three samples their parabola peaks, within half a sample; 0 if it
 /// has no peak.
 ///

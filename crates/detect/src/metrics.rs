@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use echolith_core::statistics::mean;
 use echolith_features::Label;
 use serde::Serialize;
 
@@ -78,12 +79,6 @@ impl Outcome {
         };
         detections.into_iter().map(|one| (one, take(one))).collect()
     }
-}
-
-fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) =
-        values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-    (count > 0).then(|| sum / f64::from(count))
 }
 
 /// Each detection's class, score, and whether it hit; best first.

@@ -1,4 +1,4 @@
-//! What the reports on a survey share: its name, and their files.
+//! What the reports on a survey share: errors that name it, and their files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,12 +6,6 @@ use echolith_core::{Survey, output};
 use serde::Serialize;
 
 use crate::{Error, Result};
-
-/// The survey's file name, for titles and for what is made from it.
-pub(crate) fn name_of(sources: &[PathBuf]) -> String {
-    let name = sources.first().and_then(|path| path.file_name());
-    name.map_or("survey".into(), |name| name.display().to_string())
-}
 
 /// Puts the survey's file on an error about one of its channels.
 pub(crate) fn about<C, E: Into<Error>>(survey: &Survey<C>) -> impl Fn(E) -> Error + use<C, E> {

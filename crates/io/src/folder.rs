@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use echolith_core::input::entries;
+use echolith_core::input::extension;
 
 use crate::error::{Error, Result};
-use crate::input::extension;
 
 const EXTENSIONS: [&str; 12] =
     ["dzt", "dt1", "rd3", "rd7", "iprb", "dt", "sgy", "segy", "seg", "h5", "hdf5", "out"];

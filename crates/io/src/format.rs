@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use echolith_core::input::extension;
+
 use crate::error::{Error, Result};
-use crate::input::{Blob, Input, extension};
+use crate::input::{Blob, Input};
 use crate::{dzt, hdf5, segy};
 
 #[derive(Clone, Copy)]

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Radargram, Survey};
+use echolith_core::{Radargram, Survey, input::extension};
 use ndarray::{Array2, Axis};
 
 use crate::error::{Error, InFile, Result};
 use crate::hdf5::Hdf5;
-use crate::input::{Input, extension};
+use crate::input::Input;
 use crate::records::{if_positive, typical_step};
 
 type Point = [f64; 3];

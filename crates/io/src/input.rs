@@ -144,8 +144,3 @@ impl Blob<'_> {
         Error::file(&self.path, cause)
     }
 }
-
-/// The extension in lower case, or nothing.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}

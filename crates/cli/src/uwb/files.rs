@@ -6,6 +6,7 @@ use echolith::uwb::simulate::{GRID, Person, Place, Scene};
 use echolith::uwb::{WatchOptions, Zones, range_time_png};
 
 use super::{Delay, or_dash, read_log};
+use crate::input::check_png;
 use crate::terminal;
 
 /// Show what an MRM RET log holds
@@ -59,8 +60,7 @@ pub struct Plot {
 
 impl Plot {
     pub fn run(self) -> anyhow::Result<()> {
-        let is_png = self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("png"));
-        ensure!(is_png, "{}: a picture's name must end in .png", self.output.display());
+        check_png(&self.output)?;
         let options = WatchOptions { delay_ns: self.delay.delay_ns, ..WatchOptions::default() };
         let png = range_time_png(&read_log(&self.log)?, options)?;
         Ok(output::write(&self.output, &[self.log], |out| out.write_all(&png))?)

@@ -1,7 +1,10 @@
 //! Which files of a folder make up a label set.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use echolith_core::input::entries;
+use echolith_core::input::extension;
 
 use crate::picture::EXTENSIONS;
 use crate::{Error, Result};
@@ -33,8 +36,7 @@ impl Files {
             );
         }
         let mut files = Self::default();
-        for path in paths.into_iter().filter(|path| !stem(path).starts_with('.') && path.is_file())
-        {
+        for path in paths.into_iter().filter(|path| path.is_file()) {
             let kind = match extension(&path).as_str() {
                 "txt" | "names" if stem(&path) == "classes" => {
                     files.classes.get_or_insert(path);
@@ -64,16 +66,12 @@ fn labels_beside(folder: &Path) -> Option<PathBuf> {
 }
 
 fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths =
-        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let paths: BTreeSet<PathBuf> = paths.map_err(|cause| Error::file(folder, cause))?;
-    Ok(paths.into_iter().collect())
+    let mut paths = entries(folder)?;
+    // A seed draws pictures by their place in this order.
+    paths.sort();
+    Ok(paths)
 }
 
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-pub(super) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -9,12 +9,12 @@ mod yolo;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Warning, input::read_text, within};
+use echolith_core::{Warning, input::extension, input::read_text, within};
 use echolith_features::{Bounds, Label};
 
 use crate::picture::size_of_file;
 use crate::{Error, Result};
-use files::{Files, extension};
+use files::Files;
 #[cfg(feature = "scenes")]
 pub(crate) use write::is_written;
 pub use write::{write_classes, write_picture};

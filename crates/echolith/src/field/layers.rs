@@ -7,8 +7,9 @@ use echolith_plot::{Chart, Curve, Figure, Series};
 use echolith_signal::{LayerTracker, Layers, Recipe};
 use serde::Serialize;
 
+use super::name_of;
 use crate::Result;
-use crate::report::{about, csv_table, name_of, pretty_json, save_all};
+use crate::report::{about, csv_table, pretty_json, save_all};
 
 /// The layers along one line. It prints as a summary, and serialises as `echolith layers --json` does.
 #[derive(Debug, Clone, Serialize)]
@@ -84,7 +85,7 @@ impl<'a> LayerReport<'a> {
             };
             curves.extend(points.split(Option::is_none).filter(|run| run.len() > 1).map(curve));
         }
-        Ok(Figure { title: name_of(&self.survey.sources), curves, ..Figure::new(&line) }.png()?)
+        Ok(Figure { title: name_of(self.survey), curves, ..Figure::new(&line) }.png()?)
     }
 
     /// The bytes of a PNG file: the depth of each layer's bottom along the line.
@@ -107,7 +108,7 @@ impl<'a> LayerReport<'a> {
         ];
         let mut chart = Chart::around(axes, (1..).zip(&self.tracked.layers).map(series).collect());
         (chart.title, chart.is_downward, chart.spans[1]) =
-            (name_of(&self.survey.sources), true, 0.0..1.3 * chart.spans[1].end);
+            (name_of(self.survey), true, 0.0..1.3 * chart.spans[1].end);
         Ok(chart.png((1200, 450))?)
     }
 
@@ -119,8 +120,8 @@ impl<'a> LayerReport<'a> {
             ("layers.png", self.png()?),
             ("depths.png", self.depths_png()?),
         ];
-        let files = files
-            .map(|(ending, bytes)| (format!("{}.{ending}", name_of(&self.survey.sources)), bytes));
+        let files =
+            files.map(|(ending, bytes)| (format!("{}.{ending}", name_of(self.survey)), bytes));
         save_all(folder.as_ref(), &self.survey.sources, files)
     }
 }

@@ -6,8 +6,9 @@ use echolith_core::{Line, Place, Stream, Survey, Warning, output};
 use echolith_plot::{Chart, Series};
 use serde_json::{Value, json};
 
+use super::name_of;
 use crate::Report;
-use crate::report::{csv_table, name_of, pretty_json, save_all};
+use crate::report::{csv_table, pretty_json, save_all};
 use crate::{Error, Result};
 
 /// A GeoJSON feature collection: in degrees where they are known, and otherwise in the line's own
@@ -37,7 +38,7 @@ impl GeoJson {
         let feature = |target: &echolith_hyperbola::Target| {
             let place = channel.line.place(target.trace as f64);
             let mut properties = json!(target);
-            properties["file"] = json!(name_of(&survey.sources));
+            properties["file"] = json!(name_of(survey));
             properties["ground_elevation_m"] = json!(place.and_then(|place| place.elevation_m));
             let point =
                 place.map(|place| json!({"type": "Point", "coordinates": position(&place)}));
@@ -84,7 +85,7 @@ pub struct Tracks {
 impl Tracks {
     /// Adds the first channel of a survey, which must have coordinates or GPS.
     pub fn push(&mut self, survey: &Survey<Stream>) -> Result<()> {
-        let (channel, name) = (&survey.channels()[0], name_of(&survey.sources));
+        let (channel, name) = (&survey.channels()[0], name_of(survey));
         let place = (0..channel.traces()).find_map(|trace| channel.head.line.place(trace as f64));
         let place = place.ok_or_else(|| {
             Error::Setting(

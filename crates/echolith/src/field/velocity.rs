@@ -9,10 +9,11 @@ use echolith_plot::{Chart, Series};
 use echolith_signal::{Semblance, VelocityProfile};
 use serde::Serialize;
 
+use super::name_of;
 use super::spectra::cell_span;
 use crate::LocateOptions;
 use crate::Result;
-use crate::report::{about, name_of, pretty_json, save_all};
+use crate::report::{about, pretty_json, save_all};
 
 /// Fitted velocities that differ by less than this share are taken to be of one layer.
 const SCATTER: f64 = 0.08;
@@ -60,7 +61,7 @@ impl VelocityReport {
             hyperbolas: Vec::new(),
             warnings: survey.warnings.clone(),
             semblance: None,
-            name: name_of(&survey.sources),
+            name: name_of(survey),
             sources: survey.sources.clone(),
         };
         if line.line.is_gather {

@@ -11,11 +11,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use echolith_core::output::{self, Staged};
-use echolith_core::{Progress, Stream, Survey, Warning};
+use echolith_core::{Progress, Stream, Survey, Warning, input::extension};
 use ndarray::ArrayView1;
 
 use crate::error::{Error, Result};
-use crate::input::{Input, extension};
+use crate::input::Input;
 use crate::records::Encoding;
 use crate::survey_file;
 

@@ -1,6 +1,5 @@
 //! A segment's file: a survey whose header ties it to its track and guards its samples.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{Fault, Radargram, Survey};
@@ -15,10 +14,7 @@ use crate::error::{Error, Result};
 const PHYSICS_VERSION: u32 = 1;
 
 fn digest(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes)[..12].iter().fold(String::new(), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    format!("{:.24x}", Sha256::digest(bytes))
 }
 
 fn checksum(samples: ArrayView3<f32>) -> String {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Fault, Faults, FileError};
+use echolith_core::{Fault, Faults, input};
 use ndarray::{Array3, Axis};
 
 use super::output::write_with;
@@ -97,12 +97,7 @@ fn files_in(parts: &[PathBuf], output: &Path) -> Result<Vec<PathBuf>> {
             files.push(part.clone());
             continue;
         }
-        let listed =
-            part.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut listed: Vec<PathBuf> =
-            listed.map_err(|cause| FileError::unreadable(part, cause))?;
-        listed.sort();
-        files.extend(listed.into_iter().filter(is_part));
+        files.extend(input::entries(part)?.into_iter().filter(is_part));
     }
     Ok(files)
 }

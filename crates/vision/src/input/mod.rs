@@ -97,8 +97,7 @@ impl Source {
 }
 
 fn ends_in(path: &Path, extensions: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+    extensions.contains(&&*input::extension(path))
 }
 
 /// In the order of their names, without hidden files.

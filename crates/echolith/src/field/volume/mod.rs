@@ -11,7 +11,8 @@ use echolith_core::{Progress, Radargram, Survey, Velocity, Warning};
 use echolith_signal::{DirectWave, Recipe, Step, dominant_frequency_mhz};
 
 pub use self::slices::Slice;
-use crate::report::{about, name_of};
+use super::name_of;
+use crate::report::about;
 use crate::{Error, Result};
 
 /// How parallel lines become a [`Volume`].
@@ -99,7 +100,7 @@ impl Slicer {
                 .zip(filled)
                 .filter(|(step, _)| !matches!(step, Step::TimeZero { .. }));
             shared.for_each(|(step, filled)| *step = filled);
-            lines.push((name_of(&survey.sources), line));
+            lines.push((name_of(survey), line));
             self.progress.report(lines.len() as u64, surveys.len() as u64)?;
         }
         let mut volume = grid::volume(&lines, self.line_spacing_m, self.is_zigzag)?;
