@@ -24,14 +24,15 @@ unpack() {
 }
 
 # A new crate in the folder $1 that depends on every library through the keys $2. Its programs are
-# the examples on their front pages.
+# the examples on their front pages. With the command's features and indicatif, it shares its burn.
 new_user() {
     mkdir -p "$1/src/bin"
-    printf '[package]\nname = "user"\nedition = "2024"\n\n[dependencies]\nndarray = "0.17"\ntempfile = "3"\n' > "$1/Cargo.toml"
+    printf '[package]\nname = "user"\nedition = "2024"\n\n[dependencies]\nindicatif = "0.18"\nndarray = "0.17"\ntempfile = "3"\n' > "$1/Cargo.toml"
     for folder in "$repository"/crates/*/; do
         crate=$(sed -n '0,/^name/s/^name = "\(.*\)"/\1/p' "$folder/Cargo.toml")
         [ "$crate" != echolith-cli ] || continue
-        echo "$crate = { $2 }" >> "$1/Cargo.toml"
+        features=$([ "$crate" != echolith ] || echo ', features = ["gpu", "slurm"]')
+        echo "$crate = { $2$features }" >> "$1/Cargo.toml"
         example=$(sed -n '/^```rust/,/^```$/{/^```/!p}' "$folder/README.md")
         grep -q assert <<< "$example" || fail "the front page of $crate asserts nothing"
         grep -q '^fn main' <<< "$example" || example="fn main() { $example }"

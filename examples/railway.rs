@@ -21,6 +21,7 @@ use study::{Noise, Study};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+const TRAINING_SEEDS: u64 = 220;
 const PARTS: [&str; 5] = ["twin", "resolution", "planes", "model", "channels"];
 
 fn main() -> Result<()> {
@@ -45,7 +46,7 @@ fn track(name: &str) -> Result<Track> {
 /// Most of the training tracks take a step of 10 cm, at half the cost.
 fn random_track(seed: u64) -> Track {
     let mut track = Track::random(seed, 4.0);
-    if (24..76).contains(&seed) {
+    if (24..500).contains(&seed) {
         track.simulation.cell_m = Some(Cell::Sides([0.05, 0.05, 0.025]));
         track.simulation.space_m[0] = 1.1;
     }
@@ -84,10 +85,10 @@ fn full(folder: &Path, part: &str) -> Result<()> {
     println!("\n== {part} (simulated data)");
     let study = Study(folder.into());
     let random = |name, seeds: std::ops::Range<u64>| study.simulate(name, seeds.map(random_track));
-    let test = |detector: &TrackDetector| -> Result<()> {
+    let test = |detector: &TrackDetector, unseen| -> Result<()> {
         let reference = study.simulate("reference", [track("reference")?])?;
         for (name, tracks) in
-            [("reference track", reference), ("unseen tracks", random("unseen", 1000..1016)?)]
+            [("reference track", reference), ("unseen tracks", random("unseen", unseen)?)]
         {
             for noise in [Noise::UnderEchoes(25.0), Noise::UnderRecording(25.0)] {
                 println!("\nThe {name}, {noise}\n{}", study::score(detector, &tracks, noise)?);
@@ -95,10 +96,7 @@ fn full(folder: &Path, part: &str) -> Result<()> {
         }
         Ok(())
     };
-    let model = |name: &str, reduction| {
-        let validation = [random("train", 70..76)?, random("val", 500..506)?].concat();
-        test(&study.train(name, [&random("train", 0..70)?, &validation], reduction, 60, 8000)?)
-    };
+    let validation = || Result::Ok([random("train", 70..76)?, random("val", 500..506)?].concat());
     match part {
         // On the finer cells the hidden antennas are true bowties, which the twin cannot be.
         "twin" => {
@@ -124,7 +122,18 @@ fn full(folder: &Path, part: &str) -> Result<()> {
             );
             Ok(())
         }),
-        "model" => model("model", Reduction::default()),
-        _ => model("middle_channel", Reduction::MiddleChannel),
+        "model" => {
+            let training = [random("train", 0..70)?, random("train", 76..TRAINING_SEEDS)?].concat();
+            // The tracks that `channels` tests on validate here, and others test.
+            let validation = [validation()?, random("unseen", 1000..1016)?].concat();
+            let sets = [&training[..], &validation];
+            test(&study.train("model", sets, Reduction::default(), 60, 14_000)?, 2000..2020)
+        }
+        _ => [("all_channels", Reduction::default()), ("middle_channel", Reduction::MiddleChannel)]
+            .into_iter()
+            .try_for_each(|(name, reduction)| {
+                let sets = [random("train", 0..70)?, validation()?];
+                test(&study.train(name, [&sets[0], &sets[1]], reduction, 60, 8000)?, 1000..1016)
+            }),
     }
 }

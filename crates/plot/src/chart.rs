@@ -12,6 +12,8 @@ use crate::shading::rescale;
 
 const NO_DATA: [u8; 3] = [225; 3];
 const BAR_WIDTH: u32 = 96;
+/// The room beside bars for their legend, which would cover the last of them.
+const LEGEND_SHARE: f64 = 0.35;
 
 /// Curves, points and a picture of values, on two labelled axes.
 ///
@@ -89,7 +91,7 @@ impl Chart {
             series.iter().map(|(label, values)| Series::dots(*label, points(values))).collect(),
         );
         chart.spans = [
-            -0.5..groups.len() as f64 - 0.5,
+            -0.5..(1.0 + LEGEND_SHARE) * groups.len() as f64 - 0.5,
             chart.spans[1].start.min(0.0)..chart.spans[1].end.max(0.0),
         ];
         Self { groups: groups.iter().map(|&name| name.into()).collect(), ..chart }
@@ -163,7 +165,7 @@ impl Chart {
             .label_style((FONT, 16))
             .x_desc(&self.axes[0])
             .y_desc(&self.axes[1])
-            .x_labels((width as usize / 110 + 3).max(self.groups.len()))
+            .x_labels((width as usize / 110 + 3).max(3 * self.groups.len() / 2))
             .y_labels(height as usize / 60 + 3)
             .x_label_formatter(&|&value| match self.groups.get(value as usize) {
                 None if self.groups.is_empty() => tick(value),

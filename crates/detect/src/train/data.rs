@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use crate::labels::Entry;
 use crate::network::Anchors;
 use crate::preprocessing::Prepared;
-use crate::{Detector, Error, LabelSet, Outcome, Picture, Preprocessing, Result};
+use crate::{Detector, Error, LabelSet, Outcome, Picture, Preprocessing, Result, Scale};
 
 /// More than this many pictures of one set would slow validation, and add little.
 const MAX_VALIDATION_PICTURES: usize = 200;
+/// Calibrated pictures are small windows, of which 200 hold too few objects to choose weights by.
+const MAX_VALIDATION_WINDOWS: usize = 1000;
 
 /// A label set to learn from.
 #[derive(Debug, Clone)]
@@ -99,7 +101,9 @@ impl Data {
                 total,
             ));
             let held = if is_held_out { &source.validation } else { &source.training };
-            data.validation.push(load(held, MAX_VALIDATION_PICTURES)?);
+            let is_windows = preprocessing.scale == Scale::Calibrated;
+            let most = if is_windows { MAX_VALIDATION_WINDOWS } else { MAX_VALIDATION_PICTURES };
+            data.validation.push(load(held, most)?);
         }
         if data.box_sizes().is_empty() {
             return Err(Error::Setting("the training pictures have no boxes to learn from".into()));
