@@ -31,6 +31,7 @@ mod shard;
 pub mod statistics;
 mod stream;
 mod survey;
+mod temporary;
 mod time;
 mod utm;
 mod velocity;

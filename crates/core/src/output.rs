@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use crate::temporary;
+
 /// Why an output was not written. Whatever stood at its path is unchanged.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -65,15 +67,13 @@ pub fn stage(
         if path.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        // Opened here, since the library's own files are private to their owner.
-        let mut file = tempfile::Builder::new()
-            .prefix(".echolith-")
-            .make_in(folder, |name| fs::File::create_new(name))?;
-        let mut writer = BufWriter::new(file.as_file_mut());
-        fill(&mut writer)?;
-        writer.flush()?;
-        drop(writer);
-        Ok(file.into_temp_path())
+        temporary::filled(folder, |file| {
+            let mut writer = BufWriter::new(file);
+            fill(&mut writer)?;
+            writer.flush()?;
+            // Some file systems tell of a full disk only now, when the old file is still there.
+            if path.exists() { file.sync_data() } else { Ok(()) }
+        })
     };
     Ok(Staged { temporary: write().map_err(refused)?, path: path.into() })
 }

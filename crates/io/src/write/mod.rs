@@ -54,8 +54,20 @@ pub fn save_stream(
 ) -> Result<Vec<Warning>> {
     let path = path.as_ref();
     output::check_not_input(path, &survey.sources)?;
-    let mut job = Job { survey, path, progress, staged: Vec::new(), warnings: Vec::new() };
+    let mut job = Job {
+        survey,
+        path,
+        progress,
+        staged: Vec::new(),
+        sidecars: Vec::new(),
+        warnings: Vec::new(),
+    };
     writer(path)?(&mut job)?;
+    // After the samples, so that a job killed over those leaves nothing.
+    for (path, text) in &job.sidecars {
+        job.staged
+            .push(output::stage(path, &survey.sources, |out| out.write_all(text.as_bytes()))?);
+    }
     job.staged.into_iter().try_for_each(Staged::commit)?;
     Ok(job.warnings)
 }
@@ -66,6 +78,7 @@ pub(crate) struct Job<'a> {
     pub path: &'a Path,
     pub progress: &'a Progress,
     staged: Vec<Staged>,
+    sidecars: Vec<(PathBuf, String)>,
     warnings: Vec<Warning>,
 }
 
@@ -158,9 +171,8 @@ impl<'a> Job<'a> {
         };
         let path: PathBuf =
             older.filter(|older| older.file_stem() == self.path.file_stem()).unwrap_or_else(named);
-        let fill =
-            |out: &mut dyn Write| lines.iter().try_for_each(|line| write!(out, "{line}\r\n"));
-        self.staged.push(output::stage(&path, &self.survey.sources, fill)?);
+        output::check_writable(&path, &self.survey.sources)?;
+        self.sidecars.push((path, lines.join("\r\n") + "\r\n"));
         Ok(())
     }
 }
