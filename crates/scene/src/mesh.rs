@@ -1,14 +1,16 @@
 //! Closed triangle surfaces, and the cells inside them.
 
 use std::collections::HashMap;
-use std::fs;
 use std::io::Cursor;
 use std::path::Path;
 
+use echolith_core::input;
 use serde::{Deserialize, Serialize};
 
 use crate::Point;
 use crate::error::{Error, Result};
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// A closed surface of triangles.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,10 +20,13 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// Reads a binary or text STL file. `unit_m` is the length of its unit: 0.001 for millimetres.
+    /// Reads a binary or text STL file of at most 256 MiB. `unit_m` is the length of its unit:
+    /// 0.001 for millimetres.
     pub fn read_stl(path: impl AsRef<Path>, unit_m: f64) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+        let bytes = input::read_bytes(path, MAX_FILE_BYTES)
+            .map_err(|cause| Error::Read { path: path.into(), cause })?
+            .ok_or_else(|| Error::in_file(path, "an STL file may have at most 256 MiB"))?;
         let damaged = |cause| Error::in_file(path, format!("not an STL file, or damaged: {cause}"));
         let mut bytes = Cursor::new(bytes);
         let mut triangles_m = Vec::new();

@@ -49,9 +49,8 @@ pub(crate) fn parse_file<T>(
 ) -> Result<T> {
     let too_large = "the file is larger than 1 GiB; split it";
     let read = || {
-        let size = path.metadata().map_err(|cause| cause.to_string())?.len();
-        let text = (size <= 1 << 30).then(|| echolith_core::input::read_text(path, 1 << 30));
-        parse(&text.ok_or(too_large)?.map_err(|cause| cause.to_string())?.ok_or(too_large)?)
+        let text = echolith_core::input::read_text(path, 1 << 30);
+        parse(&text.map_err(|cause| cause.to_string())?.ok_or(too_large)?)
     };
     read().map_err(|cause| Error::File { path: path.into(), cause })
 }

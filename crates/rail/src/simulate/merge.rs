@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Fault, Faults, Shard, output};
+use echolith_core::{Fault, Faults, Shard, input, output};
 use echolith_scene::Mesh;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,10 @@ use crate::track::{Object, Track};
 
 const PLAN_FILE: &str = "plan.json";
 const PLAN_VERSION: u32 = 1;
+/// The meshes are in it.
+const MAX_PLAN_BYTES: u64 = 2 << 30;
+/// More missing segments than a message shows.
+const MAX_MISSING: usize = 10_000;
 
 /// What the segments beside it are cut from.
 #[derive(Serialize, Deserialize)]
@@ -71,7 +75,9 @@ impl Simulator {
                 format_args!("{cause}; any `rail simulate` of the track writes it again"),
             )
         };
-        let bytes = std::fs::read(&path).map_err(|cause| unusable(&cause))?;
+        let bytes = input::read_bytes(&path, MAX_PLAN_BYTES)
+            .map_err(|cause| unusable(&cause))?
+            .ok_or_else(|| unusable(&"a plan may have at most 2 GiB"))?;
         let plan: Plan = serde_json::from_slice(&bytes).map_err(|cause| unusable(&cause))?;
         if plan.version != PLAN_VERSION {
             return Err(unusable(&"is of a later release"));
@@ -112,7 +118,8 @@ impl Simulator {
                 found.insert(index, path);
             }
         }
-        let missing = (0..self.segments()).filter(|index| !found.contains_key(index));
+        let missing =
+            (0..self.segments()).filter(|index| !found.contains_key(index)).take(MAX_MISSING);
         faults.extend(
             missing.map(|index| Fault::Missing(format!("segment {index} of {}", self.segments()))),
         );

@@ -99,10 +99,9 @@ pub fn pairs(path: &Path, sensor: Option<&str>) -> Result<Vec<Pair>> {
 
 /// The x, y and z of each point of a PCD file, or of KITTI's `.bin`.
 pub fn read_cloud(path: &Path) -> Result<Vec<[f64; 3]>> {
-    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-        return Err(Error::file(path, "is larger than 2 GB, which no single scan is"));
-    }
-    let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
+    let bytes = echolith_core::input::read_bytes(path, MAX_BYTES)
+        .map_err(|cause| Error::file(path, cause))?
+        .ok_or_else(|| Error::file(path, "is larger than 2 GB, which no single scan is"))?;
     if !ends_in(path, &["bin"]) {
         return pcd::parse(&bytes).map_err(|cause| Error::file(path, cause));
     }
