@@ -46,6 +46,6 @@ pub use array::{Array, ArrayReading};
 pub use echolith_classify as classify;
 pub use error::Error;
 pub use labelling::{Grid, Zones};
-pub use log::{Detection, Dialect, Log, LogInfo, Row};
+pub use log::{Detection, Dialect, Log, LogInfo, Recorder, Row};
 pub use scan::{Config, DEFAULT_DELAY_NS, Filtering, MAX_SAMPLES, Scan, Window};
 pub use watch::{Reading, State, Watch, WatchOptions};

@@ -7,9 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::ensure;
-use echolith::output;
 use echolith::uwb::link::{self, Event, Radar, Replay};
-use echolith::uwb::{Array, Config, Log, Row, WatchOptions};
+use echolith::uwb::{Array, Config, Error, Recorder, Scan, WatchOptions};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::watch::{Line, Seen};
@@ -65,6 +64,22 @@ fn interruption() -> io::Result<Arc<AtomicBool>> {
     Ok(flag)
 }
 
+/// The watch goes on when its recording cannot.
+fn record(recording: &mut Result<Recorder, Error>, scan: Scan) {
+    let room = MAX_RECORDED_SAMPLES / scan.samples.len().max(96);
+    let Some(recorder) = recording.as_mut().ok().filter(|recorder| recorder.scans() < room) else {
+        return;
+    };
+    match recorder.push(scan) {
+        Ok(()) if recorder.scans() < room => {}
+        Ok(()) => terminal::note("warning: the recording is full, and ends here"),
+        Err(error) => {
+            terminal::note(format_args!("warning: the recording ends here: {error}"));
+            *recording = Err(error);
+        }
+    }
+}
+
 impl Live {
     pub fn run(
         self,
@@ -79,17 +94,14 @@ impl Live {
                 && !(0..self.record.len()).any(is_repeat),
             "give --record a name for each radar"
         );
-        self.record.iter().try_for_each(|path| output::check_writable(path, &[]))?;
         let is_interrupted = interruption()?;
-        let (mut radars, mut logs) = (Vec::new(), Vec::new());
-        for &address in &self.radar {
+        let (mut radars, mut recorders) = (Vec::new(), Vec::new());
+        for (index, &address) in self.radar.iter().enumerate() {
             let mut radar = Radar::connect(address)?;
             let config = self.configure(&mut radar)?;
             radars.push(radar);
-            logs.push(Log {
-                rows: vec![Row::Config { host_time_s: None, config }],
-                ..Log::default()
-            });
+            let recorder = self.record.get(index).map(|path| Recorder::new(path, config));
+            recorders.extend(recorder.transpose()?.map(Ok));
         }
         let interval = Duration::from_millis(self.interval_ms.unwrap_or(33));
         radars.iter_mut().try_for_each(|radar| radar.start(interval))?;
@@ -105,13 +117,8 @@ impl Live {
             let line = match update.event {
                 Event::Fault(fault) => Some(Line { scan: None, seen, fault: Some(fault) }),
                 Event::Scan(scan) => {
-                    let rows = &mut logs[update.radar].rows;
-                    let room = MAX_RECORDED_SAMPLES / scan.samples.len().max(96);
-                    if !self.record.is_empty() && rows.len() < room {
-                        rows.push(Row::Scan(scan));
-                        if rows.len() == room {
-                            terminal::note("warning: the recording is full, and ends here");
-                        }
+                    if let Some(recorder) = recorders.get_mut(update.radar) {
+                        record(recorder, scan);
                     }
                     (update.radar == 0).then_some(Line { scan: Some(scans), seen, fault: None })
                 }
@@ -128,9 +135,9 @@ impl Live {
                 ControlFlow::Continue(())
             }
         });
-        for (log, path) in logs.iter().zip(&self.record).filter(|(log, _)| log.rows.len() > 1) {
-            log.save(path, &[])?;
-        }
+        // Each is finished, even after one has failed.
+        let finished = Vec::from_iter(recorders.into_iter().map(|recorder| recorder?.finish()));
+        finished.into_iter().collect::<Result<(), _>>()?;
         outcome?;
         Ok(printed.or_else(|cause| {
             if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) }

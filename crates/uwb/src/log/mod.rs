@@ -1,6 +1,7 @@
 //! The text logs of the maker's MRM RET program, and of its C sample.
 
 mod read;
+mod record;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use echolith_core::{Warning, output};
 use serde::Serialize;
 
 pub(crate) use self::read::whole_number;
+pub use self::record::Recorder;
 use crate::cadence::Cadence;
 use crate::error::{Error, Result, parse_file};
 use crate::scan::{Config, Filtering, Scan, Window};

@@ -15,36 +15,52 @@ const DETECTIONS: &str =
     "MessageId, NumDetections, DetIndex, DetMagnitude, DetIndex, DetMagnitude,...";
 
 pub(super) fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
-    let is_ret = log.dialect == Dialect::Ret;
-    let heading = |row: &Row| match row {
-        Row::Config { .. } => ("Config", CONFIG),
-        Row::Control { .. } if is_ret => ("MrmControlRequest", "MessageId, ScanCount, IntervalUs"),
-        Row::Control { .. } => ("Control", "ScanCount, IntervalUs"),
-        Row::Scan(_) => ("MrmFullScanInfo", if is_ret { RET_SCAN } else { SDK_SCAN }),
-        Row::Detections { .. } => ("MrmDetectionListInfo", DETECTIONS),
-    };
-    let mut headed = Vec::new();
-    let mut head = |row: &Row, out: &mut dyn Write| {
-        let (kind, names) = heading(row);
-        if headed.contains(&kind) {
-            return Ok(());
-        }
-        headed.push(kind);
-        write!(out, "Timestamp, {kind}, {names}\r\n")
-    };
+    let mut writer = Writer::new(log.dialect);
     // The C sample puts its headers first, and MRM RET each before the first row of its kind.
-    if !is_ret {
-        log.rows.iter().try_for_each(|row| head(row, out))?;
+    if !writer.is_ret {
+        log.rows.iter().try_for_each(|row| writer.head(row, out).map(drop))?;
     }
-    for row in &log.rows {
-        head(row, out)?;
-        let (host_time_s, fields) = fields(row, is_ret);
-        let (time, decimals) = (host_time_s.unwrap_or(0.0), if is_ret { 3 } else { 0 });
-        write!(out, "{time:.decimals$}, {}", heading(row).0)?;
+    log.rows.iter().try_for_each(|row| writer.row(row, out))
+}
+
+#[derive(Debug)]
+pub(super) struct Writer {
+    is_ret: bool,
+    headed: Vec<&'static str>,
+}
+
+impl Writer {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { is_ret: dialect == Dialect::Ret, headed: Vec::new() }
+    }
+
+    /// Writes the header of the row's kind unless that has been done, and returns the kind.
+    fn head(&mut self, row: &Row, out: &mut dyn Write) -> io::Result<&'static str> {
+        let is_ret = self.is_ret;
+        let (kind, names) = match row {
+            Row::Config { .. } => ("Config", CONFIG),
+            Row::Control { .. } if is_ret => {
+                ("MrmControlRequest", "MessageId, ScanCount, IntervalUs")
+            }
+            Row::Control { .. } => ("Control", "ScanCount, IntervalUs"),
+            Row::Scan(_) => ("MrmFullScanInfo", if is_ret { RET_SCAN } else { SDK_SCAN }),
+            Row::Detections { .. } => ("MrmDetectionListInfo", DETECTIONS),
+        };
+        if !self.headed.contains(&kind) {
+            self.headed.push(kind);
+            write!(out, "Timestamp, {kind}, {names}\r\n")?;
+        }
+        Ok(kind)
+    }
+
+    pub fn row(&mut self, row: &Row, out: &mut dyn Write) -> io::Result<()> {
+        let kind = self.head(row, out)?;
+        let (host_time_s, fields) = fields(row, self.is_ret);
+        let (time, decimals) = (host_time_s.unwrap_or(0.0), if self.is_ret { 3 } else { 0 });
+        write!(out, "{time:.decimals$}, {kind}")?;
         fields.iter().try_for_each(|field| write!(out, ", {field}"))?;
-        out.write_all(b"\r\n")?;
+        out.write_all(b"\r\n")
     }
-    Ok(())
 }
 
 fn fields(row: &Row, is_ret: bool) -> (Option<f64>, Vec<i64>) {

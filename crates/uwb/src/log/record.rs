@@ -1,0 +1,82 @@
+//! A log that is written while the radar runs.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use echolith_core::output;
+
+use super::write::Writer;
+use super::{Dialect, Row};
+use crate::error::{Error, Result};
+use crate::scan::{Config, Scan};
+
+/// Puts each scan on the disk as it comes, since none can be taken again.
+///
+/// Until [`Self::finish`] the log is `NAME.1.partial`, or the next such name that is free. That is
+/// what a kill or a full disk leaves, and [`Log::read`](super::Log::read) opens it.
+#[derive(Debug)]
+pub struct Recorder {
+    path: PathBuf,
+    config: Config,
+    writer: Writer,
+    /// From the first scan on.
+    partial: Option<(PathBuf, BufWriter<File>)>,
+    scans: usize,
+}
+
+impl Recorder {
+    /// For a radar with these settings. Nothing is written before the first scan.
+    pub fn new(path: impl AsRef<Path>, config: Config) -> Result<Self> {
+        let path = path.as_ref();
+        output::check_writable(path, &[])?;
+        let writer = Writer::new(Dialect::default());
+        Ok(Self { path: path.into(), config, writer, partial: None, scans: 0 })
+    }
+
+    /// The number of scans written.
+    pub fn scans(&self) -> usize {
+        self.scans
+    }
+
+    /// Adds a scan. After an error the recorder is to be dropped, which leaves the scans so far.
+    pub fn push(&mut self, scan: Scan) -> Result<()> {
+        self.append(scan).map_err(|cause| self.failure(cause))?;
+        self.scans += 1;
+        Ok(())
+    }
+
+    /// Gives the log its name, if it has a scan.
+    pub fn finish(self) -> Result<()> {
+        let Some((partial, out)) = &self.partial else { return Ok(()) };
+        let named = out.get_ref().sync_data().and_then(|()| std::fs::rename(partial, &self.path));
+        named.map_err(|cause| self.failure(cause))
+    }
+
+    fn append(&mut self, scan: Scan) -> io::Result<()> {
+        let (_, out) = match &mut self.partial {
+            Some(partial) => partial,
+            none => {
+                let partial = none.insert(create_partial(&self.path)?);
+                let config = Row::Config { host_time_s: None, config: self.config };
+                self.writer.row(&config, &mut partial.1)?;
+                partial
+            }
+        };
+        self.writer.row(&Row::Scan(scan), out)?;
+        out.flush()
+    }
+
+    fn failure(&self, cause: io::Error) -> Error {
+        let kept = self.partial.as_ref().map_or(String::new(), |(partial, _)| {
+            format!("; the first {} scans are in {}", self.scans, partial.display())
+        });
+        Error::File { path: self.path.clone(), cause: format!("cannot write: {cause}{kept}") }
+    }
+}
+
+fn create_partial(path: &Path) -> io::Result<(PathBuf, BufWriter<File>)> {
+    let mut names = (1..).map(|number: u64| path.with_added_extension(format!("{number}.partial")));
+    let partial = names.find(|name| !name.exists()).unwrap_or_default();
+    File::create_new(&partial).map(|file| (partial, BufWriter::new(file)))
+}
