@@ -1,6 +1,7 @@
 //! Labelled pictures from the folders of simulated tracks.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -17,6 +18,9 @@ use crate::labels::{LABEL_FILE, read_labels};
 use crate::noise::Noise;
 use crate::simulate::SURVEY_FILE;
 use crate::volume::{COLUMNS_PER_M, Reduction, Volume};
+
+/// The folder, within the set's, that takes the set until it is whole.
+const UNFINISHED: &str = "unfinished.partial";
 
 /// How simulated tracks become a label set.
 #[derive(Debug, Clone)]
@@ -46,12 +50,35 @@ impl Dataset {
     /// Writes `images`, `labels` and `classes.txt` into a new or empty folder, and returns the number
     /// of pictures. Each of `tracks` is a track's folder, or holds such folders.
     ///
-    /// The pictures of a track share its number, so validation holds out whole tracks.
+    /// The pictures of a track share its number, so validation holds out whole tracks. The set
+    /// appears only when it is whole, and a run that was stopped starts anew.
     pub fn write(&self, tracks: &[PathBuf], folder: impl AsRef<Path>) -> Result<usize> {
         let folder = folder.as_ref();
-        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        let mut entries = folder.read_dir().into_iter().flatten().flatten();
+        if entries.any(|entry| entry.file_name() != UNFINISHED) {
             return Err(Error::file(folder, "is not empty; choose another folder"));
         }
+        let unfinished = folder.join(UNFINISHED);
+        let refused = |cause| Error::file(folder, format_args!("cannot write: {cause}"));
+        if unfinished.exists() {
+            fs::remove_dir_all(&unfinished).map_err(refused)?;
+        }
+        let finish = |pictures| {
+            // Without its pictures, which come last, it is no set.
+            let names = ["classes.txt", "labels", "images"].into_iter();
+            names
+                .filter(|name| unfinished.join(name).exists())
+                .try_for_each(|name| fs::rename(unfinished.join(name), folder.join(name)))
+                .map(|()| pictures)
+                .map_err(refused)
+        };
+        let written = self.fill(tracks, &unfinished).and_then(finish);
+        // One that stays is cleared by the next run.
+        let _ = fs::remove_dir_all(&unfinished);
+        written
+    }
+
+    fn fill(&self, tracks: &[PathBuf], folder: &Path) -> Result<usize> {
         let tracks: Vec<_> =
             tracks.iter().map(|path| track_folders(path)).collect::<Result<_>>()?;
         let tracks = tracks.concat();
