@@ -214,7 +214,8 @@ pub(crate) fn series(input: &Input, base: &Path) -> Result<Vec<PathBuf>> {
         let fits = is_output(&path) && (!is_output(base) || extension(&path) == extension(base));
         Some((digits.parse::<usize>().ok().filter(|_| fits)?, path))
     };
-    let mut members: Vec<_> = input.neighbours(base).into_iter().filter_map(member).collect();
+    let mut members: Vec<_> =
+        input.neighbours(base, usize::MAX).into_iter().filter_map(member).collect();
     members.sort();
     if let Some(index) = (0..members.len()).find(|&index| members[index].0 != index + 1) {
         return Err(Error::invalid(

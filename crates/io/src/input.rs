@@ -1,6 +1,7 @@
 //! The files of one recording, on disk or in memory.
 
 use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -12,6 +13,9 @@ use echolith_core::output::folder_of;
 
 use crate::MAX_SIDECAR_BYTES;
 use crate::error::{Error, Result};
+
+/// Listing a folder this full for each of its lines would take most of a batch's time.
+const CROWD: usize = 500;
 
 /// Finds and opens files, and remembers which were read and what was odd about them.
 pub(crate) struct Input<'a> {
@@ -84,28 +88,37 @@ impl<'a> Input<'a> {
         Ok(encoding_rs::UTF_8.decode(&bytes).0.replace('\0', ""))
     }
 
-    /// Every file in the folder of `path`, spelled with the same prefix, sorted.
-    pub fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
-        let mut paths: Vec<PathBuf> = match self.memory {
-            Some(files) => files.iter().map(|(name, _)| name.into()).collect(),
+    /// Up to `most` files in the folder of `path`, spelled with the same prefix, in no order.
+    pub fn neighbours(&self, path: &Path, most: usize) -> Vec<PathBuf> {
+        match self.memory {
+            Some(files) => files.iter().take(most).map(|(name, _)| name.into()).collect(),
             None => fs::read_dir(folder_of(path))
                 .into_iter()
                 .flatten()
                 .flatten()
+                .take(most)
                 .map(|entry| path.with_file_name(entry.file_name()))
                 .collect(),
-        };
-        paths.sort();
-        paths
+        }
     }
 
-    /// The file named like `path` but for its extension, in any letter case.
+    /// The file named like `path` but for its extension, in any letter case; in a crowded folder,
+    /// in any of the usual ones.
     pub fn companion(&self, path: &Path, extension: &str) -> Option<PathBuf> {
-        let wanted = path.with_extension(extension);
         let folded = |path: &Path| Some(path.file_name()?.to_string_lossy().to_lowercase());
-        let mut found = self.neighbours(path);
-        found.retain(|other| folded(other) == folded(&wanted));
-        found.into_iter().min_by_key(|other| other.file_stem() != path.file_stem())
+        let (wanted, mut found) =
+            (folded(&path.with_extension(extension)), self.neighbours(path, CROWD));
+        if found.len() == CROWD {
+            let endings = spellings(extension.as_ref());
+            let stems = spellings(path.file_stem()?).map(|stem| path.with_file_name(stem));
+            found = stems
+                .iter()
+                .flat_map(|stem| endings.iter().map(|ending| stem.with_added_extension(ending)))
+                .filter(|other| self.exists(other))
+                .collect();
+        }
+        found.retain(|other| folded(other) == wanted);
+        found.into_iter().min_by_key(|other| (other.file_stem() != path.file_stem(), other.clone()))
     }
 
     /// The header file that the samples in `path` cannot be read without.
@@ -143,6 +156,13 @@ impl Blob<'_> {
     pub fn invalid(&self, cause: impl Display) -> Error {
         Error::invalid(&self.path, cause)
     }
+}
+
+/// As it is, in small letters, in capitals, and with one capital.
+fn spellings(name: &OsStr) -> [OsString; 4] {
+    let mut titled = name.to_string_lossy().to_lowercase();
+    titled.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    [name.into(), name.to_ascii_lowercase(), name.to_ascii_uppercase(), titled.into()]
 }
 
 /// The extension in lower case, or nothing.
