@@ -54,7 +54,8 @@ fn position(line: &str) -> Option<Option<(f64, f64, Option<f64>)>> {
 
 /// A trace number that counts from 1, as an index.
 pub(crate) fn from_one(text: &str) -> Option<usize> {
-    (text.trim().parse::<u32>().ok()? as usize).checked_sub(1)
+    (text.trim().trim_matches('"').trim_end_matches(".0").parse::<u32>().ok()? as usize)
+        .checked_sub(1)
 }
 
 /// GSSI DZG: `$GSSIS,<scan>,…` and then that scan's sentences.
@@ -117,7 +118,10 @@ pub(crate) fn gp2(text: &str) -> Sidecar {
 pub(crate) fn cor(text: &str) -> Sidecar {
     let parse = |row: &str| {
         let split = |separators: &[char]| -> Vec<&str> {
-            row.split(separators).filter(|field| !field.is_empty()).collect()
+            row.split(separators)
+                .map(|field| field.trim_matches('"'))
+                .filter(|field| !field.is_empty())
+                .collect()
         };
         // A comma separates only where nothing else does; otherwise it is a decimal comma.
         let fields = Some(split(&[' ', '\t', ';']))

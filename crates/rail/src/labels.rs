@@ -13,6 +13,8 @@ pub const LABEL_FILE: &str = "Label.txt";
 /// The class of a sleeper.
 pub const SLEEPER: &str = "sleeper";
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// What a spreadsheet calls its row of sums.
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 const COLUMNS: [&str; 5] = ["class", "x_start_m", "x_end_m", "t_start_ns", "t_end_ns"];
 
 /// A box on a survey: a stretch of track, and a span of the file's time axis.
@@ -73,8 +75,8 @@ pub fn write_labels(path: &Path, labels: &[Label]) -> Result<()> {
 }
 
 /// Reads a table of at most 256 MiB with the columns `class`, `x_start_m`, `x_end_m`, `t_start_ns`
-/// and `t_end_ns`. Rows above their heading are passed over; without one they must come in that
-/// order. Tabs, semicolons, commas or spaces separate them.
+/// and `t_end_ns`. Rows above their heading and a row of totals are passed over; without a heading
+/// they must come in that order. Tabs, semicolons, commas or spaces separate them.
 pub fn read_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     let path = path.as_ref();
     let text = input::read_text(path, MAX_FILE_BYTES)
@@ -92,7 +94,9 @@ pub fn read_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     });
     let (first, places) = heading.unwrap_or((0, [0, 1, 2, 3, 4]));
     let is_data = |(_, cells): &(usize, Vec<&str>)| {
-        cells.iter().any(|cell| !cell.is_empty()) && !cells[0].starts_with('#')
+        cells.iter().any(|cell| !cell.is_empty())
+            && !cells[0].starts_with('#')
+            && !TOTALS.contains(&cells[0])
     };
     let label = |(line, cells): (usize, Vec<&str>)| {
         let wrong = |cause: &str| Error::file(path, format_args!("line {}: {cause}", line + 1));

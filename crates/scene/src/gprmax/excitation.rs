@@ -16,7 +16,9 @@ pub(super) fn read(
     let text = read_text(path)?;
     let at = |index: usize| Origin(Some((path.into(), index + 1)));
     let mut rows = text.lines().enumerate().filter(|(_, row)| !row.trim().is_empty());
-    let names: Vec<&str> = rows.next().unwrap_or_default().1.split_whitespace().collect();
+    let header = rows.next().unwrap_or_default().1;
+    let separator = [';', ','].into_iter().find(|&mark| header.contains(mark));
+    let names = cells(header, separator);
     let has_times = names.first().is_some_and(|name| name.eq_ignore_ascii_case("time"));
     at(0).require(
         names.len() > usize::from(has_times) && names[0].parse::<f64>().is_err(),
@@ -24,7 +26,7 @@ pub(super) fn read(
     )?;
     let mut columns = vec![Vec::new(); names.len()];
     for (index, row) in rows.filter(|(_, row)| !row.starts_with('#')) {
-        let words: Vec<&str> = row.split_whitespace().collect();
+        let words = cells(row, separator);
         if words.len() != names.len() {
             let cause = format!("{} values stand under {} names", words.len(), names.len());
             return Err(at(index).invalid(cause));
@@ -44,6 +46,12 @@ pub(super) fn read(
         Waveform { name: name.into(), signal }
     };
     Ok(columns.map(waveform).collect())
+}
+
+/// gprMax parts them by spaces, and a spreadsheet by its `separator`.
+fn cells(row: &str, separator: Option<char>) -> Vec<&str> {
+    let parts = row.split(|mark: char| separator.map_or(mark.is_whitespace(), |own| mark == own));
+    parts.map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
 }
 
 pub(super) fn write(out: &mut dyn Write, name: &str, samples: &Samples) -> io::Result<()> {
