@@ -1,6 +1,7 @@
 //! The pictures of a run, in memory at the network's scale.
 
 use echolith_features::{Label, Labelled};
+use echolith_neural::container;
 use rand::Rng;
 use rayon::prelude::*;
 
@@ -124,11 +125,17 @@ impl Data {
 
     /// Changes when a training picture or label does.
     pub fn fingerprint(&self) -> u64 {
-        let mut summary = String::new();
+        // Bare numbers, so that a checkpoint outlives the names of types.
+        let mut summary = Vec::new();
         for picture in self.training.iter().flat_map(|(pictures, _)| pictures) {
-            summary += &format!("{:?}{:?}{}", picture.labels, picture.size(), picture.pixels.sum());
+            for label in &picture.labels {
+                summary.push(label.class as f32);
+                summary.extend([label.bounds.centre(), label.bounds.size()].concat());
+            }
+            summary.extend(picture.size().map(|side| side as f32));
+            summary.push(picture.pixels.sum());
         }
-        echolith_neural::container::checksum(summary.as_bytes())
+        container::checksum(&container::to_bytes(&summary))
     }
 
     fn box_sizes(&self) -> Vec<[f32; 2]> {
