@@ -55,7 +55,7 @@ struct Node<'a> {
 macro_rules! fill {
     ($builder:expr, $node:expr) => {
         for (name, (kind, words)) in &$node.leaves {
-            let numbers: Vec<f64> = words.iter().map(|word| word.parse().ok()).flatten().collect();
+            let numbers: Vec<f64> = words.iter().flat_map(|word| word.parse()).collect();
             let whole = |values: &[f64]| Vec::from_iter(values.iter().map(|&value| value as i64));
             match *kind {
                 "@text" => _ = $builder.set_attr(name, AttrValue::VarLenString(words.concat())),

@@ -1,5 +1,8 @@
 //! Recordings, from `open` on through `locate`, its picture and the writers.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use echolith::ndarray::Array2;
 use echolith::{Fix, LocateOptions, Mark, Radargram, Search, Survey};
 
@@ -100,7 +103,7 @@ fn run(case: &Case) -> bool {
 }
 
 fn go_on(survey: &Survey) {
-    if_time_allows(|| {
+    let work = || {
         let options = LocateOptions { search: Search::Untrained, ..LocateOptions::default() };
         let _ = match echolith::locate(survey, &options) {
             Ok(report) => report.png().is_ok(),
@@ -108,7 +111,40 @@ fn go_on(survey: &Survey) {
         };
         let path = scratch().join("out");
         OUTPUTS.iter().for_each(|ending| _ = echolith::save(survey, path.with_extension(ending)));
-    });
+    };
+    if has_new_magnitude(&survey.channels()[0]) { work() } else { if_time_allows(work) }
+}
+
+/// Whether one of the numbers that size the search has a power of ten that it has not had.
+/// Coverage does not show that.
+fn has_new_magnitude(line: &Radargram) -> bool {
+    static SEEN: Mutex<BTreeSet<(usize, bool, i32)>> = Mutex::new(BTreeSet::new());
+    let numbers = [
+        Some(line.traces() as f64),
+        Some(line.samples_per_trace() as f64),
+        Some(line.samples().fold(0.0f32, |peak, sample| peak.max(sample.abs())).into()),
+        Some(line.time().start_ns()),
+        Some(line.time().interval_ns()),
+        line.time_zero_ns,
+        line.hints.time_zero_ns,
+        line.hints.permittivity,
+        line.antenna.frequency_mhz,
+        line.antenna.separation_m,
+        line.antenna.height_m,
+        line.line.spacing_m,
+        line.line.positions_m.iter().copied().reduce(f64::min),
+        line.line.positions_m.iter().copied().reduce(f64::max),
+        line.line.elevations_m.iter().copied().reduce(f64::max),
+    ];
+    // Only a line of some size reaches the later stages.
+    let is_sizeable = line.traces() >= 12 && line.samples_per_trace() >= 32;
+    let magnitude = |(which, number): (usize, Option<f64>)| {
+        let power = number?.abs().log10().clamp(-40.0, 40.0).floor() as i32;
+        Some((2 * which + usize::from(is_sizeable), number? < 0.0, power))
+    };
+    let mut seen = SEEN.lock().unwrap();
+    numbers.into_iter().enumerate().filter_map(magnitude).filter(|&one| seen.insert(one)).count()
+        > 0
 }
 
 /// A direct wave and one hyperbola.

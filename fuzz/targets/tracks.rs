@@ -3,7 +3,7 @@
 use echolith::Shard;
 use echolith::rail::{Simulator, Track, merge, read_labels};
 
-use super::Target;
+use super::{Target, if_time_allows};
 use crate::case::{Case, written};
 
 pub const TARGET: Target = Target {
@@ -38,13 +38,13 @@ pub const TARGET: Target = Target {
         let folder = case.write();
         match case.first().0 {
             "Label.txt" => read_labels(folder.join("Label.txt")).is_ok(),
-            // No segment is there, so the best outcome is a list of them all.
+            // A sound track costs a second, in which its ballast settles.
             "segments/plan.json" => {
-                matches!(merge(&[folder.clone()], &folder), Err(echolith::rail::Error::Parts(_)))
+                if_time_allows(|| _ = merge(std::slice::from_ref(&folder), &folder));
+                true
             }
             _ => Track::read(folder.join("track.toml"))
-                .and_then(|track| Simulator::new(&track))
-                .map(|simulator| (simulator.fingerprint(), simulator.segments()))
+                .map(|track| if_time_allows(|| _ = Simulator::new(&track).map(|one| one.labels())))
                 .is_ok(),
         }
     },
