@@ -2,7 +2,7 @@
 
 use echolith::Mark;
 use echolith::io::Coordinates;
-use echolith::signal::Recipe;
+use echolith::signal::{Recipe, Step};
 
 use super::{Target, radar};
 use crate::case::Case;
@@ -36,11 +36,18 @@ pub const TARGET: Target = Target {
             "steps" => parse_steps(&case.text("steps")),
             _ => Recipe::from_toml(&case.text("recipe.toml")).ok(),
         };
-        // The list has no limit, and each step may take its time.
-        recipe
-            .filter(|recipe| recipe.steps.len() <= 8)
-            .map(|recipe| recipe.apply(&mut line))
-            .is_some()
+        let Some(Recipe { steps }) = recipe else { return false };
+        // Many steps, or a line refined a thousand times each way, may rightly take long.
+        for step in steps.into_iter().take(8) {
+            let is_costly = matches!(step, Step::Resample { interval_ns: Some(ns), spacing_m: Some(m) } if ns * m < 1e-5);
+            if is_costly
+                || line.samples().len() > 50_000
+                || (Recipe { steps: vec![step] }).apply(&mut line).is_err()
+            {
+                break;
+            }
+        }
+        true
     },
 };
 

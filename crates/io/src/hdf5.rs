@@ -111,14 +111,23 @@ impl Hdf5 {
                 );
             }
         };
-        let capacity =
-            self.len.saturating_mul(if dataset.is_chunked() { MAX_COMPRESSION / 4 } else { 1 });
-        if rows.max(1).saturating_mul(columns.max(1)) > capacity.min(most) {
+        let values = rows.max(1).saturating_mul(columns.max(1));
+        if values > most || (values > self.len && values > self.packed_values(&dataset)) {
             return Err(self.invalid(place, format!(
                 "{rows} by {columns} values are more than the file can hold, or than the limit of {most}"
             )));
         }
         Ok((dataset, rows as usize, columns as usize))
+    }
+
+    /// The most values that the chunks which were written can hold. The library would make up the
+    /// rest of a damaged shape.
+    fn packed_values(&self, dataset: &Dataset) -> u64 {
+        let (Ok(Some(shape)), Ok(chunks)) = (dataset.chunk_shape(), dataset.chunks()) else {
+            return 0;
+        };
+        let written = shape.into_iter().fold(chunks.len() as u64, u64::saturating_mul);
+        written.min(self.len.saturating_mul(MAX_COMPRESSION / 4))
     }
 
     /// A dataset as it is stored, or with its axes swapped.

@@ -87,3 +87,32 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_shape_beyond_the_written_chunks_is_refused() {
+    let output = |fill: &dyn Fn(&mut hdf5_pure::DatasetBuilder)| {
+        let mut file = hdf5_pure::FileBuilder::new();
+        file.set_attr("Iterations", hdf5_pure::AttrValue::I64(100));
+        file.set_attr("dt", hdf5_pure::AttrValue::F64(1e-11));
+        let mut receivers = file.create_group("rxs");
+        let mut receiver = receivers.create_group("rx1");
+        fill(
+            receiver
+                .create_dataset("Ez")
+                .with_chunks(&[100, 100])
+                .with_deflate(hdf5_pure::DeflateLevel::Six),
+        );
+        receivers.add_group(receiver.finish());
+        file.add_group(receivers.finish());
+        file.finish().unwrap()
+    };
+    let packed =
+        output(&|samples| _ = samples.with_f32_data(&[1.0; 50_000]).with_shape(&[100, 500]));
+    assert!(packed.len() < 5000);
+    assert_eq!(first(&[("a.h5", &packed)]).traces(), 500);
+    let hollow = output(&|samples| {
+        _ = samples.with_unallocated_storage(hdf5_pure::make_f32_type(), &[100, 500])
+    });
+    let refusal = echolith_io::from_bytes(&[("a.h5", &hollow)]).unwrap_err();
+    assert_says(&refusal.to_string(), &["a.h5", "more than the file can hold"]);
+}
