@@ -77,8 +77,10 @@ pub const HDF5: Target = Target {
         let files = [survey(line(24, 48)), survey(placed()), scenes::output(12), scenes::output(1)];
         let lists = files.clone().map(listing::from_hdf5);
         let series = Case::of("a1.list", &lists[3]).with("a2.list", &lists[3]);
+        // The same output as h5py writes it, with no checksums.
+        let foreign = Case::of("a.h5", include_bytes!("../seeds/compressed.h5"));
         let whole = files.map(|file| Case::of("a.h5", file));
-        [&whole[1..3], &lists.map(|list| Case::of("a.list", list)), &[series]].concat()
+        [&whole[1..3], &lists.map(|list| Case::of("a.list", list)), &[series, foreign]].concat()
     },
     run: |case| {
         let file = |(name, bytes): &(&'static str, Vec<u8>)| {

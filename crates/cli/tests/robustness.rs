@@ -197,6 +197,27 @@ fn a_few_words_cannot_ask_for_more_than_the_limits() {
 }
 
 #[test]
+fn damage_that_fuzzing_found_is_refused() {
+    let folder = Folder::new();
+    // Both are compressed, and claim more than a gigabyte for one chunk.
+    folder.write("line.h5", include_bytes!("damaged/line.h5"));
+    folder.refuse_at_once("locate line.h5", "more than the file can hold");
+    folder.write("voxels.h5", include_bytes!("damaged/voxels.h5"));
+    folder.write("list.txt", "#material: 4 0 1 0 clay");
+    folder.write(
+        "model.in",
+        folder.text("model.in") + "#geometry_objects_read: 0 0 0 voxels.h5 list.txt",
+    );
+    folder.refuse_at_once(&format!("{SIMULATE} -o out.h5"), "more than the file can hold");
+
+    let mut survey = echolith::open(folder.path("line.rd3")).unwrap();
+    survey.channels_mut()[0].line.marks =
+        vec![echolith::Mark { trace: usize::MAX, label: "".into() }];
+    echolith::save(&survey, folder.path("marked.h5")).unwrap();
+    folder.refuse_at_once("convert marked.h5 out.rd3", "the number of a trace is damaged");
+}
+
+#[test]
 fn a_kill_or_a_full_disk_loses_nothing_and_a_rerun_gives_the_same() {
     let folder = Folder::new();
     fs::create_dir_all(folder.path("lines")).unwrap();

@@ -111,8 +111,7 @@ impl Hdf5 {
                 );
             }
         };
-        let values = rows.max(1).saturating_mul(columns.max(1));
-        if values > most || (values > self.len && values > self.packed_values(&dataset)) {
+        if rows.max(1).saturating_mul(columns.max(1)) > self.capacity(&dataset).min(most) {
             return Err(self.invalid(place, format!(
                 "{rows} by {columns} values are more than the file can hold, or than the limit of {most}"
             )));
@@ -120,14 +119,20 @@ impl Hdf5 {
         Ok((dataset, rows as usize, columns as usize))
     }
 
-    /// The most values that the chunks which were written can hold. The library would make up the
-    /// rest of a damaged shape.
-    fn packed_values(&self, dataset: &Dataset) -> u64 {
-        let (Ok(Some(shape)), Ok(chunks)) = (dataset.chunk_shape(), dataset.chunks()) else {
-            return 0;
-        };
-        let written = shape.into_iter().fold(chunks.len() as u64, u64::saturating_mul);
-        written.min(self.len.saturating_mul(MAX_COMPRESSION / 4))
+    /// The most values that a dataset can have. The library takes a damaged size at its word, and
+    /// makes up the chunks that were never written.
+    fn capacity(&self, dataset: &Dataset) -> u64 {
+        let Ok(Some(shape)) = dataset.chunk_shape() else { return self.len };
+        let each = shape.into_iter().fold(1, u64::saturating_mul);
+        let most = self.len.saturating_mul(MAX_COMPRESSION / 4);
+        match dataset.chunks() {
+            Ok(chunks)
+                if each <= most && chunks.iter().all(|chunk| chunk.storage_size <= self.len) =>
+            {
+                each.saturating_mul(chunks.len() as u64).clamp(self.len, most)
+            }
+            _ => 0,
+        }
     }
 
     /// A dataset as it is stored, or with its axes swapped.

@@ -121,6 +121,15 @@ fn per_trace<const N: usize>(file: &Hdf5, place: &str, traces: usize) -> Result<
     Ok(rows)
 }
 
+/// Rows that begin with the number of a trace, which may lie past the line's end.
+fn numbered<const N: usize>(file: &Hdf5, place: &str) -> Result<Vec<[f64; N]>> {
+    let rows = file.rows(place)?;
+    if !rows.iter().all(|row| (0.0..=f64::from(u32::MAX)).contains(&row[0])) {
+        return Err(file.invalid(place, "the number of a trace is damaged"));
+    }
+    Ok(rows)
+}
+
 fn json<T: serde::de::DeserializeOwned>(file: &Hdf5, place: &str) -> Result<T> {
     serde_json::from_str(&file.strings(place)?.concat()).map_err(|cause| file.invalid(place, cause))
 }
@@ -164,8 +173,7 @@ fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'sta
         line.map_m = per_trace(file, &inside("map_m"), traces)?;
     }
     if has("mark_traces") {
-        let pairs = file
-            .rows(&inside("mark_traces"))?
+        let pairs = numbered(file, &inside("mark_traces"))?
             .into_iter()
             .zip(file.strings(&inside("mark_labels"))?);
         line.marks = pairs.map(|([trace], label)| Mark { trace: trace as usize, label }).collect();
@@ -177,7 +185,7 @@ fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'sta
             longitude_deg,
             altitude_m: altitude_m.is_finite().then_some(altitude_m),
         };
-        line.fixes = file.rows(&inside("fixes"))?.into_iter().map(fix).collect();
+        line.fixes = numbered(file, &inside("fixes"))?.into_iter().map(fix).collect();
         line.fixes.sort_by_key(|fix| fix.trace);
     }
     let file = file.clone();

@@ -17,7 +17,9 @@ pub(super) fn read(
     let at = |index: usize| Origin(Some((path.into(), index + 1)));
     let mut rows = text.lines().enumerate().filter(|(_, row)| !row.trim().is_empty());
     let header = rows.next().unwrap_or_default().1;
-    let separator = [';', ','].into_iter().find(|&mark| header.contains(mark));
+    let last = rows.clone().last().unwrap_or_default().1;
+    let separator =
+        [';', ','].into_iter().find(|&mark| header.contains(mark) && last.contains(mark));
     let names = cells(header, separator);
     let has_times = names.first().is_some_and(|name| name.eq_ignore_ascii_case("time"));
     at(0).require(

@@ -115,7 +115,12 @@ impl Stored<'_> {
         let count = shape.iter().fold(1u64, |count, &length| count.saturating_mul(length.max(1)));
         let capacity =
             self.bytes.saturating_mul(if dataset.is_chunked() { MAX_COMPRESSION } else { 1 });
-        if count > capacity.min(MAX_VALUES) {
+        // The library takes the damaged size of a chunk at its word.
+        let chunk_values =
+            dataset.chunk_shape().into_iter().flatten().flatten().fold(1, u64::saturating_mul);
+        let is_damaged =
+            dataset.chunks().iter().flatten().any(|chunk| chunk.storage_size > self.bytes);
+        if is_damaged || count.max(chunk_values) > capacity.min(MAX_VALUES) {
             let cause =
                 format!("{shape:?} values are more than the file can hold, or than {MAX_VALUES}");
             return Err(self.invalid(name, cause));
