@@ -12,6 +12,7 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
     let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
     let stated = file.metadata().map_err(unreadable)?.len();
     if stated <= max_bytes {
+        bytes.try_reserve_exact(stated as usize).map_err(|cause| unreadable(cause.into()))?;
         // A pipe states no length.
         file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
     }

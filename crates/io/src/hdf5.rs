@@ -111,14 +111,28 @@ impl Hdf5 {
                 );
             }
         };
-        let capacity =
-            self.len.saturating_mul(if dataset.is_chunked() { MAX_COMPRESSION / 4 } else { 1 });
-        if rows.max(1).saturating_mul(columns.max(1)) > capacity.min(most) {
+        if rows.max(1).saturating_mul(columns.max(1)) > self.capacity(&dataset).min(most) {
             return Err(self.invalid(place, format!(
                 "{rows} by {columns} values are more than the file can hold, or than the limit of {most}"
             )));
         }
         Ok((dataset, rows as usize, columns as usize))
+    }
+
+    /// The most values that a dataset can have. The library takes a damaged size at its word, and
+    /// makes up the chunks that were never written.
+    fn capacity(&self, dataset: &Dataset) -> u64 {
+        let Ok(Some(shape)) = dataset.chunk_shape() else { return self.len };
+        let each = shape.into_iter().fold(1, u64::saturating_mul);
+        let most = self.len.saturating_mul(MAX_COMPRESSION / 4);
+        match dataset.chunks() {
+            Ok(chunks)
+                if each <= most && chunks.iter().all(|chunk| chunk.storage_size <= self.len) =>
+            {
+                each.saturating_mul(chunks.len() as u64).clamp(self.len, most)
+            }
+            _ => 0,
+        }
     }
 
     /// A dataset as it is stored, or with its axes swapped.

@@ -5,6 +5,8 @@ mod basics;
 mod clusters;
 mod folder;
 mod railway;
+#[cfg(target_os = "linux")]
+mod robustness;
 mod surveys;
 mod terminal;
 mod uwb;

@@ -101,10 +101,7 @@ pub fn pairs(path: impl AsRef<Path>, sensor: Option<&str>) -> Result<Vec<Pair>> 
 /// The x, y and z of each point of a PCD file, or of KITTI's `.bin`.
 pub fn open_cloud(path: impl AsRef<Path>) -> Result<Vec<[f64; 3]>> {
     let path = path.as_ref();
-    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-        return Err(Error::file(path, "is larger than 2 GB, which no single scan is"));
-    }
-    let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
+    let bytes = echolith_core::input::read(path, MAX_BYTES)?;
     if !ends_in(path, &["bin"]) {
         return pcd::parse(&bytes).map_err(|cause| Error::file(path, cause));
     }

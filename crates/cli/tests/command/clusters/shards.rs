@@ -106,7 +106,7 @@ fn tracks_are_spread_over_shards_and_merge_names_wrong_segments() {
 
     fs::create_dir_all(folder.path("two/segments")).unwrap();
     let copy = |from: &str, to: &str| {
-        folder.write(&format!("two/segments/{to}.h5"), folder.read(&format!("whole/{from}.h5")))
+        folder.write(format!("two/segments/{to}.h5"), folder.read(&format!("whole/{from}.h5")))
     };
     copy("b/segments/000000", "000000");
     copy("a/segments/000001", "000001");
