@@ -44,7 +44,9 @@ pub const TARGET: Target = Target {
                 true
             }
             _ => Track::read(folder.join("track.toml"))
-                .map(|track| if_time_allows(|| _ = Simulator::new(&track).map(|one| one.labels())))
+                .map(|track| {
+                    if_time_allows(|| _ = Simulator::new(&track).map(|one| one.fingerprint()))
+                })
                 .is_ok(),
         }
     },
