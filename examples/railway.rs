@@ -21,7 +21,6 @@ use study::{Noise, Study};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const TRAINING_SEEDS: u64 = 220;
 const PARTS: [&str; 5] = ["twin", "resolution", "planes", "model", "channels"];
 
 fn main() -> Result<()> {
@@ -123,7 +122,7 @@ fn full(folder: &Path, part: &str) -> Result<()> {
             Ok(())
         }),
         "model" => {
-            let training = [random("train", 0..70)?, random("train", 76..TRAINING_SEEDS)?].concat();
+            let training = [random("train", 0..70)?, random("train", 76..220)?].concat();
             // The tracks that `channels` tests on validate here, and others test.
             let validation = [validation()?, random("unseen", 1000..1016)?].concat();
             let sets = [&training[..], &validation];

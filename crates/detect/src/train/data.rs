@@ -130,17 +130,12 @@ impl Data {
 
     /// Changes when a training picture or label does.
     pub fn fingerprint(&self) -> u64 {
-        // Bare numbers, so that a checkpoint outlives the names of types.
-        let mut summary = Vec::new();
+        // Stored checkpoints hold this, so the way that a label prints must stay. A test resumes one.
+        let mut summary = String::new();
         for picture in self.training.iter().flat_map(|(pictures, _)| pictures) {
-            for label in &picture.labels {
-                summary.push(label.class as f32);
-                summary.extend([label.bounds.centre(), label.bounds.size()].concat());
-            }
-            summary.extend(picture.size().map(|side| side as f32));
-            summary.push(picture.pixels.sum());
+            summary += &format!("{:?}{:?}{}", picture.labels, picture.size(), picture.pixels.sum());
         }
-        container::checksum(&container::to_bytes(&summary))
+        container::checksum(summary.as_bytes())
     }
 
     fn box_sizes(&self) -> Vec<[f32; 2]> {
