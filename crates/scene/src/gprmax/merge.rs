@@ -17,7 +17,7 @@ const MAX_MISSING: usize = 10_000;
 /// Writes the file that a single run would have written, and returns its number of traces.
 ///
 /// `parts` are the shards' files in any order, or folders of them. Unless each shard of one B-scan
-/// is there once and whole, [`Error::Parts`] names all that are not.
+/// is there once and whole, [`Parts`](crate::Error::Parts) names all that are not.
 pub fn merge(parts: &[PathBuf], output: impl AsRef<Path>) -> Result<usize> {
     let output = output.as_ref();
     let paths = files_in(parts, output)?;

@@ -13,7 +13,7 @@ use crate::located::Origin;
 use crate::scene::DEFAULT_ABSORBER_CELLS;
 use crate::{Blend, Block, Component, Object, Receiver, Scene, Signal, SourceKind, Time, Verbatim};
 
-/// Writes a scene as a gprMax 4 input, which [`read`](super::read()) turns back into that scene.
+/// Writes a scene as a gprMax 4 input, which [`open`](super::open) turns back into that scene.
 ///
 /// Sampled waveforms and voxels go into files beside it, named after it. Meshes become voxels. To
 /// give gprMax the same random soil, write [`Scene::voxelised`]. No file that the scene was read
