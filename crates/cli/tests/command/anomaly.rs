@@ -17,7 +17,7 @@ fn mistakes_are_named_before_any_network_is_needed() {
     for (arguments, code, cause) in [
         ("", 2, "<IMAGE>"),
         ("a.png --focal 900 --fov 40", 2, "cannot be used with"),
-        ("a.png --gauge 1435", 1, "the gauge in metres must be from"),
+        ("a.png --gauge 1435", 1, "the gauge in metres is 1435, but must be from"),
         ("missing.png", 1, "missing.png: cannot read"),
         ("a.png", 1, "dinov2-small"),
         ("tune . -o tuned", 1, "--focal or --fov"),

@@ -44,7 +44,7 @@ fn bash_completes_commands_and_options() {
     folder.write("script", folder.succeed("completions bash"));
     for (typed, expected) in [("loc", "locate"), ("rail detect --tru", "--truth")] {
         let ask = format!(
-            "source script; COMP_WORDS=(echolith {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            "source ./script; COMP_WORDS=(echolith {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
             _echolith echolith ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
         );
         let output = Command::new("bash").args(["-c", &ask]).current_dir(&folder.root).output();

@@ -1,12 +1,6 @@
 /// Scores from 0 to 1 with their labels, counted in 65,536 steps.
-///
-/// ```
-/// let mut pixels = echolith_vision::PixelScores::default();
-/// pixels.extend([(0.1, false), (0.4, false), (0.35, true), (0.8, true)]);
-/// assert!((pixels.average_precision().unwrap() - 5.0 / 6.0).abs() < 1e-12);
-/// ```
 #[derive(Debug, Clone)]
-pub struct PixelScores(Vec<[u64; 2]>);
+pub(super) struct PixelScores(Vec<[u64; 2]>);
 
 impl Default for PixelScores {
     fn default() -> Self {
@@ -32,5 +26,17 @@ impl PixelScores {
             sum += *obstacle as f64 * found as f64 / all.max(1) as f64;
         }
         (found > 0).then(|| sum / found as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn average_precision_is_scikit_learns() {
+        let mut pixels = PixelScores::default();
+        pixels.extend([(0.1, false), (0.4, false), (0.35, true), (0.8, true)]);
+        assert!((pixels.average_precision().unwrap() - 5.0 / 6.0).abs() < 1e-12);
     }
 }
