@@ -22,7 +22,8 @@ fn style(template: &str) -> ProgressStyle {
 /// Work that cannot say how far it is shows its time.
 pub fn start() {
     let bar = &*BAR;
-    thread::spawn(move || {
+    // The work can do without it.
+    let _ = thread::Builder::new().spawn(move || {
         thread::sleep(QUIET);
         if io::stderr().is_terminal() {
             bar.set_draw_target(ProgressDrawTarget::stderr());

@@ -25,6 +25,7 @@ impl Default for EvaluateOptions {
 impl Detector {
     /// Runs on every picture of a set, and scores the result. Classes are matched by name.
     pub fn evaluate(&self, set: &LabelSet, options: &EvaluateOptions) -> Result<Metrics> {
+        within("the least score", self.min_score, 0.0..=1.0)?;
         if let Hit::Overlap(iou) = options.hit {
             within("the IoU", iou, 0.01..=1.0)?;
         }

@@ -200,12 +200,14 @@ fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
     assert!(folder.path("out/plot.png.boxes.png").is_file());
     let metrics: Value = serde_json::from_str(&folder.succeed("detect eval . --json")).unwrap();
     assert_eq!((&metrics["found"], &metrics["f1"]), (&5.into(), &1.0.into()));
+    folder.refuse("detect eval . --min-score 5", &["the least score is 5"]);
 
     fs::write(folder.path("broken.png"), "no picture").unwrap();
     let output = folder.run("detect run broken.png plot.png --json");
     assert!(output.code == 1 && output.said.contains("broken.png"));
     assert_eq!(serde_json::from_str::<Value>(&output.printed).unwrap(), found);
     assert_eq!(folder.run("detect run plot.png --labels .").code, 1);
+    folder.refuse("detect run plot.png --min-score 5", &["the least score is 5"]);
 }
 
 #[test]
