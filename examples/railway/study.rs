@@ -41,9 +41,7 @@ impl Study {
         let folder = self.0.join("runs").join(name);
         let pictures = |set: &str, tracks: &[PathBuf], variants| -> Result<LabelSet> {
             let set = folder.join(set);
-            if !set.join("classes.txt").exists() {
-                // What a stopped run left is unfinished.
-                std::fs::remove_dir_all(&set).ok();
+            if !set.join("images").exists() {
                 Dataset { variants, reduction, ..Dataset::default() }.write(tracks, &set)?;
             }
             Ok(LabelSet::open(set)?)

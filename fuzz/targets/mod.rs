@@ -1,9 +1,11 @@
 //! The targets. Each reads its files, and goes on to use what it has accepted.
 
+mod checkpoints;
 mod labels;
 mod models;
 mod radar;
 mod recipes;
+mod replay;
 mod scenes;
 mod tracks;
 mod uwb;
@@ -32,8 +34,11 @@ pub const TARGETS: &[Target] = &[
     recipes::TARGET,
     tracks::TARGET,
     uwb::TARGET,
+    replay::TARGET,
     labels::TARGET,
     models::TARGET,
+    checkpoints::TRAINING,
+    checkpoints::TUNING,
 ];
 
 /// Does slow `work` unless such work has had half of the time so far. The first case of a run

@@ -1,4 +1,4 @@
-//! What Echolith stores under a checksum: models, checkpoints, shards and journals.
+//! What Echolith stores under a checksum: models, shards and journals.
 //!
 //! Where a case holds only the description, the rest and the checksum are added here.
 
@@ -6,25 +6,20 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use echolith::Shard;
-use echolith::detect::labels::write_picture;
-use echolith::detect::{
-    Bounds, Detector, Label, LabelSet, Labelled, Model, Picture, Preprocessing, Processor, Scale,
-    Settings, Size, Source, Start, Training,
-};
+use echolith::detect::{Detector, Model, Picture, Processor};
 use echolith::fdtd::ScanOptions;
-use echolith::ndarray::Array3;
 use echolith::scene::{Grid, gprmax};
 use echolith::vision::{DepthAnything, Head};
 use echolith_neural::container::{Kind, checksum};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::checkpoints::{RUN, parts, pixels};
 use super::{Target, if_time_allows, scenes};
 use crate::case::{Case, written};
 use crate::listing;
 
 const MODEL: Kind = Kind { magic: *b"ECHOYOLO", name: "model" };
-const CHECKPOINT: Kind = Kind { magic: *b"ECHOCKPT", name: "checkpoint" };
 const SHARD_END: &[u8] = b"\necholith shard 1\n";
 const DEPTH_CONFIG: &str =
     include_str!("../../crates/vision/tests/camera/reference/depth-anything/config.json");
@@ -32,37 +27,10 @@ const DEPTH_WEIGHTS: &[u8] =
     include_bytes!("../../crates/vision/tests/camera/reference/depth-anything/model.safetensors");
 
 static GRID: LazyLock<Grid> = LazyLock::new(|| scenes::flat(1));
-static RUN: LazyLock<Run> = LazyLock::new(Run::new);
-
-/// A training of one step, and what it left.
-struct Run {
-    training: Training,
-    set: LabelSet,
-    model: Vec<u8>,
-    checkpoint: Vec<u8>,
-}
-
-impl Run {
-    fn new() -> Self {
-        let folder = crate::SCRATCH.join("training");
-        let _ = std::fs::remove_dir_all(&folder);
-        let label = Label { class: 0, bounds: Bounds::new(10.0, 10.0, 40.0, 40.0) };
-        write_picture(&folder, "a", &Labelled::new(pixels(), vec![label])).unwrap();
-        let preprocessing = Preprocessing { scale: Scale::Height(64), ..Preprocessing::default() };
-        let mut training =
-            Training::new(Start::Scratch(Size { width: 2, depth: 1 }, preprocessing));
-        training.settings = Settings { steps: 1, batch: 1, tile: [64, 64], ..Settings::default() };
-        let set = LabelSet::open(&folder).unwrap();
-        training.run(&[Source::new(&set)], folder.join("run"), |_| ()).unwrap();
-        let [model, checkpoint] = ["run/best.model", "run/checkpoint"]
-            .map(|name| std::fs::read(folder.join(name)).unwrap());
-        Self { training, set, model, checkpoint }
-    }
-}
 
 pub const TARGET: Target = Target {
     name: "models",
-    files: "container model.json checkpoint.json seal.json shard.list journal config.json",
+    files: "container model.json seal.json shard.list journal config.json",
     seeds: || {
         let recordings = scenes::scan(&GRID, &ScanOptions::default()).unwrap();
         let shard = written("a.h5", |path| {
@@ -75,7 +43,6 @@ pub const TARGET: Target = Target {
         vec![
             Case::of("model.json", parts::<1>(&MODEL, &RUN.model).0.to_string())
                 .with("container", bare),
-            Case::of("checkpoint.json", parts::<4>(&CHECKPOINT, &RUN.checkpoint).0.to_string()),
             Case::of("seal.json", seal).with("shard.list", listing::from_hdf5(hdf5.into())),
             Case::of("journal", written("journal", |path| resume(path.into()))),
             Case::of("config.json", DEPTH_CONFIG),
@@ -101,12 +68,6 @@ pub const TARGET: Target = Target {
                     .map(|model| if_time_allows(|| detect(model)))
                     .is_ok()
             }
-            ("checkpoint.json", Ok(header)) => {
-                let file = CHECKPOINT.pack(&header, &parts::<4>(&CHECKPOINT, &RUN.checkpoint).1);
-                RUN.training
-                    .run(&[Source::new(&RUN.set)], Case::of("checkpoint", file).write(), |_| ())
-                    .is_ok()
-            }
             ("seal.json", Ok(_)) => {
                 let hdf5 = listing::to_hdf5(&case.text("shard.list")).unwrap_or_default();
                 let content = [&hdf5, bytes, &(bytes.len() as u64).to_le_bytes()].concat();
@@ -127,14 +88,6 @@ pub const TARGET: Target = Target {
         }
     },
 };
-
-fn pixels() -> Array3<f32> {
-    Array3::from_shape_fn((1, 64, 64), |(_, y, x)| (0.4 * (y as f32 - 0.01 * (x * x) as f32)).sin())
-}
-
-fn parts<'a, const N: usize>(kind: &Kind, bytes: &'a [u8]) -> (Value, [&'a [u8]; N]) {
-    kind.unpack(kind.name.as_ref(), bytes).unwrap()
-}
 
 fn resume(journal: PathBuf) -> Result<(), echolith::fdtd::Error> {
     scenes::scan(&GRID, &ScanOptions { journal: Some(journal), ..ScanOptions::default() }).map(drop)

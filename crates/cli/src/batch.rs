@@ -89,8 +89,10 @@ pub fn locate(
     output: Option<&Path>,
     as_json: bool,
 ) -> anyhow::Result<()> {
-    let (open, quiet) =
-        (overrides.options(), LocateOptions { progress: Progress::default(), ..options.clone() });
+    let (open, quiet) = (
+        overrides.options().for_folder(folder),
+        LocateOptions { progress: Progress::default(), ..options.clone() },
+    );
     let outcomes =
         for_each_file(&echolith::io::recordings_in(folder)?, &options.progress, |file| {
             let survey = open.open(file)?;

@@ -59,6 +59,7 @@ impl Overrides {
             series: self.series,
             coordinates: self.coordinates,
             epsg: self.epsg,
+            listing: None,
         }
     }
 

@@ -9,9 +9,12 @@ use crate::{Error, Result};
 
 /// Puts the survey's file on an error about one of its channels.
 pub(crate) fn about<C, E: Into<Error>>(survey: &Survey<C>) -> impl Fn(E) -> Error + use<C, E> {
+    naming(survey.sources.first().map_or("the survey".into(), |path| path.display().to_string()))
+}
+
+/// Puts a line's name on an error about it.
+pub(crate) fn naming<E: Into<Error>>(name: String) -> impl Fn(E) -> Error {
     use echolith_core::Error::Source;
-    let name =
-        survey.sources.first().map_or("the survey".into(), |path| path.display().to_string());
     move |cause| match cause.into() {
         // A stream's source has named itself.
         named @ (Error::Data(Source(_))

@@ -30,13 +30,14 @@ impl OpenOptions {
     }
 
     fn sets_in(&self, folder: &Path) -> Result<Vec<Streams>> {
-        let open = |files: Vec<PathBuf>| {
-            files.iter().map(|file| self.stream(file)).collect::<Result<Vec<_>>>()
+        let open = |files: Vec<PathBuf>, folder: &Path| {
+            let options = self.for_folder(folder);
+            files.iter().map(|file| options.stream(file)).collect::<Result<Vec<_>>>()
         };
         let no_files = match recordings_in(folder) {
             Err(error) => error,
             Ok(files) => {
-                let sets: Vec<Streams> = open(files)?;
+                let sets: Vec<Streams> = open(files, folder)?;
                 let is_series = sets.iter().all(|set| set.channels()[0].traces() == 1);
                 return if is_series { Ok(vec![self.end_to_end(sets, folder)?]) } else { Ok(sets) };
             }
@@ -44,7 +45,7 @@ impl OpenOptions {
         let mut sets = Vec::new();
         for channel in entries(folder)?.iter().filter(|entry| entry.is_dir()) {
             if let Ok(files) = recordings_in(channel) {
-                sets.push(self.end_to_end(open(files)?, channel)?);
+                sets.push(self.end_to_end(open(files, channel)?, channel)?);
             }
         }
         if sets.is_empty() { Err(no_files) } else { Ok(sets) }

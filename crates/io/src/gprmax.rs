@@ -209,13 +209,13 @@ pub(crate) fn series(input: &Input, base: &Path) -> Result<Vec<PathBuf>> {
     let is_output = |path: &Path| matches!(extension(path).as_str(), "h5" | "out");
     let name = if is_output(base) { base.file_stem() } else { base.file_name() };
     let name = name.unwrap_or_default().to_string_lossy();
-    let member = |path: PathBuf| {
+    let member = |path: &Path| {
         let digits = path.file_stem()?.to_str()?.strip_prefix(name.as_ref())?;
-        let fits = is_output(&path) && (!is_output(base) || extension(&path) == extension(base));
-        Some((digits.parse::<usize>().ok().filter(|_| fits)?, path))
+        let fits = is_output(path) && (!is_output(base) || extension(path) == extension(base));
+        Some((digits.parse::<usize>().ok().filter(|_| fits)?, base.with_file_name(path)))
     };
-    let mut members: Vec<_> =
-        input.neighbours(base, usize::MAX).into_iter().filter_map(member).collect();
+    let neighbours = input.neighbours(base);
+    let mut members = Vec::from_iter(neighbours.names().map(Path::new).filter_map(member));
     members.sort();
     if let Some(index) = (0..members.len()).find(|&index| members[index].0 != index + 1) {
         return Err(Error::file(

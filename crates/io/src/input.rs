@@ -1,7 +1,7 @@
 //! The files of one recording, on disk or in memory.
 
 use std::borrow::Cow;
-use std::ffi::{OsStr, OsString};
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -13,13 +13,14 @@ use echolith_core::{FileError, Warning};
 
 use crate::MAX_SIDECAR_BYTES;
 use crate::error::{Error, Result};
-
-/// Listing a folder this full for each of its lines would take most of a batch's time.
-const CROWD: usize = 500;
+use crate::folder::Listing;
 
 /// Finds and opens files, and remembers which were read and what was odd about them.
 pub(crate) struct Input<'a> {
+    /// All count as lying in one folder.
     memory: Option<&'a [(&'a str, &'a [u8])]>,
+    /// Of the folder that was last looked in.
+    listing: RefCell<Option<Listing>>,
     pub sources: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
 }
@@ -37,8 +38,12 @@ pub(crate) enum Content<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(memory: Option<&'a [(&'a str, &'a [u8])]>) -> Self {
-        Self { memory, sources: Vec::new(), warnings: Vec::new() }
+    pub fn on_disk(listing: Option<Listing>) -> Self {
+        Self { memory: None, listing: listing.into(), sources: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub fn in_memory(files: &'a [(&'a str, &'a [u8])]) -> Self {
+        Self { memory: Some(files), ..Self::on_disk(None) }
     }
 
     pub fn warn(&mut self, path: &Path, message: impl Display) {
@@ -47,7 +52,7 @@ impl<'a> Input<'a> {
 
     pub fn exists(&self, path: &Path) -> bool {
         match self.memory {
-            Some(files) => files.iter().any(|(name, _)| Path::new(name) == path),
+            Some(files) => files.iter().any(|(name, _)| file_name(name) == file_name(&path)),
             None => path.is_file(),
         }
     }
@@ -55,7 +60,7 @@ impl<'a> Input<'a> {
     pub fn open(&mut self, path: &Path) -> Result<Blob<'a>> {
         let open = || match self.memory {
             Some(files) => {
-                let found = files.iter().find(|(name, _)| Path::new(name) == path);
+                let found = files.iter().find(|(name, _)| file_name(name) == file_name(&path));
                 let (_, bytes) = found.ok_or(io::ErrorKind::NotFound)?;
                 Ok((bytes.len() as u64, Content::Bytes(bytes)))
             }
@@ -88,37 +93,25 @@ impl<'a> Input<'a> {
         Ok(encoding_rs::UTF_8.decode(&bytes).0.replace('\0', ""))
     }
 
-    /// Up to `most` files in the folder of `path`, spelled with the same prefix, in no order.
-    pub fn neighbours(&self, path: &Path, most: usize) -> Vec<PathBuf> {
-        match self.memory {
-            Some(files) => files.iter().take(most).map(|(name, _)| name.into()).collect(),
-            None => fs::read_dir(folder_of(path))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .take(most)
-                .map(|entry| path.with_file_name(entry.file_name()))
-                .collect(),
-        }
+    /// The names in the folder of `path`.
+    pub fn neighbours(&self, path: &Path) -> Listing {
+        let (folder, mut last) = (folder_of(path), self.listing.borrow_mut());
+        last.take_if(|listing| listing.folder != folder);
+        let list = || match self.memory {
+            Some(files) => {
+                Listing::of_names(folder, files.iter().map(|(name, _)| file_name(name).into()))
+            }
+            None => Listing::new(folder),
+        };
+        last.get_or_insert_with(list).clone()
     }
 
-    /// The file named like `path` but for its extension, in any letter case; in a crowded folder,
-    /// in any of the usual ones.
+    /// The file named like `path` but for its extension, in any letter case.
     pub fn companion(&self, path: &Path, extension: &str) -> Option<PathBuf> {
-        let folded = |path: &Path| Some(path.file_name()?.to_string_lossy().to_lowercase());
-        let (wanted, mut found) =
-            (folded(&path.with_extension(extension)), self.neighbours(path, CROWD));
-        if found.len() == CROWD {
-            let endings = spellings(extension.as_ref());
-            let stems = spellings(path.file_stem()?).map(|stem| path.with_file_name(stem));
-            found = stems
-                .iter()
-                .flat_map(|stem| endings.iter().map(|ending| stem.with_added_extension(ending)))
-                .filter(|other| self.exists(other))
-                .collect();
-        }
-        found.retain(|other| folded(other) == wanted);
-        found.into_iter().min_by_key(|other| (other.file_stem() != path.file_stem(), other.clone()))
+        self.neighbours(path)
+            .spellings(path.with_extension(extension).file_name()?)
+            .map(|name| path.with_file_name(name))
+            .min_by_key(|other| other.file_stem() != path.file_stem())
     }
 
     /// The header file that the samples in `path` cannot be read without.
@@ -158,9 +151,6 @@ impl Blob<'_> {
     }
 }
 
-/// As it is, in small letters, in capitals, and with one capital.
-fn spellings(name: &OsStr) -> [OsString; 4] {
-    let mut titled = name.to_string_lossy().to_lowercase();
-    titled.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    [name.into(), name.to_ascii_lowercase(), name.to_ascii_uppercase(), titled.into()]
+fn file_name(path: &impl AsRef<Path>) -> &std::ffi::OsStr {
+    path.as_ref().file_name().unwrap_or_default()
 }

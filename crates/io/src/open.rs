@@ -8,7 +8,7 @@ use crate::format::{self, Format};
 use crate::hdf5::Hdf5;
 use crate::input::{Blob, Input};
 use crate::records::{Encoding, Recording};
-use crate::{Coordinates, dt1, dzt, gprmax, ids, mala, segy, survey_file};
+use crate::{Coordinates, Listing, dt1, dzt, gprmax, ids, mala, segy, survey_file};
 
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
@@ -50,18 +50,26 @@ pub struct OpenOptions {
     pub coordinates: Option<PathBuf>,
     /// The EPSG code of that file's eastings and northings.
     pub epsg: Option<u32>,
+    /// Stands in for its folder when headers and sidecars are looked for there.
+    pub listing: Option<Listing>,
 }
 
 impl OpenOptions {
+    /// These options for opening many files of `folder`, which is listed now and not again.
+    pub fn for_folder(&self, folder: impl AsRef<Path>) -> Self {
+        Self { listing: Some(Listing::new(folder)), ..self.clone() }
+    }
+
     /// As [`open`], with these options.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Survey> {
-        self.load(Input::new(None), path.as_ref())
+        self.load(Input::on_disk(self.listing.clone()), path.as_ref())
     }
 
     /// As [`Self::open`], but the samples are read only when they are asked for, so the line may be
     /// larger than memory. gprMax outputs are read whole.
     pub fn stream(&self, path: impl AsRef<Path>) -> Result<Survey<Stream<'static>>> {
-        let (path, Recording { heads, sources }) = self.read(Input::new(None), path.as_ref())?;
+        let (path, Recording { heads, sources }) =
+            self.read(Input::on_disk(self.listing.clone()), path.as_ref())?;
         let mut sources = sources.into_iter();
         heads.try_map(|head| {
             let (Some(source), path) = (sources.next(), path.clone()) else {
@@ -83,7 +91,7 @@ impl OpenOptions {
     /// As [`from_bytes`], with these options.
     pub fn open_bytes(&self, files: &[(&str, &[u8])]) -> Result<Survey> {
         self.load(
-            Input::new(Some(files)),
+            Input::in_memory(files),
             Path::new(files.first().map_or("(no file)", |file| file.0)),
         )
     }

@@ -13,7 +13,7 @@ use crate::shading::rescale;
 const NO_DATA: [u8; 3] = [225; 3];
 const BAR_WIDTH: u32 = 96;
 /// The room beside bars for their legend, which would cover the last of them.
-const LEGEND_SHARE: f64 = 0.35;
+const LEGEND_SHARE: f64 = 0.45;
 
 /// Curves, points and a picture of values, on two labelled axes.
 ///

@@ -1,5 +1,6 @@
 //! A folder to run the command in.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -91,4 +92,18 @@ impl Folder {
         let is_named = causes.iter().all(|cause| said.contains(cause));
         assert!(code == 1 && is_named, "{arguments}: {said}");
     }
+}
+
+/// Every file below a folder, hidden ones too.
+pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let (mut files, mut left) = (BTreeMap::new(), vec![folder.to_owned()]);
+    while let Some(path) = left.pop() {
+        match path.read_dir() {
+            Ok(entries) => left.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => files.extend(
+                fs::read(&path).map(|bytes| (path.strip_prefix(folder).unwrap().into(), bytes)),
+            ),
+        }
+    }
+    files
 }

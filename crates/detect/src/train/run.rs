@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use burn::optim::{AdamWConfig, GradientsParams, ModuleOptimizer};
-use burn::tensor::{Bytes, Device};
+use burn::tensor::Device;
 use echolith_core::{Warning, output};
+use echolith_neural::{container::checksum, moments};
 use rand::{SeedableRng, rngs::StdRng};
 use rayon::prelude::*;
 
@@ -15,7 +16,6 @@ use crate::metrics::best_min_score;
 use crate::network::{Grid, Network};
 use crate::preprocessing::compress;
 use crate::{Description, Detector, Error, Hit, Metrics, Model, Result, View};
-use echolith_neural::container::checksum;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 const MILESTONES: usize = 20;
@@ -56,11 +56,6 @@ impl<'a> Run<'a> {
         let (path, model) = (folder.join("checkpoint"), folder.join(Training::MODEL_FILE));
         if path.exists() {
             saved = Checkpoint::resume(&path, &saved)?;
-            if saved.state.step > 0 {
-                let bytes = Bytes::from_bytes_vec(saved.optimiser.clone());
-                optimiser =
-                    optimiser.from_bytes(bytes).map_err(|cause| Error::file(&path, cause))?;
-            }
         } else if model.exists() {
             return Err(Error::file(
                 &model,
@@ -70,6 +65,9 @@ impl<'a> Run<'a> {
         output::check_writable(&path, &[])?;
         let device = training.processor.device().autodiff();
         let network = Network::with_weights(&description.architecture(), &saved.weights, &device);
+        if saved.state.step > 0 {
+            optimiser = moments::resume(optimiser, &network, &path, &saved.optimiser)?;
+        }
         let grid = Grid::new(description.tile, &description.anchors);
         Ok(Self {
             training,
@@ -208,8 +206,7 @@ impl<'a> Run<'a> {
     fn save(&mut self) -> Result<()> {
         let path = self.folder.join("checkpoint");
         self.saved.weights = self.network.weights();
-        self.saved.optimiser =
-            self.optimiser.into_bytes().map_err(|cause| Error::file(&path, cause))?.to_vec();
+        self.saved.optimiser = moments::to_bytes(&self.optimiser, &path)?;
         self.saved.save(&path)
     }
 

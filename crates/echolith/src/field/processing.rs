@@ -1,7 +1,8 @@
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{Progress, Stream, Survey, Warning, output};
-use echolith_io::OpenOptions;
+use echolith_io::{Listing, OpenOptions, save_stream};
 use echolith_signal::{Recipe, Step};
 
 use super::batch::files_at_once;
@@ -60,12 +61,8 @@ impl Default for Processing {
 impl Processing {
     /// Reads, processes and writes one file, and returns the warnings of all three.
     pub fn run(&self, input: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Vec<Warning>> {
-        echolith_io::check_output_name(&output)?;
-        let mut survey = self.stream(input.as_ref())?;
-        output::check_not_input(output.as_ref(), &survey.sources)?;
-        self.process(&mut survey)?;
-        survey.warnings.extend(echolith_io::save_stream(&survey, output, &self.progress)?);
-        Ok(survey.warnings)
+        let output = output.as_ref();
+        self.run_with(input.as_ref(), output, |survey| save_stream(survey, output, &self.progress))
     }
 
     /// The processed line in memory. One too large for that is stacked until it fits, with a warning.
@@ -118,23 +115,35 @@ impl Processing {
         }
         let each = Self {
             memory_bytes: self.memory_bytes / files_at_once(&files),
+            open: self.open.for_folder(input),
             progress: Progress::default(),
             ..self.clone()
         };
         let stem =
             |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        let stems: Vec<String> = files.iter().map(|file| stem(file)).collect();
+        let (older, mut stems) = (Listing::new(output), HashMap::<_, usize>::new());
+        files.iter().for_each(|file| *stems.entry(stem(file)).or_default() += 1);
         Ok(for_each_file(&files, &self.progress, |file| {
             // Files that differ only in their extension keep it, and so stay apart.
-            let own = stem(file);
-            let name = if stems.iter().filter(|other| **other == own).count() > 1 {
-                file.file_name()
-            } else {
-                file.file_stem()
-            };
+            let name = if stems[&stem(file)] > 1 { file.file_name() } else { file.file_stem() };
             let path = output.join(name.unwrap_or_default()).with_added_extension(extension);
-            each.run(file, &path).map(|warnings| Written { path, warnings })
+            let save = |survey: &Survey<Stream>| older.save_stream(survey, &path, &each.progress);
+            each.run_with(file, &path, save).map(|warnings| Written { path, warnings })
         }))
+    }
+
+    fn run_with(
+        &self,
+        input: &Path,
+        output: &Path,
+        save: impl FnOnce(&Survey<Stream>) -> echolith_io::Result<Vec<Warning>>,
+    ) -> Result<Vec<Warning>> {
+        echolith_io::check_output_name(output)?;
+        let mut survey = self.stream(input)?;
+        output::check_not_input(output, &survey.sources)?;
+        self.process(&mut survey)?;
+        survey.warnings.extend(save(&survey)?);
+        Ok(survey.warnings)
     }
 
     fn stream(&self, input: &Path) -> Result<Survey<Stream<'static>>> {

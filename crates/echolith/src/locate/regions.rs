@@ -46,13 +46,9 @@ pub(super) fn find(
     match options.search {
         Search::Untrained => finder.find(radargram),
         #[cfg(feature = "detect")]
-        Search::Trained => {
-            finder.find_in(radargram, Regions::Boxes(&proposer(options, finder.progress.clone())))
-        }
+        Search::Trained => finder.find_in(radargram, Regions::Boxes(&proposer(options))),
         #[cfg(feature = "detect")]
-        Search::Both => {
-            finder.find_in(radargram, Regions::Both(&proposer(options, finder.progress.clone())))
-        }
+        Search::Both => finder.find_in(radargram, Regions::Both(&proposer(options))),
     }
 }
 
@@ -60,8 +56,8 @@ pub(super) fn find(
 mod trained {
     use std::sync::LazyLock;
 
+    use echolith_core::Cancelled;
     use echolith_core::ndarray::{ArrayView2, Axis};
-    use echolith_core::{Cancelled, Progress};
     use echolith_detect::{Detection, Detector, Error, Picture};
     use echolith_hyperbola::Proposal;
 
@@ -76,13 +72,12 @@ mod trained {
 
     pub fn proposer(
         options: &LocateOptions,
-        progress: Progress,
     ) -> impl Fn(ArrayView2<f32>) -> Result<Vec<Proposal>, Cancelled> {
         let mut detector = options.detector.as_ref().unwrap_or_else(|| &SHIPPED).clone();
         let odds = |score: f32| f64::from(score).max(1e-3) / (SUREST - f64::from(score)).max(1e-3);
         let even = odds(detector.min_score);
         detector.min_score = LEAST_SCORE.min(detector.min_score).max(0.0);
-        detector.progress = progress;
+        detector.progress = options.progress.clone();
         move |pixels| {
             let picture =
                 Picture::new(pixels.as_standard_layout().into_owned().insert_axis(Axis(0)));

@@ -10,7 +10,7 @@ use echolith_core::{Survey, Warning, positive};
 use echolith_hyperbola::roots::{RootMap, Route};
 use serde::Serialize;
 
-use crate::report::about;
+use crate::report::naming;
 use crate::{LocateOptions, Result, locate};
 
 /// How the lines of a survey lie, in their order.
@@ -66,14 +66,17 @@ pub fn map_roots(lines: &[Survey], layout: Layout, options: &LocateOptions) -> R
             .sources
             .first()
             .map_or(format!("line {index}"), |path| path.display().to_string());
-        let radargram = survey.channel(options.channel).map_err(about(survey))?;
+        let radargram = survey.channel(options.channel).map_err(naming(name.clone()))?;
         let [first_m, last_m] =
             [0, radargram.traces() - 1].map(|trace| radargram.line.position_m(trace as f64));
         let ends_m = first_m
             .zip(last_m)
-            .ok_or_else(|| about(survey)(echolith_hyperbola::Error::Unknown("the trace spacing")))?
+            .ok_or_else(|| {
+                naming(name.clone())(echolith_hyperbola::Error::Unknown("the trace spacing"))
+            })?
             .into();
-        let route = layout.route(index, ends_m, report.routes.last()).map_err(about(survey))?;
+        let route =
+            layout.route(index, ends_m, report.routes.last()).map_err(naming(name.clone()))?;
 
         let progress = options.progress.part(index, lines.len());
         let findings = locate(survey, &LocateOptions { progress, ..options.clone() })?.findings;

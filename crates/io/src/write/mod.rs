@@ -15,6 +15,7 @@ use echolith_core::{Progress, Stream, Survey, Warning, input::extension};
 use ndarray::ArrayView1;
 
 use crate::error::{Error, Result};
+use crate::folder::Listing;
 use crate::input::Input;
 use crate::records::Encoding;
 use crate::survey_file;
@@ -52,12 +53,33 @@ pub fn save_stream(
     path: impl AsRef<Path>,
     progress: &Progress,
 ) -> Result<Vec<Warning>> {
-    let path = path.as_ref();
+    write(survey, path.as_ref(), progress, None)
+}
+
+impl Listing {
+    /// As [`save_stream`], for one of many files that go into this folder.
+    pub fn save_stream(
+        &self,
+        survey: &Survey<Stream>,
+        path: impl AsRef<Path>,
+        progress: &Progress,
+    ) -> Result<Vec<Warning>> {
+        write(survey, path.as_ref(), progress, Some(self.clone()))
+    }
+}
+
+fn write(
+    survey: &Survey<Stream>,
+    path: &Path,
+    progress: &Progress,
+    listing: Option<Listing>,
+) -> Result<Vec<Warning>> {
     output::check_not_input(path, &survey.sources)?;
     let mut job = Job {
         survey,
         path,
         progress,
+        older: Input::on_disk(listing),
         staged: Vec::new(),
         sidecars: Vec::new(),
         warnings: Vec::new(),
@@ -77,6 +99,7 @@ pub(crate) struct Job<'a> {
     pub survey: &'a Survey<Stream<'a>>,
     pub path: &'a Path,
     pub progress: &'a Progress,
+    older: Input<'static>,
     staged: Vec<Staged>,
     sidecars: Vec<(PathBuf, String)>,
     warnings: Vec<Warning>,
@@ -155,7 +178,7 @@ impl<'a> Job<'a> {
 
     /// Writes a header or sidecar. With no `lines`, it only warns if an older one is there.
     fn beside(&mut self, ending: &str, lines: &[String]) -> Result<()> {
-        let older = Input::new(None).companion(self.path, ending);
+        let older = self.older.companion(self.path, ending);
         if lines.is_empty() {
             if let Some(older) = older {
                 self.warn(format!(

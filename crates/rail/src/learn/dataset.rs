@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use echolith_core::Progress;
+use echolith_core::{Progress, input};
 use echolith_detect::labels::{write_classes, write_picture};
 use echolith_features::{Label, Labelled};
 use rand::{SeedableRng, rngs::StdRng};
@@ -135,11 +135,10 @@ fn track_folders(path: &Path) -> Result<Vec<PathBuf>> {
     if is_track(path) {
         return Ok(vec![path.into()]);
     }
-    let entries = path.read_dir().map_err(|cause| Error::file(path, cause))?;
-    let folders: BTreeSet<PathBuf> =
-        entries.flatten().map(|entry| entry.path()).filter(|folder| is_track(folder)).collect();
+    let mut folders = input::entries(path)?;
+    folders.retain(|folder| is_track(folder));
     if folders.is_empty() {
         return Err(Error::file(path, "holds no finished track; make one with `rail simulate`"));
     }
-    Ok(Vec::from_iter(folders))
+    Ok(folders)
 }

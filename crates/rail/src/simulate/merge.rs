@@ -32,9 +32,8 @@ pub fn segmented_folders(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     if segment::folder(folder).is_dir() {
         return vec![folder.into()];
     }
-    let within = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut tracks: Vec<_> = within.filter(|track| segment::folder(track).is_dir()).collect();
-    tracks.sort();
+    let mut tracks = input::entries(folder).unwrap_or_default();
+    tracks.retain(|track| segment::folder(track).is_dir());
     tracks
 }
 
@@ -92,11 +91,8 @@ impl Simulator {
     fn find_segments(&self, parts: &[PathBuf]) -> Result<BTreeMap<usize, PathBuf>> {
         let (mut files, mut faults, fingerprint) = (Vec::new(), Vec::new(), self.fingerprint());
         for part in parts {
-            let folder = segment::folder(part);
-            let entries = folder.read_dir().map_err(|cause| Error::file(&folder, cause))?;
-            let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+            let mut paths = input::entries(&segment::folder(part))?;
             paths.retain(|path| echolith_scene::gprmax::has_output_ending(path));
-            paths.sort();
             for path in paths {
                 match self.inspect(&path, &fingerprint) {
                     Ok((index, _)) => files.push((path != segment::path(part, index), index, path)),

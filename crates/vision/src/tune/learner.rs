@@ -4,9 +4,10 @@ use std::path::Path;
 
 use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams, ModuleOptimizer};
-use burn::tensor::{Bytes, Device, Tensor};
+use burn::tensor::{Device, Tensor};
 use echolith_core::output;
 use echolith_neural::container::{self, Kind};
+use echolith_neural::moments;
 use echolith_neural::weights::{fill, flatten};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
@@ -133,8 +134,7 @@ impl Learner {
     pub fn save(&self, path: &Path) -> Result<()> {
         let [depth, pose] = [flatten(&self.depth), flatten(&self.pose)]
             .map(|weights| container::to_bytes(&weights));
-        let moments =
-            |at: usize| self.optimisers[at].into_bytes().map_err(|cause| Error::file(path, cause));
+        let moments = |at: usize| moments::to_bytes(&self.optimisers[at], path);
         let bytes = FILE.pack(&self.state, &[&depth, &pose, &moments(0)?, &moments(1)?]);
         Ok(output::write(path, &[], |out| out.write_all(&bytes))?)
     }
@@ -155,18 +155,11 @@ impl Learner {
                 "is from other frames or settings; repeat those, or choose another folder",
             ));
         };
-        let load = |optimiser: ModuleOptimizer, bytes: &[u8]| {
-            optimiser
-                .from_bytes(Bytes::from_bytes_vec(bytes.to_vec()))
-                .map_err(|cause| Error::file(path, cause))
-        };
         let [of_depth, of_pose] = self.optimisers;
-        Ok(Self {
-            state,
-            depth,
-            pose,
-            optimisers: [load(of_depth, first)?, load(of_pose, second)?],
-            device: self.device,
-        })
+        let optimisers = [
+            moments::resume(of_depth, &depth, path, first)?,
+            moments::resume(of_pose, &pose, path, second)?,
+        ];
+        Ok(Self { state, depth, pose, optimisers, device: self.device })
     }
 }

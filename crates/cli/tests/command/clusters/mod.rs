@@ -6,10 +6,11 @@ mod shards;
 mod slurm;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Folder;
+use crate::folder::{Folder, files_in};
 
 const MODEL: &str = "#title: a pipe
 #domain: 0.3 0.2 0.005
@@ -56,21 +57,11 @@ impl Folder {
 }
 
 fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let mut files = BTreeMap::new();
-    for entry in folder.read_dir().unwrap().map(Result::unwrap) {
-        let name = PathBuf::from(entry.file_name());
-        // A killed task may leave a file that it had not yet given a name.
-        if name == Path::new("slurm") || name.to_string_lossy().starts_with(".echolith-") {
-            continue;
-        }
-        if entry.path().is_dir() {
-            files.extend(
-                tree(&entry.path()).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)),
-            );
-        } else {
-            files.insert(name, fs::read(entry.path()).unwrap());
-        }
-    }
+    // A killed task may leave a file that it had not yet given a name.
+    let is_aside =
+        |name: &OsStr| name == "slurm" || name.to_string_lossy().starts_with(".echolith-");
+    let mut files = files_in(folder);
+    files.retain(|path, _| !path.iter().any(is_aside));
     files
 }
 

@@ -5,12 +5,11 @@ mod limits;
 mod releases;
 mod saved;
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use crate::Folder;
+use crate::folder::{Folder, files_in};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command/robustness/stored");
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/data");
@@ -74,18 +73,4 @@ impl Folder {
         let setup = format!("{setup}\ntrap '' XFSZ; ulimit -f {}", bytes / 512);
         self.refuse_after(&setup, arguments, "File too large");
     }
-}
-
-/// Every file below a folder, hidden ones too.
-fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let (mut files, mut left) = (BTreeMap::new(), vec![folder.to_owned()]);
-    while let Some(path) = left.pop() {
-        match path.read_dir() {
-            Ok(entries) => left.extend(entries.map(|entry| entry.unwrap().path())),
-            Err(_) => files.extend(
-                fs::read(&path).map(|bytes| (path.strip_prefix(folder).unwrap().into(), bytes)),
-            ),
-        }
-    }
-    files
 }

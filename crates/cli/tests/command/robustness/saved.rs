@@ -6,9 +6,16 @@ use super::*;
 fn a_header_is_found_in_a_crowded_folder() {
     let folder = stocked();
     (0..600).for_each(|number| folder.write(format!("{number}.txt"), ""));
-    fs::rename(folder.path("line.rad"), folder.path("LINE.Rad")).unwrap();
-    folder.write("Line.MRK", "3 kerb");
+    fs::rename(folder.path("line.rad"), folder.path("lINe.rAd")).unwrap();
+    folder.write("LiNE.MrK", "3 kerb");
     assert_eq!(folder.json("info line.rd3 --json")["marks"], serde_json::json!([2]));
+
+    folder.write("site/a.RD3", folder.read("line.rd3"));
+    folder.write("site/A.rAd", folder.read("lINe.rAd"));
+    folder.write("out/a.RaD", "an older header");
+    folder.succeed("convert site out --format rd3");
+    assert_eq!(files_in(&folder.path("out")).len(), 2);
+    assert_eq!(folder.json("info out/a.rd3 --json")["format"], "rd3");
 }
 
 #[test]
