@@ -18,7 +18,7 @@ use echolith_neural::container::Kind;
 use serde_json::Value;
 
 use super::{Target, if_time_allows};
-use crate::case::{Case, written};
+use crate::case::{Case, scratch, written};
 
 const CHECKPOINT: Kind = Kind { magic: *b"ECHOCKPT", name: "checkpoint" };
 const TUNE: Kind = Kind { magic: *b"ECHOTUNE", name: "checkpoint" };
@@ -30,7 +30,7 @@ pub static RUN: LazyLock<Run> = LazyLock::new(Run::new);
 static CLIP: LazyLock<Clip> = LazyLock::new(|| {
     let frame = |shift: usize| {
         let pixel = |at: usize| (((at / 3 % 112 + shift) * 37 + at / 336 * 11) % 251) as u8;
-        vision::Picture::from_rgb(112, 14, Vec::from_iter((0..3 * 112 * 14).map(pixel)))
+        vision::Picture::from_rgb(112, 16, Vec::from_iter((0..3 * 112 * 16).map(pixel)))
     };
     let camera = Camera { focal_px: Some(100.0), ..Camera::default() };
     let backbone = Dinov2::small(&Store::cache().unwrap()).unwrap();
@@ -75,6 +75,7 @@ pub const TRAINING: Target = Target {
         vec![Case::of("state.json", state.to_string()).with("index", split(moments).0), done]
     },
     run: |case| {
+        free_graphs();
         let Ok(state) = serde_json::from_slice::<Value>(case.get("state.json")) else {
             return false;
         };
@@ -96,6 +97,7 @@ pub const TUNING: Target = Target {
         vec![state.with("depth", split(depth).0).with("pose", split(pose).0)]
     },
     run: |case| {
+        free_graphs();
         let Ok(state) = serde_json::from_slice::<Value>(case.get("state.json")) else {
             return false;
         };
@@ -111,6 +113,14 @@ pub const TUNING: Target = Target {
         is_accepted
     },
 };
+
+/// burn frees the networks of refused cases only at its next backward pass.
+fn free_graphs() {
+    static CASES: AtomicUsize = AtomicUsize::new(0);
+    if CASES.fetch_add(1, Ordering::Relaxed) % 100 == 99 {
+        RUN.training.run(&[Source::new(&RUN.set)], scratch(), |_| ()).unwrap();
+    }
+}
 
 /// Takes at most so many `steps` of the four.
 fn tune(folder: &Path, steps: usize) -> vision::Result<()> {

@@ -53,7 +53,11 @@ fn ask(client: &UdpSocket, request: &[u8]) -> Vec<u8> {
     client.send(request).unwrap();
     let mut answer = [0; 2048];
     loop {
-        let len = client.recv(&mut answer).unwrap();
+        let len = match client.recv(&mut answer) {
+            // libFuzzer's own signals.
+            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => continue,
+            received => received.unwrap(),
+        };
         if answer[..4] == [request[0] | 1, request[1], request[2], request[3]] {
             return answer[..len].into();
         }

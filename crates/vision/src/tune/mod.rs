@@ -116,8 +116,8 @@ impl Tuning {
         learner.save(&checkpoint)?;
 
         let mut poses = vec![Isometry3::identity()];
-        for earlier in 0..clip.features.len() - 1 {
-            poses.push(poses[earlier] * learner.motion(clip, earlier).isometry());
+        for (earlier, motion) in learner.path(clip).into_iter().enumerate() {
+            poses.push(poses[earlier] * motion);
         }
         let rows = |pose: &Isometry3<f64>| {
             [0, 1, 2].map(|row| pose.to_homogeneous().row(row).transpose().into())
