@@ -232,3 +232,11 @@ fn the_slabs_like_bars_get_like_diameters_or_none() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn an_antenna_on_an_odometer_is_not_taken_to_be_flown() {
+    let survey = open(data("field/dt1/isola-gps/YLINEA1.DT1")).unwrap();
+    let findings = locate(&survey, &LocateOptions::default()).unwrap().findings;
+    assert!(!findings.targets.is_empty() && findings.antenna_height_m.is_none());
+}

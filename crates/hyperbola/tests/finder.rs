@@ -103,10 +103,19 @@ fn depth_is_from_the_surface_under_a_raised_antenna() {
     for velocity in [None, Velocity::new(0.1).ok()] {
         let findings = Finder { velocity, ..Finder::default() }.find(&raised).unwrap();
         assert!((findings.antenna_height_m.unwrap() - 0.3).abs() < 0.02);
+        assert!(findings.warnings.iter().any(|warning| warning.0.contains("--antenna-height 0")));
         assert_at(&findings.targets, &[(1.5, 0.3)]);
     }
     raised.antenna.height_m = Some(0.3);
     assert_at(&find(&raised), &[(1.5, 0.3)]);
+}
+
+#[test]
+fn a_flown_antenna_shows_by_the_quiet_before_the_surface() {
+    let flown = line(&[Box::new(|_| (8.0, -0.15)), echo(point(1.5, 0.3), 1.2, 0.0, 0.05)]);
+    let findings =
+        Finder { velocity: Velocity::new(0.1).ok(), ..Finder::default() }.find(&flown).unwrap();
+    assert!((findings.antenna_height_m.unwrap() - 1.2).abs() < 0.03);
 }
 
 #[test]

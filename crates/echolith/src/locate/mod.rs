@@ -62,17 +62,18 @@ pub struct Report<'a> {
 pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>> {
     let file = survey.sources.first().map(|path| path.display().to_string());
     let radargram = survey.channel(options.channel).map_err(about(survey))?;
+    let parts = if options.travel_time_only { 1 } else { 2 };
     let finder = Finder {
         velocity: options.velocity,
         min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
-        progress: options.progress.clone(),
+        progress: options.progress.part(0, parts),
     };
     let mut findings = regions::find(&finder, radargram, options).map_err(about(survey))?;
     let fit = WaveformFit {
         velocity: options.velocity,
         source: simulated::source(survey),
         cell_m: simulated::cell_m(survey),
-        progress: options.progress.clone(),
+        progress: options.progress.part(1, 2),
     };
     let comparison = if options.travel_time_only {
         None

@@ -46,9 +46,9 @@ pub(super) fn find(
     match options.search {
         Search::Untrained => finder.find(radargram),
         #[cfg(feature = "detect")]
-        Search::Trained => finder.find_in(radargram, Regions::Boxes(&proposer(options))),
+        Search::Trained => finder.find_in(radargram, Regions::Boxes(&proposer(options, finder))),
         #[cfg(feature = "detect")]
-        Search::Both => finder.find_in(radargram, Regions::Both(&proposer(options))),
+        Search::Both => finder.find_in(radargram, Regions::Both(&proposer(options, finder))),
     }
 }
 
@@ -59,7 +59,7 @@ mod trained {
     use echolith_core::Cancelled;
     use echolith_core::ndarray::{ArrayView2, Axis};
     use echolith_detect::{Detection, Detector, Error, Picture};
-    use echolith_hyperbola::Proposal;
+    use echolith_hyperbola::{Finder, Proposal};
 
     use crate::LocateOptions;
 
@@ -72,12 +72,13 @@ mod trained {
 
     pub fn proposer(
         options: &LocateOptions,
+        finder: &Finder,
     ) -> impl Fn(ArrayView2<f32>) -> Result<Vec<Proposal>, Cancelled> {
         let mut detector = options.detector.as_ref().unwrap_or_else(|| &SHIPPED).clone();
         let odds = |score: f32| f64::from(score).max(1e-3) / (SUREST - f64::from(score)).max(1e-3);
         let even = odds(detector.min_score);
         detector.min_score = LEAST_SCORE.min(detector.min_score).max(0.0);
-        detector.progress = options.progress.clone();
+        detector.progress = finder.progress.clone();
         move |pixels| {
             let picture =
                 Picture::new(pixels.as_standard_layout().into_owned().insert_axis(Axis(0)));

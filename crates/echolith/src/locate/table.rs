@@ -47,7 +47,8 @@ impl fmt::Display for Report<'_> {
             write!(f, " Time zero is at {zero_ns:.2} ns.")?;
         }
         if let Some(height_m) = findings.antenna_height_m.filter(|&height_m| height_m >= 0.002) {
-            write!(f, " The antenna is {height_m:.3} m above the ground.")?;
+            let how = if self.radargram.antenna.height_m.is_some() { "is" } else { "seems to be" };
+            write!(f, " The antenna {how} {height_m:.3} m above the ground.")?;
         }
         Ok(())
     }

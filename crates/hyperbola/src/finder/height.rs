@@ -18,6 +18,10 @@ const PICKS_USED: usize = 32;
 const FAINTEST_SURFACE: f32 = 0.04;
 /// Few soils are faster than this, so hyperbolas that are have been partly in air.
 const FASTEST_SOIL: f64 = 0.18;
+/// Only a drone or a boom holds an antenna higher, which is too rare for curves alone to show.
+const HIGHEST_CARRIED_M: f64 = 1.0;
+/// Air has nothing to scatter, so the level before a far surface's echo is under this share of it.
+const QUIET: f32 = 0.25;
 
 /// The height in metres, or `None` if nothing shows that the antenna was off the ground.
 ///
@@ -87,8 +91,13 @@ pub(super) fn estimate(
             if is_fast { 1.2 } else { 0.8 },
         ),
     };
+    let has_quiet_before = |height_m: f64| {
+        let mut before = image.row(separation_m / LIGHT_M_PER_NS)..image.row(surface_ns(height_m));
+        before.any(|row| level(row) < QUIET * envelope(surface_ns(height_m)))
+    };
     let is_credible = |height_m: f64, misfit: f64| {
         height_m > least_periods * period_m
+            && (height_m < HIGHEST_CARRIED_M || has_quiet_before(height_m))
             && misfit < most_misfit * grounded
             && surface(height_m) > FAINTEST_SURFACE
     };

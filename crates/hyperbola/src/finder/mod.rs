@@ -2,6 +2,7 @@
 
 mod background;
 mod curve;
+mod doubts;
 mod evidence;
 mod follow;
 mod height;
@@ -15,12 +16,12 @@ mod size;
 mod traces;
 mod trial;
 
-use echolith_core::statistics::median;
 use echolith_core::{Progress, Radargram, Velocity, Warning, check_finite};
 use echolith_signal::{DirectWave, dominant_frequency_mhz};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::doubts::Doubts;
 use self::evidence::Echo;
 use self::image::{Image, TYPICAL_VELOCITY};
 use self::picks::Followed;
@@ -199,29 +200,15 @@ impl Finder {
         findings
             .targets
             .sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
-        if let Some((given, fitted)) =
-            self.velocity.zip(median(sizes.iter().filter_map(|size| size.fitted_velocity)))
-            && !(0.8..1.3).contains(&(fitted / given.m_per_ns()))
-        {
-            findings.warn(format!(
-                "{BY_TRAVEL_TIME}depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
-                given.m_per_ns()
-            ));
-        }
-        if is_scaled
-            && radargram.antenna.separation_m.is_none()
-            && followed.iter().any(|echo| echo.top_ns < 3.0 * image.period_ns)
-        {
-            findings.warn("the antenna separation is unknown, which makes fitted velocities of shallow targets too high; give --antenna-separation");
-        }
-        let is_too_fast =
-            |size: &size::Size| size.fitted_velocity.is_some_and(|velocity| velocity > 0.21);
-        if self.velocity.is_none()
-            && findings.antenna_height_m.is_none()
-            && sizes.iter().any(is_too_fast)
-        {
-            findings.warn(format!("{BY_TRAVEL_TIME}some hyperbolas are too flat for soil; if the antenna was off the ground, give --antenna-height or --permittivity"));
-        }
+        let geometry = is_timed.then_some(sizer.geometry);
+        let doubts = Doubts {
+            radargram,
+            velocity: self.velocity,
+            period_ns: image.period_ns,
+            is_scaled,
+            geometry,
+        };
+        doubts.add_to(&mut findings, &followed, &sizes);
         findings.enhanced = image.to_radargram(radargram, zero_ns);
         Ok(findings)
     }
@@ -233,6 +220,10 @@ impl Finder {
         let loses_waveform = |step: &&String| ERASING_STEPS.contains(&step.as_str());
         if let Some(step) = radargram.history.iter().map(|entry| &entry.step).find(loses_waveform) {
             return Err(Error::NoWaveform(step.clone()));
+        }
+        // Formats without a history still say this much.
+        if radargram.depth.is_some() {
+            return Err(Error::NoWaveform("depth".into()));
         }
         if !(0.0..=1.0).contains(&self.min_score) {
             return Err(echolith_core::Error::OutOfRange {
