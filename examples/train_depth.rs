@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 
 use echolith::Progress;
-use echolith::vision::{Dinov2, Store, Training};
+use echolith::vision::{Dinov2, Store, Trained, Training};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let progress = Progress::new(|done, total| {
@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ControlFlow::Continue(())
     });
     let training = Training { progress, ..Training::new("out/depth/scenes") };
-    let (head, losses) = training.run(&Dinov2::small(&Store::cache()?)?)?;
+    let Trained { head, losses, .. } = training.run(&Dinov2::small(&Store::cache()?)?)?;
     head.save("out/depth/rendered.head")?;
     println!(
         "the last 100 steps' mean loss is {:.3}",

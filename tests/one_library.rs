@@ -69,8 +69,16 @@ fn every_long_job_can_be_cancelled_and_says_so() -> Result<()> {
     let scans = uwb::learn::Dataset::new(&scans, uwb::learn::Features::Edge, labelling)?;
     let training = uwb::learn::Training { progress: progress(), ..Default::default() };
 
+    for number in 0..20 {
+        echolith::save(
+            &echolith::Radargram::new(echolith::ndarray::Array2::ones((2, 4)), 1.0)?.into(),
+            out(&format!("site/{number}.h5")),
+        )?;
+    }
+
     let refusals = [
         refusal(echolith::locate(&survey, &locating)),
+        refusal(processing.run_folder(out("site"), out("clean"), "h5")),
         refusal(processing.run(sample("roots.h5"), out("line.sgy"))),
         refusal(slicer.volume(&[survey.clone(), survey.clone()])),
         refusal(simulation.run(out("traces.h5"))),

@@ -23,6 +23,10 @@ pub trait Classifier {
     }
 
     /// The share of `samples` that it labels correctly, from 0 to 1.
+    ///
+    /// # Panics
+    ///
+    /// As [`Self::predict`].
     fn accuracy(&self, samples: &Samples) -> f64 {
         let pairs = samples.rows().zip(samples.labels());
         pairs.filter(|&(row, &label)| self.predict(row) == label).count() as f64

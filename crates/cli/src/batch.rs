@@ -1,14 +1,15 @@
 //! What the commands do when they are given a folder.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use echolith::field::{FileOutcome, GeoJson, Processing, Written, for_each_file};
+use echolith::io::OpenOptions;
 use echolith::{LocateOptions, Progress, Report, Survey, Warning};
 use serde_json::json;
 
-use crate::input::Overrides;
 use crate::{progress, terminal};
 
 /// The options of the commands that write radar files.
@@ -35,14 +36,22 @@ impl Writing {
             ..processing
         };
         if !input.is_dir() {
-            ensure!(
+            terminal::require(
                 self.format.is_none(),
-                "--format is for folders; the output's extension chooses the format of a file"
-            );
+                "--format is for folders; the output's extension chooses the format of a file",
+            )?;
             let warnings = processing.run(input, output)?;
             terminal::warn(&warnings);
             return Ok(());
         }
+        let is_named_as_file = echolith::io::check_output_name(output).is_ok() && !output.is_dir();
+        terminal::require(
+            !is_named_as_file,
+            format_args!(
+                "{}: a folder is written into a folder; --format chooses the format",
+                output.display()
+            ),
+        )?;
         let outcomes =
             processing.run_folder(input, output, self.format.as_deref().unwrap_or("h5"))?;
         for Written { path, warnings } in outcomes.iter().flat_map(|outcome| &outcome.result) {
@@ -62,14 +71,6 @@ fn conclude<T>(outcomes: &[FileOutcome<T, impl Display>]) -> anyhow::Result<()> 
     Ok(())
 }
 
-/// The files named, with each folder replaced by the radar files in it.
-pub fn files_in(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    let expanded = |path: &PathBuf| {
-        if path.is_dir() { echolith::io::recordings_in(path) } else { Ok(vec![path.clone()]) }
-    };
-    Ok(paths.iter().map(expanded).collect::<Result<Vec<_>, _>>()?.concat())
-}
-
 /// Writes the targets as GeoJSON beside the report's other file `beside`, if the line has coordinates.
 pub fn save_geojson(report: &Report, survey: &Survey, beside: &Path) -> anyhow::Result<()> {
     if let Some(geojson) = GeoJson::from_targets(report, survey) {
@@ -81,34 +82,38 @@ pub fn save_geojson(report: &Report, survey: &Survey, beside: &Path) -> anyhow::
     Ok(())
 }
 
-/// `locate` on every file of a folder. The JSON is a list, with `file` and `error` for a failure.
+/// `locate` on many files. The JSON is a list, with `file` and `error` for a failure.
 pub fn locate(
-    folder: &Path,
-    overrides: Overrides,
+    files: &[PathBuf],
+    open: &OpenOptions,
     options: &LocateOptions,
     output: Option<&Path>,
     as_json: bool,
 ) -> anyhow::Result<()> {
-    let (open, quiet) = (
-        overrides.options().for_folder(folder),
-        LocateOptions { progress: Progress::default(), ..options.clone() },
-    );
-    let outcomes =
-        for_each_file(&echolith::io::recordings_in(folder)?, &options.progress, |file| {
-            let survey = open.open(file)?;
-            let report = echolith::locate(&survey, &quiet)?;
-            if let Some(folder) = output {
-                save_geojson(&report, &survey, &report.save(folder)?[0])?;
-            }
-            let mut warnings = report.findings.warnings.clone();
-            if let channels @ 2.. = survey.channels().len() {
-                warnings.push(Warning(format!(
-                    "only channel {} of {channels} was searched",
-                    quiet.channel
-                )));
-            }
-            anyhow::Ok((report.to_string(), json!(report), warnings))
-        });
+    let mut names = HashSet::new();
+    for file in files.iter().filter(|_| output.is_some()) {
+        ensure!(
+            names.insert(file.file_name()),
+            "{}: another file has this name, so their outputs would clash",
+            file.display()
+        );
+    }
+    let quiet = LocateOptions { progress: Progress::default(), ..options.clone() };
+    let outcomes = for_each_file(files, &options.progress, |file| {
+        let survey = open.open(file)?;
+        let report = echolith::locate(&survey, &quiet)?;
+        if let Some(folder) = output {
+            save_geojson(&report, &survey, &report.save(folder)?[0])?;
+        }
+        let mut warnings = report.findings.warnings.clone();
+        if let channels @ 2.. = survey.channels().len() {
+            warnings.push(Warning(format!(
+                "only channel {} of {channels} was searched",
+                quiet.channel
+            )));
+        }
+        anyhow::Ok((report.to_string(), json!(report), warnings))
+    });
     let mut list = Vec::new();
     for FileOutcome { file, result } in &outcomes {
         match result {

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use echolith::io::OpenOptions;
 use echolith::{Survey, Velocity};
 
@@ -41,8 +42,13 @@ pub struct Overrides {
     #[arg(long, value_name = "FILE")]
     coordinates: Option<PathBuf>,
     /// The EPSG code of its eastings and northings
-    #[arg(long, value_name = "CODE")]
+    #[arg(long, value_name = "CODE", value_parser = epsg)]
     epsg: Option<u32>,
+}
+
+fn epsg(text: &str) -> Result<u32, &'static str> {
+    let text = text.to_lowercase();
+    text.trim_start_matches("epsg:").parse().map_err(|_| "expected a code such as 25832")
 }
 
 impl Overrides {
@@ -106,6 +112,20 @@ impl Speed {
         let from_permittivity = self.permittivity.map(Velocity::from_permittivity);
         Ok(self.velocity.map(Velocity::new).or(from_permittivity).transpose()?)
     }
+}
+
+/// Parses the names that a type has in JSON.
+pub fn named<T>(names: &'static [&str]) -> impl TypedValueParser<Value = T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names.iter().copied())
+        .try_map(|name| serde_json::from_value(name.to_lowercase().replace('-', "_").into()))
+}
+
+pub fn check_folder(path: &Path) -> anyhow::Result<()> {
+    anyhow::ensure!(!path.is_file(), "{}: this is a file; -o names a folder", path.display());
+    Ok(())
 }
 
 pub fn check_png(path: &Path) -> anyhow::Result<()> {

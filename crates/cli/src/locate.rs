@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use echolith::detect::{Detector, Model, Processor};
+use echolith::io::{lines_in, recordings_in};
 use echolith::{LocateOptions, Search};
 
-use crate::input::{Overrides, Speed, one_channel};
-use crate::{progress, terminal};
+use crate::input::{Overrides, Speed, check_folder, one_channel};
+use crate::{batch, progress, terminal};
 
 /// Find buried objects, and give their position, depth and size
 #[derive(clap::Args)]
@@ -12,8 +13,9 @@ use crate::{progress, terminal};
     after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json\n\nWithout --permittivity or --velocity, the speed is fitted to the hyperbolas."
 )]
 pub struct Locate {
-    /// The radar file, or a folder of them
-    file: PathBuf,
+    /// The radar file; or several, or a folder of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     speed: Speed,
     /// How to find hyperbolas: trained, untrained or both [default: both]
@@ -54,18 +56,25 @@ impl Locate {
             travel_time_only: self.travel_time_only,
             progress: progress::bar(),
         };
-        if self.file.is_dir() {
-            let (output, overrides) = (self.output.as_deref(), self.overrides);
-            return crate::batch::locate(&self.file, overrides, &options, output, self.json);
-        }
-        let survey = self.overrides.open_quietly(&self.file)?;
+        // Before the search, which may be long.
+        self.output.iter().try_for_each(|folder| check_folder(folder))?;
+        let (output, json) = (self.output.as_deref(), self.json);
+        let survey = match &self.files[..] {
+            [folder] if folder.is_dir() => {
+                let open = self.overrides.options().for_folder(folder);
+                return batch::locate(&recordings_in(folder)?, &open, &options, output, json);
+            }
+            [file] => self.overrides.open_quietly(file)?,
+            files => {
+                let open = self.overrides.options();
+                return batch::locate(&lines_in(files)?, &open, &options, output, json);
+            }
+        };
         one_channel(&survey, self.channel);
         let report = echolith::locate(&survey, &options)?;
         terminal::warn(&report.findings.warnings);
         let written = self.output.map(|folder| report.save(folder)).transpose()?;
-        written
-            .iter()
-            .try_for_each(|paths| crate::batch::save_geojson(&report, &survey, &paths[0]))?;
+        written.iter().try_for_each(|paths| batch::save_geojson(&report, &survey, &paths[0]))?;
         terminal::report(&report, self.json)?;
         terminal::wrote(written.iter().flatten());
         Ok(())

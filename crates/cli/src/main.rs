@@ -26,6 +26,7 @@ mod uwb;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
 /// Radar in, objects out: read, process and interpret ground-penetrating radar.
@@ -66,7 +67,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit()).command;
     progress::start();
     let outcome = match command {
         Command::Locate(command) => command.run(),
@@ -90,13 +91,26 @@ fn main() -> ExitCode {
         Command::Completions(command) => command.run(),
     };
     progress::stop();
-    match outcome {
+    match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
+        Err(Ok(usage)) => usage.exit(),
+        Err(Err(error)) => {
             terminal::note(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
+}
+
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(value)) = error.get(ContextKind::InvalidValue)
+        && let meant = value.replace(',', ".")
+        && meant != *value
+        && meant.parse::<f64>().is_ok()
+    {
+        let tip = format!("decimals take a point, as in {meant}");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ impl Process {
     pub fn run(self) -> anyhow::Result<()> {
         let (Some(input), Some(output), false) = (self.input, self.output, self.list_steps) else {
             let row = |[name, settings, summary]: &[&str; 3]| {
-                format!("{name:<19}{summary:<53}{settings}").trim_end().to_owned()
+                format!("{name:<19}{summary:<53}  {settings}").trim_end().to_owned()
             };
             return terminal::print(Step::CATALOGUE.iter().map(row).collect::<Vec<_>>().join("\n"));
         };

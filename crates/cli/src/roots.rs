@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
+use echolith::io::lines_in;
 use echolith::{Layout, LocateOptions};
 
-use crate::batch::files_in;
 use crate::input::{Overrides, Speed, one_channel};
 use crate::{progress, terminal};
 
@@ -53,11 +53,8 @@ impl Roots {
             None => Layout::Parallel { spacing_m: self.line_spacing, is_zigzag: self.zigzag },
         };
         let open = self.overrides.options();
-        let files = files_in(&self.files)?;
-        if files.len() < 2 {
-            let cause = "a map needs two lines or more; for one, use `locate`\n";
-            clap::Error::raw(clap::error::ErrorKind::TooFewValues, cause).exit();
-        }
+        let files = lines_in(&self.files)?;
+        terminal::require(files.len() > 1, "a map needs two lines or more; for one, use `locate`")?;
         let lines: Vec<_> = files.iter().map(|file| open.open(file)).collect::<Result<_, _>>()?;
         let options = LocateOptions {
             channel: one_channel(&lines[0], self.channel),

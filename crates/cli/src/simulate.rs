@@ -65,7 +65,9 @@ impl Simulate {
                 .as_ref()
                 .filter(|_| !self.dry_run && !self.geometry && !self.json && self.shard.is_none())
             else {
-                anyhow::bail!("--dry-run, --geometry, --json and --shard need --engine cpu or gpu");
+                return Err(terminal::usage(
+                    "--dry-run, --geometry, --json and --shard need --engine cpu or gpu",
+                ));
             };
             gprmax::run(&scene, &self.options(), &self.python, output, &progress::bar())?;
             return terminal::print(format_args!(
@@ -123,9 +125,9 @@ impl Simulate {
     /// Builds the model too, so that a mistake in it shows before anything waits in a queue.
     pub fn describe(self, job: &mut Job) -> anyhow::Result<slurm::IsFinished> {
         slurm::check_unsharded(self.shard)?;
-        ensure!(self.engine != Engine::Gprmax, "shards need --engine cpu or gpu");
+        terminal::require(self.engine != Engine::Gprmax, "shards need --engine cpu or gpu")?;
         let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) else {
-            anyhow::bail!("to submit nothing, put --dry-run before `simulate`");
+            return Err(terminal::usage("to submit nothing, put --dry-run before `simulate`"));
         };
         check_ending(output)?;
         let scene = gprmax::open(&self.model)?;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use echolith::field::{Slicer, Tracks};
+use echolith::io::lines_in;
 
-use crate::batch::files_in;
 use crate::input::{Overrides, Speed, one_channel};
 use crate::steps::Steps;
 use crate::{progress, terminal};
@@ -28,7 +28,7 @@ pub struct Positions {
 impl Positions {
     pub fn run(self) -> anyhow::Result<()> {
         let (open, mut tracks) = (self.overrides.options(), Tracks::default());
-        for file in files_in(&self.files)? {
+        for file in lines_in(&self.files)? {
             let survey = open.stream(file)?;
             terminal::warn(&survey.warnings);
             tracks.push(&survey)?;
@@ -81,8 +81,12 @@ impl Slices {
     pub fn run(self) -> anyhow::Result<()> {
         let velocity = self.speed.velocity()?;
         let processing = self.steps.processing(self.overrides.clone())?;
-        let mut surveys = Vec::new();
-        for file in files_in(&self.files)? {
+        let (files, mut surveys) = (lines_in(&self.files)?, Vec::new());
+        terminal::require(
+            files.len() > 1,
+            "a volume needs two lines or more; for one, use `plot`",
+        )?;
+        for file in files {
             let survey = self.overrides.clone().open(&file, self.channel)?;
             one_channel(&survey, self.channel);
             surveys.push(survey);

@@ -54,7 +54,9 @@ impl Slurm {
             Command::Rail(Rail::Simulate(command)) => command.describe(&mut job)?,
             Command::Detect(Detect::Scenes(command)) => command.describe(&mut job)?,
             _ => {
-                anyhow::bail!("only `simulate`, `rail simulate` and `detect scenes` run in shards")
+                return Err(terminal::usage(
+                    "only `simulate`, `rail simulate` and `detect scenes` run in shards",
+                ));
             }
         };
         job.merge.iter_mut().for_each(|merge| merge.options.clone_from(&self.merge_sbatch));
@@ -71,7 +73,7 @@ impl Slurm {
 
 /// The array gives each task its shard.
 pub fn check_unsharded(shard: Option<Shard>) -> anyhow::Result<()> {
-    anyhow::ensure!(shard.is_none(), "leave out --shard: each task gets its own from --tasks");
+    terminal::require(shard.is_none(), "leave out --shard: each task gets its own from --tasks")?;
     Ok(())
 }
 

@@ -31,6 +31,15 @@ pub fn note(message: impl Display) {
     let _ = suspend(|| writeln!(io::stderr().lock(), "{message}"));
 }
 
+/// Refuses arguments that do not go together, as clap does: with exit status 2.
+pub fn require(is_met: bool, message: impl Display) -> anyhow::Result<()> {
+    if is_met { Ok(()) } else { Err(usage(message)) }
+}
+
+pub fn usage(message: impl Display) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format_args!("{message}\n")).into()
+}
+
 pub fn warn(warnings: &[Warning]) {
     warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
 }

@@ -1,7 +1,7 @@
 //! Files and folders that users name.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::FileError;
@@ -9,6 +9,11 @@ use crate::FileError;
 /// The bytes of a file of at most `max_bytes`. A larger one is refused unread.
 pub fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
     let unreadable = |cause| FileError::unreadable(path, cause);
+    if path.is_dir() {
+        let cause =
+            io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file in it");
+        return Err(unreadable(cause));
+    }
     let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
     let stated = file.metadata().map_err(unreadable)?.len();
     if stated <= max_bytes {
@@ -63,7 +68,7 @@ mod tests {
     fn a_missing_file_and_a_large_one_can_be_told_apart() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("large");
-        assert_eq!(read(&path, 1 << 20).unwrap_err().kind, Some(std::io::ErrorKind::NotFound));
+        assert_eq!(read(&path, 1 << 20).unwrap_err().kind, Some(io::ErrorKind::NotFound));
         File::create(&path).unwrap().set_len(1 << 20).unwrap();
         assert_eq!(read(&path, 1 << 20).unwrap().len(), 1 << 20);
         File::create(&path).unwrap().set_len(1 << 40).unwrap();

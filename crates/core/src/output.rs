@@ -61,7 +61,13 @@ pub fn stage(
     let refused = |cause| Error::Write { path: path.into(), cause };
     let folder = folder_of(path);
     // The folder comes first: a path through a missing one cannot be compared with the inputs.
-    fs::create_dir_all(folder).map_err(refused)?;
+    fs::create_dir_all(folder).map_err(|cause| match cause.kind() {
+        io::ErrorKind::AlreadyExists => refused(io::Error::new(
+            io::ErrorKind::NotADirectory,
+            format!("{} is a file, and a folder is needed", folder.display()),
+        )),
+        _ => refused(cause),
+    })?;
     check_not_input(path, inputs)?;
     let write = || {
         if path.is_dir() {
@@ -90,6 +96,18 @@ pub fn write(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
     stage(path, inputs, fill)?.commit()
+}
+
+/// Removes what an earlier, longer run left of numbered outputs: the `paths`, up to the first that
+/// is no file. An input is kept.
+pub fn remove_older(
+    paths: impl IntoIterator<Item = PathBuf>,
+    inputs: &[PathBuf],
+) -> Result<(), Error> {
+    let older = paths.into_iter().take_while(|path| path.is_file());
+    older
+        .filter(|path| check_not_input(path, inputs).is_ok())
+        .try_for_each(|path| fs::remove_file(&path).map_err(|cause| Error::Write { path, cause }))
 }
 
 /// The folder that holds `path`; `.` for a bare name.

@@ -34,7 +34,7 @@ pub use labels::LabelSet;
 pub use metrics::{Hit, Metrics, Outcome};
 pub use model::{Description, Model};
 pub use network::{Processor, Size};
-pub use picture::Picture;
+pub use picture::{Picture, pictures_in};
 pub use preprocessing::{Preprocessing, Scale};
 pub use texture::pulse_rows;
 pub use train::{BoxLoss, Milestone, Settings, Source, Start, Trained, Training};

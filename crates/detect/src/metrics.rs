@@ -194,11 +194,7 @@ impl fmt::Display for Metrics {
         let names = ["precision", "recall", "F1", "AP50", "AP50-95", "mean IoU"];
         let values = [self.precision, self.recall, self.f1, self.ap50, self.ap50_95, self.mean_iou];
         for (name, value) in names.into_iter().zip(values) {
-            writeln!(
-                f,
-                "{name:<10} {}",
-                value.map_or("unknown".into(), |value| format!("{value:.3}"))
-            )?;
+            writeln!(f, "{name:<10} {}", value.map_or("-".into(), |value| format!("{value:.3}")))?;
         }
         let names = || self.classes.iter().map(String::as_str).chain(["nothing"]);
         let width = names().map(|name| name.chars().count()).fold(7, usize::max);

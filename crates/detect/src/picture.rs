@@ -1,10 +1,11 @@
 //! Pictures from files and from arrays.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use echolith_core::FileError;
 use echolith_core::statistics::quantile;
+use echolith_core::{FileError, input};
 use echolith_features::{Bounds, size_of};
+use echolith_neural::jpeg;
 use image::{DynamicImage, ImageDecoder, ImageReader, Limits, metadata::Orientation};
 use ndarray::{Array2, Array3, ArrayView3, Axis};
 
@@ -36,6 +37,7 @@ impl Picture {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let (decoder, orientation) = decoder(path)?;
+        jpeg::check_whole(path)?;
         let mut image =
             DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(path, cause))?;
         image.apply_orientation(orientation);
@@ -73,6 +75,23 @@ impl Picture {
     }
 }
 
+/// The `paths`, with each folder replaced by the PNG, JPEG and BMP files in it.
+pub fn pictures_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let expanded = |path: &PathBuf| {
+        if !path.is_dir() {
+            return Ok(vec![path.clone()]);
+        }
+        let mut files = input::entries(path)?;
+        files.retain(|file| EXTENSIONS.contains(&&*input::extension(file)));
+        if files.is_empty() {
+            Err(Error::file(path, "holds no PNG, JPEG or BMP file"))
+        } else {
+            Ok(files)
+        }
+    };
+    Ok(paths.iter().map(expanded).collect::<Result<Vec<_>>>()?.concat())
+}
+
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::file(path, format_args!("cannot be read as a PNG, JPEG or BMP picture: {cause}"))
 }
@@ -80,6 +99,12 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
 fn decoder(path: &Path) -> Result<(impl ImageDecoder, Orientation)> {
     let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
     let mut reader = reader.map_err(|cause| FileError::unreadable(path, cause))?;
+    if reader.format().is_none() {
+        return Err(Error::file(
+            path,
+            "this is no PNG, JPEG or BMP picture; for a radar file, use `locate`",
+        ));
+    }
     let mut limits = Limits::default();
     limits.max_alloc = Some(8 * MAX_PIXELS);
     reader.limits(limits);

@@ -73,6 +73,13 @@ pub enum Error {
     Slurm(#[from] crate::slurm::Error),
 }
 
+#[cfg(feature = "uwb")]
+impl From<echolith_uwb::classify::Error> for Error {
+    fn from(cause: echolith_uwb::classify::Error) -> Self {
+        Self::Uwb(cause.into())
+    }
+}
+
 /// A result with Echolith's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -80,14 +80,18 @@ impl Album {
 
     /// Writes `NAME.overlay.png`, and `NAME.mask1.png` and on, and returns the paths of the masks.
     /// `NAME` is the file's, with the frame's number in a video, and a count if it was used before.
+    /// Later masks from an earlier run are removed.
     pub fn add(&mut self, frame: &Frame, findings: &Findings) -> crate::Result<Vec<PathBuf>> {
         let file = frame.path.file_name().unwrap_or_default().to_string_lossy();
         let own = frame.number.map_or(file.to_string(), |number| format!("{file}.{number:06}"));
         let mut names =
             std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}.{count}")));
         let name = names.find(|name| self.names.insert(name.to_lowercase())).unwrap_or(own);
+        let path = |kind: &str| self.folder.join(format!("{name}.{kind}.png"));
+        let later = (findings.objects.len() + 1..).map(|rank| path(&format!("mask{rank}")));
+        output::remove_older(later, &self.inputs)?;
         let write = |kind: &str, bytes: Vec<u8>| {
-            let path = self.folder.join(format!("{name}.{kind}.png"));
+            let path = path(kind);
             output::write(&path, &self.inputs, |out| out.write_all(&bytes))?;
             Ok(path)
         };

@@ -87,7 +87,7 @@ impl Augmentation {
         rng: &mut R,
         pick: impl Fn(&mut R) -> &'a Labelled,
     ) -> Labelled {
-        if !happens(self.mosaic, rng) || size.contains(&1) {
+        if !happens(self.mosaic, rng) || size.iter().any(|&side| side < 2) {
             return self.piece(size, rng, &pick);
         }
         let [x, y] = size.map(|side| rng.random_range(1..side));

@@ -7,7 +7,7 @@ use ndarray::{Array2, s};
 
 use crate::OpenOptions;
 use crate::error::{Error, InFile, Result};
-use crate::folder::recordings_in;
+use crate::folder::{lines_in, recordings_in};
 
 type Streams = Survey<Stream<'static>>;
 
@@ -19,10 +19,13 @@ impl OpenOptions {
     /// instead. A folder that holds only folders has a channel in each, whose files are its parts.
     pub fn stream_channels(&self, paths: &[PathBuf]) -> Result<Streams> {
         let mut sets = Vec::new();
-        for path in paths {
-            match path.is_dir() {
-                true => sets.extend(self.sets_in(path)?),
-                false => sets.push(self.stream(path)?),
+        for named in paths.chunk_by(|a, b| !a.is_dir() && !b.is_dir()) {
+            if named[0].is_dir() {
+                sets.extend(self.sets_in(&named[0])?);
+                continue;
+            }
+            for file in lines_in(named)? {
+                sets.push(self.stream(file)?);
             }
         }
         let channels = sets.iter().flat_map(|set| set.channels().iter().cloned()).collect();
@@ -32,7 +35,7 @@ impl OpenOptions {
     fn sets_in(&self, folder: &Path) -> Result<Vec<Streams>> {
         let open = |files: Vec<PathBuf>, folder: &Path| {
             let options = self.for_folder(folder);
-            files.iter().map(|file| options.stream(file)).collect::<Result<Vec<_>>>()
+            lines_in(&files)?.iter().map(|file| options.stream(file)).collect::<Result<Vec<_>>>()
         };
         let no_files = match recordings_in(folder) {
             Err(error) => error,

@@ -36,7 +36,7 @@ pub enum Error {
         missing: PathBuf,
     },
     /// The output's extension names no format that Echolith writes.
-    #[error("{}: cannot write this format; end the name with .h5, .npy, .csv, .sgy, .dt1, .rd3, .rd7 or .dzt", .0.display())]
+    #[error("{}: cannot write this format; name a file that ends with .h5, .npy, .csv, .sgy, .dt1, .rd3, .rd7 or .dzt", .0.display())]
     UnsupportedOutput(PathBuf),
     /// A stream could not give its samples, or the job was stopped.
     #[error(transparent)]

@@ -67,13 +67,18 @@ pub(crate) fn identify(blob: &Blob) -> Result<Format> {
                 "this is a NumPy array, which has no time axis; convert the recording to .h5 instead",
             );
         }
-        "in" => return unsupported("this is a gprMax model, not its output"),
+        "in" => {
+            return unsupported("this is a gprMax model, not its output; run it with `simulate`");
+        }
         "sg2" | "seg2" => return unsupported("SEG-2 is not supported; export it as SEG-Y"),
         "png" | "jpg" | "jpeg" | "bmp" | "tif" | "tiff" => {
-            return unsupported("this is a picture, not a recording");
+            return unsupported(
+                "this is a picture, not a recording; `detect run` searches pictures",
+            );
         }
         _ if dzt::layout(blob).is_ok() => Format::Dzt,
         _ if segy::layout(blob).is_ok() => Format::Segy,
+        "csv" => return unsupported("a table has no time axis; if it is a PulsON log, use `uwb`"),
         "" => return unsupported("the format is unknown"),
         other => return unsupported(&format!("the format .{other} is unknown")),
     })

@@ -34,7 +34,7 @@ mod write;
 
 pub use coordinates::Coordinates;
 pub use error::{Error, Result};
-pub use folder::{Listing, recordings_in};
+pub use folder::{Listing, lines_in, recordings_in};
 pub use info::{ChannelInfo, Info};
 pub use open::{OpenOptions, from_bytes, open};
 pub use write::{check_output_name, save, save_stream};

@@ -10,6 +10,9 @@ use crate::input::{Blob, Input};
 use crate::records::{Encoding, Recording};
 use crate::{Coordinates, Listing, dt1, dzt, gprmax, ids, mala, segy, survey_file};
 
+/// The codes of WGS 84, ETRS89 and NAD83, which are often given for a grid on them.
+const IN_DEGREES: [u32; 3] = [4326, 4258, 4269];
+
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
 /// `path` may name the samples or their header. A gprMax series `model1.h5`, `model2.h5`… opens
@@ -154,7 +157,15 @@ impl OpenOptions {
                 input.warnings.extend(coordinates.attach(&mut channel.line, traces)?);
             }
             if !channel.line.map_m.is_empty() {
+                if let Some(code) = self.epsg.filter(|code| IN_DEGREES.contains(code)) {
+                    let cause = format!(
+                        "its coordinates are metres, and EPSG:{code} is in degrees; give the code of their grid"
+                    );
+                    return Err(Error::file(&path, cause));
+                }
                 channel.line.epsg = channel.line.epsg.or(self.epsg);
+            } else if self.epsg.is_some() && !channel.line.fixes.is_empty() {
+                input.warn(&path, "--epsg only names the grid of eastings and northings; degrees are put on their UTM zone");
             }
         }
         input.warnings.dedup();
@@ -225,7 +236,16 @@ impl OpenOptions {
             channel.time_zero_ns = within("time zero", time_ns, -1e9, "within a second of 0")?;
         }
         if let Some(mhz) = self.antenna_mhz {
-            channel.antenna.frequency_mhz = Some(positive("the antenna frequency", mhz)?);
+            let (time, samples) = (channel.time(), channel.samples_per_trace() as f64);
+            if !(1000.0 / (samples * time.interval_ns())..=time.nyquist_mhz()).contains(&mhz) {
+                let expected = "in MHz, and one that these traces can hold";
+                return Err(echolith_core::Error::OutOfRange {
+                    name: "the antenna frequency",
+                    value: mhz,
+                    expected,
+                });
+            }
+            channel.antenna.frequency_mhz = Some(mhz);
         }
         if let Some(metres) = self.antenna_separation_m {
             channel.antenna.separation_m =

@@ -3,6 +3,7 @@
 pub mod container;
 mod convolution;
 mod graph;
+pub mod jpeg;
 pub mod moments;
 mod product;
 pub mod weights;

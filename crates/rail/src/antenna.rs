@@ -123,7 +123,7 @@ impl Antenna {
     }
 
     /// Where the middle of a channel, counted from 0, lies across the track.
-    pub fn channel_y_m(&self, channel: usize) -> f64 {
+    pub(crate) fn channel_y_m(&self, channel: usize) -> f64 {
         (channel as f64 - (CHANNELS / 2) as f64) * self.pitch_m
     }
 

@@ -89,17 +89,21 @@ pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
         places
             .iter()
             .all(Option::is_some)
-            .then(|| (line + 1, places.map(Option::unwrap_or_default)))
+            .then(|| (line + 1, places.map(Option::unwrap_or_default), cells.len()))
     });
-    let (first, places) = heading.unwrap_or((0, [0, 1, 2, 3, 4]));
-    let is_data = |(_, cells): &(usize, Vec<&str>)| {
+    // Without a heading, one more column may hold a score.
+    let (first, places, width) = heading.unwrap_or((0, [0, 1, 2, 3, 4], 6));
+    let is_data = |(_, cells): &(usize, Vec<String>)| {
         cells.iter().any(|cell| !cell.is_empty())
             && !cells[0].starts_with('#')
-            && !TOTALS.contains(&cells[0])
+            && !TOTALS.contains(&&*cells[0])
     };
-    let label = |(line, cells): (usize, Vec<&str>)| {
+    let label = |(line, cells): (usize, Vec<String>)| {
         let wrong = |cause: &str| Error::file(path, format_args!("line {}: {cause}", line + 1));
-        let cell = |column: usize| cells.get(places[column]).copied().unwrap_or_default();
+        if cells.iter().skip(width).any(|cell| cell.parse::<f64>().is_ok()) {
+            return Err(wrong("it has too many numbers; between commas, decimals take a point"));
+        }
+        let cell = |column: usize| cells.get(places[column]).map_or("", String::as_str);
         let number = |column: usize| {
             let value = cell(column).replace(',', ".").parse().ok();
             value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
@@ -118,10 +122,12 @@ pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     rows().skip(first).filter(is_data).map(label).collect()
 }
 
-fn cells(line: &str) -> Vec<&str> {
-    let cells: Vec<&str> = match ['\t', ';', ','].into_iter().find(|&mark| line.contains(mark)) {
-        Some(separator) => line.split(separator).collect(),
-        None => line.split_whitespace().collect(),
+fn cells(line: &str) -> Vec<String> {
+    let Some(separator) = b"\t;,".iter().find(|mark| line.as_bytes().contains(mark)) else {
+        return line.split_whitespace().map(|cell| cell.trim_matches('"').into()).collect();
     };
-    cells.into_iter().map(|cell| cell.trim().trim_matches('"')).collect()
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(*separator).has_headers(false).buffer_capacity(line.len());
+    let row = reader.from_reader(line.as_bytes()).into_records().flatten().next();
+    row.iter().flatten().map(|cell| cell.trim().trim_matches('"').into()).collect()
 }

@@ -53,7 +53,7 @@ pub struct GridSource {
 
 impl GridSource {
     /// How far after the start of an iteration the waveform is sampled, in time steps.
-    pub fn offset_steps(&self) -> f64 {
+    pub(crate) fn offset_steps(&self) -> f64 {
         match self.kind {
             SourceKind::MagneticDipole => 0.0,
             SourceKind::Voltage { resistance_ohm: 0.0 } => 1.0,

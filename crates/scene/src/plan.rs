@@ -128,6 +128,16 @@ impl Scene {
                 .push(whole.warning("without #src_steps or #rx_steps, every trace is the same"));
         }
 
+        let window_s = lattice.iterations as f64 * lattice.dt_s;
+        if let Some((frequency_hz, name)) = self.highest_frequency_hz(&lattice, &sources)
+            && frequency_hz * window_s < 1.0
+        {
+            warnings.push(self.provenance.of("time_window").warning(format_args!(
+                "the window of {} steps ends before the waveform {name} has risen; a whole number counts steps, and frequencies are in Hz",
+                lattice.iterations
+            )));
+        }
+
         let snapshots =
             self.snapshots.iter().map(|one| snapshot(one, &lattice)).collect::<Result<_>>()?;
         let (views, exports) = (self.views(&lattice)?, self.exports(&lattice)?);

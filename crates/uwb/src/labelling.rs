@@ -34,7 +34,7 @@ impl Zones {
     }
 
     /// The border beyond which risk is 0.
-    pub fn outer_m(&self) -> f64 {
+    pub(crate) fn outer_m(&self) -> f64 {
         self.0[self.0.len() - 1]
     }
 

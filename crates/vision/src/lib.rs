@@ -27,7 +27,7 @@
 //! | Measure recall and false alarms | [`LabelSet`], [`Finder::evaluate`] |
 //! | Make scenes with exact depth, and train on them | [`render`], [`Training`] |
 //!
-//! Sizes and places in arrays are rows and then columns.
+//! A `dim`, and a place in an array, are rows and then columns.
 
 mod camera;
 mod depth;
@@ -45,10 +45,10 @@ mod store;
 mod tune;
 
 pub use camera::Camera;
-pub use depth::{DepthAnything, DepthMetrics, DepthModel, Head, Training};
+pub use depth::{DepthAnything, DepthMetrics, DepthModel, Head, Trained, Training};
 pub use dinov2::Dinov2;
 pub use error::{Error, Result};
-pub use evaluate::{LabelSet, Metrics};
+pub use evaluate::{EvaluateOptions, LabelSet, Metrics};
 pub use find::{Cues, FindOptions, Finder, Findings, Follower, Maps, Masks, Object};
 pub use mask::{Bounds, Mask};
 pub use picture::{Picture, resized};

@@ -94,7 +94,7 @@ impl Mask {
     }
 
     /// The parts of a `map` whose pixels touch by a side or a corner.
-    pub fn parts_of(mut map: Array2<bool>) -> Vec<Self> {
+    pub(crate) fn parts_of(mut map: Array2<bool>) -> Vec<Self> {
         let (size, mut parts) = (map.dim().into(), vec![]);
         for start in Bounds::whole(size).pixels() {
             if map[start] {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use burn::tensor::Tensor;
 use echolith_core::FileError;
+use echolith_neural::jpeg;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage, metadata::Orientation};
 use ndarray::{Array2, ArrayView2};
 
@@ -28,13 +29,14 @@ impl Picture {
         };
         let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
         let reader = reader.map_err(|cause| FileError::unreadable(path, cause))?;
-        if reader.format() == Some(image::ImageFormat::Jpeg) && is_cut_short(path) {
-            return Err(unreadable(&"the file is cut short"));
+        if reader.format().is_none() {
+            return Err(unreadable(&"it is no PNG, JPEG, BMP or WebP"));
         }
         let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
         let (width, height) = decoder.dimensions();
         Self::check_size(width as usize, height as usize)
             .map_err(|cause| Error::file(path, cause))?;
+        jpeg::check_whole(path)?;
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
         let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&cause))?;
         image.apply_orientation(orientation);
@@ -68,9 +70,9 @@ impl Picture {
         &self.0
     }
 
-    /// Red, green and blue from 0 to 1, row by row, at a `size` in rows and columns.
-    pub fn colours(&self, size: [usize; 2]) -> Vec<f32> {
-        self.resampled(self.bounds(), size)
+    /// Red, green and blue from 0 to 1, row by row, at a `dim` in rows and columns.
+    pub fn colours(&self, dim: [usize; 2]) -> Vec<f32> {
+        self.resampled(self.bounds(), dim)
     }
 
     fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
@@ -91,20 +93,6 @@ impl Picture {
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::whole(self.dim())
     }
-}
-
-/// The JPEG decoder fills in what is missing with grey, where an obstacle may have been. Within the
-/// coded pixels these two markers cannot occur by chance.
-fn is_cut_short(path: &Path) -> bool {
-    let bytes = std::fs::read(path).unwrap_or_default();
-    let mut at = 2;
-    while let Some(&[0xff, marker, high, low]) = bytes.get(at..at + 4) {
-        if marker == 0xda {
-            return !bytes[at..].windows(2).any(|pair| pair == [0xff, 0xd9]);
-        }
-        at += if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
-    }
-    false
 }
 
 /// A map with other rows and columns, interpolated linearly.

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use echolith::vision::input::lidar;
-use echolith::vision::{Cues, DepthMetrics, Dinov2, LabelSet, Masks, Metrics};
+use echolith::vision::{Cues, DepthMetrics, Dinov2, EvaluateOptions, LabelSet, Masks, Metrics};
 use serde_json::json;
 
 use super::{Frames, Method, Models};
@@ -39,13 +39,17 @@ impl Eval {
             Some(path) => LabelSet::open(path, self.frames.sensor.as_deref())?,
             None => LabelSet::rendered(self.rendered.unwrap_or_default()),
         };
-        let mut methods = vec![(self.method.masks(), options.cues)];
+        let mut methods = vec![(self.method.masks, options.cues)];
         if self.compare {
             methods.extend([Cues::DepthAndRarity, Cues::Depth].map(|cues| (Masks::Sam, cues)));
             methods.extend([Cues::All, Cues::Depth].map(|cues| (Masks::Watershed, cues)));
         }
         let set = set.thinned(self.frames.every.into());
-        let results = self.method.finder()?.evaluate(&set, &options, &methods, &progress::bar())?;
+        let finder = self.method.finder()?;
+        let results = finder.evaluate(
+            &set,
+            &EvaluateOptions { find: options, methods, progress: progress::bar() },
+        )?;
         if self.json {
             return terminal::print_json(&results);
         }
@@ -60,7 +64,7 @@ impl Eval {
                 format!("{} of {frames}", result.in_first_three),
                 format!("{} of {frames}", result.alarmed),
                 format!("{} of {}", result.obstacles_alarmed, result.obstacles),
-                result.pixel_ap.map_or("unknown".into(), |ap| format!("{ap:.3}")),
+                result.pixel_ap.map_or("-".into(), |ap| format!("{ap:.3}")),
                 format!("{} in {}", result.false_alarms, result.clear_frames),
             ))?;
         }

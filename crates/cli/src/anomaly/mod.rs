@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use echolith::vision::{Camera, Cues, DepthModel, Dinov2, FindOptions, Finder, Masks, Store};
 
+use crate::input::named;
 use crate::{progress, terminal};
 
 /// Find and rank what stands on the track, in pictures or video from a camera
@@ -110,27 +111,14 @@ impl Models {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum MaskName {
-    Sam,
-    Watershed,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum CueName {
-    Depth,
-    DepthAndRarity,
-    All,
-}
-
 #[derive(clap::Args)]
 struct Method {
     /// What makes the masks; the watershed is coarser, and takes less than half the time
-    #[arg(long, value_name = "NAME", default_value = "sam")]
-    masks: MaskName,
+    #[arg(long, value_name = "NAME", default_value = "sam", ignore_case = true, value_parser = named::<Masks>(&["sam", "watershed"]))]
+    masks: Masks,
     /// The cues that count
-    #[arg(long, value_name = "NAME", default_value = "all")]
-    cues: CueName,
+    #[arg(long, value_name = "NAME", default_value = "all", ignore_case = true, value_parser = named::<Cues>(&["depth", "depth-and-rarity", "all"]))]
+    cues: Cues,
     /// The least score that raises the alarm, for an object in the way
     #[arg(long, value_name = "S", default_value_t = FindOptions::default().threshold)]
     threshold: f32,
@@ -153,13 +141,6 @@ struct Method {
 }
 
 impl Method {
-    fn masks(&self) -> Masks {
-        match self.masks {
-            MaskName::Sam => Masks::Sam,
-            MaskName::Watershed => Masks::Watershed,
-        }
-    }
-
     fn options(&self) -> anyhow::Result<FindOptions> {
         let options = FindOptions {
             camera: Camera {
@@ -167,11 +148,7 @@ impl Method {
                 gauge_m: self.gauge,
                 ..self.lens.camera()
             },
-            cues: match self.cues {
-                CueName::Depth => Cues::Depth,
-                CueName::DepthAndRarity => Cues::DepthAndRarity,
-                CueName::All => Cues::All,
-            },
+            cues: self.cues,
             threshold: self.threshold,
             max_distance_m: self.max_distance,
             max_size_m: self.max_size,
@@ -181,7 +158,7 @@ impl Method {
     }
 
     fn finder(&self) -> anyhow::Result<Finder> {
-        let mut finder = Finder::new(&self.models.store()?, self.masks())?;
+        let mut finder = Finder::new(&self.models.store()?, self.masks)?;
         finder.depth = self.models.depth(finder.backbone())?;
         Ok(finder)
     }

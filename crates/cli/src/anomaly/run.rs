@@ -144,7 +144,7 @@ impl fmt::Display for Table<'_> {
             write!(f, "\n  score     x0     y0     x1     y1  distance")?;
         }
         for Object { score, bounds: b, distance_m, alarm, in_corridor, id, .. } in self.1 {
-            let distance = distance_m.map_or("unknown".into(), |metres| format!("{metres:.1} m"));
+            let distance = distance_m.map_or("-".into(), |metres| format!("{metres:.1} m"));
             let state = if *alarm {
                 "ALARM"
             } else if *in_corridor {

@@ -3,7 +3,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use echolith::detect::{Detection, Detector, Label, Picture, boxes_png, labels};
+use echolith::detect::{Detection, Detector, Label, Picture, boxes_png, labels, pictures_in};
 use echolith::output;
 
 use super::Choice;
@@ -15,7 +15,7 @@ use crate::{progress, terminal};
     after_help = "Examples:\n  echolith detect run line.png -o out/\n  echolith detect run *.jpg --json"
 )]
 pub struct Run {
-    /// PNG, JPEG or BMP files; screenshots with axes will do
+    /// PNG, JPEG or BMP files, or folders of them; screenshots with axes will do
     #[arg(required = true, value_name = "IMAGE")]
     images: Vec<PathBuf>,
     /// Print JSON in place of the table
@@ -38,7 +38,8 @@ struct Found {
 }
 
 impl Run {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(mut self) -> anyhow::Result<()> {
+        self.images = pictures_in(&self.images)?;
         let mut names = HashSet::new();
         for image in self.images.iter().filter(|_| self.output.is_some()) {
             let name = image.file_name().map(|name| name.to_ascii_lowercase());

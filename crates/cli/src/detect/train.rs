@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use echolith::detect::{
     Augmentation, BoxLoss, Model, Preprocessing, Scale, Settings, Size, Source, Start, Training,
 };
 
+use crate::input::named;
 use crate::training::{Common, source};
 
 /// Fine-tune the shipped model on your own pictures, or train a new one
@@ -42,8 +42,8 @@ pub struct Train {
     /// The greatest learning rate
     #[arg(long, value_name = "RATE", default_value_t = Settings::default().learning_rate)]
     learning_rate: f64,
-    /// iou, giou, diou or ciou
-    #[arg(long, value_name = "LOSS", default_value = "ciou", value_parser = box_loss)]
+    /// The loss of the boxes
+    #[arg(long, value_name = "LOSS", default_value = "ciou", ignore_case = true, value_parser = named::<BoxLoss>(&["iou", "giou", "diou", "ciou"]))]
     box_loss: BoxLoss,
     /// Learn a single class of this name, whatever the labels say
     #[arg(long, value_name = "NAME")]
@@ -79,10 +79,6 @@ fn size(text: &str) -> Result<Size, &'static str> {
     }
 }
 
-fn box_loss(text: &str) -> serde_json::Result<BoxLoss> {
-    serde_json::from_value(text.trim().to_lowercase().into())
-}
-
 impl Train {
     pub fn run(self) -> anyhow::Result<()> {
         let training = Training { settings: self.settings(), ..Training::new(self.start()?) };
@@ -94,10 +90,10 @@ impl Train {
         for (option, given) in
             [("--weights", self.weights.len()), ("--validation", self.validation.len())]
         {
-            ensure!(
+            crate::terminal::require(
                 [0, sets].contains(&given),
-                "{option} has {given} values, but needs one for each of {sets} sets"
-            );
+                format_args!("{option} has {given} values, but needs one for each of {sets} sets"),
+            )?;
         }
         let weight = |index| *self.weights.get(index).unwrap_or(&1.0);
         (0..sets).map(|at| source(&self.sets[at], self.validation.get(at), weight(at))).collect()

@@ -93,7 +93,7 @@ fn table(Report { findings, km_per_h, score, .. }: &Report) -> String {
     }
     let Findings { detections, length_m, channels, .. } = findings;
     text += &format!(
-        "{} found in {length_m:.1} m of {channels} channels, at {km_per_h:.0} km/h",
+        "{} found in {length_m:.1} m of {channels} channels, searched at {km_per_h:.0} km/h",
         detections.len()
     );
     score.iter().fold(text, |text, score| format!("{text}\n\n{score}"))

@@ -29,7 +29,7 @@ impl Dataset {
         let (variants, seed, progress) = (self.variants.into(), self.seed, progress::bar());
         let pictures = rail::Dataset { variants, seed, progress, ..rail::Dataset::default() }
             .write(&self.tracks, &self.output)?;
-        terminal::print(format_args!("wrote {pictures} pictures into {}", self.output.display()))
+        terminal::print(format_args!("{pictures} pictures in {}", self.output.display()))
     }
 }
 

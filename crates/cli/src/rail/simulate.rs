@@ -42,16 +42,15 @@ impl Simulate {
             let (simulator, progress) = (Simulator::new(track)?, whole.part(index, tracks.len()));
             let shard = self.shard.map(|shard| shard.after(earlier));
             earlier += simulator.segments();
+            let options = SimulateOptions { shard, engine: engine.clone(), progress };
             if self.gprmax_inputs {
-                let shard = shard.unwrap_or_default();
-                let count = simulator.write_gprmax_inputs(folder, shard, &progress)?;
+                let count = simulator.write_gprmax_inputs(folder, &options)?;
                 terminal::print(format_args!(
                     "{count} inputs in {}",
                     folder.join("gprmax").display()
                 ))?;
                 continue;
             }
-            let options = SimulateOptions { shard, engine: engine.clone(), progress };
             let report =
                 simulator.run(folder, &options).with_context(|| path.display().to_string())?;
             if !self.json {
@@ -68,7 +67,10 @@ impl Simulate {
 
     pub fn describe(self, job: &mut Job) -> anyhow::Result<slurm::IsFinished> {
         slurm::check_unsharded(self.shard)?;
-        ensure!(!self.gprmax_inputs, "--gprmax-inputs simulates nothing; run it without `slurm`");
+        terminal::require(
+            !self.gprmax_inputs,
+            "--gprmax-inputs simulates nothing; run it without `slurm`",
+        )?;
         let (mut missing, mut folders, mut earlier) = (Vec::new(), Vec::new(), 0);
         for (track, folder) in self.read()? {
             let simulator = Simulator::new(&track)?;

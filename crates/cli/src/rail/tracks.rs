@@ -39,18 +39,18 @@ impl Tracks {
                 track.check()?;
             }
             let path = self.output.join(format!("track_{seed:04}.toml"));
-            let is_free = !path.exists() || Track::open(&path).is_ok_and(|old| old == track);
-            ensure!(
-                is_free,
-                "{}: another track would be lost; choose another folder",
-                path.display()
-            );
-            track.save(path)?;
+            if path.exists() {
+                // It stays as it is, with any comments.
+                let is_same = Track::open(&path).is_ok_and(|old| old == track);
+                ensure!(
+                    is_same,
+                    "{}: another track would be lost; choose another folder",
+                    path.display()
+                );
+            } else {
+                track.save(path)?;
+            }
         }
-        terminal::print(format_args!(
-            "wrote {} track(s) into {}",
-            self.count,
-            self.output.display()
-        ))
+        terminal::print(format_args!("{} track(s) in {}", self.count, self.output.display()))
     }
 }

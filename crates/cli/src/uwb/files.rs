@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use echolith::output;
-use echolith::uwb::simulate::{GRID, Person, Place, Scene};
-use echolith::uwb::{WatchOptions, Zones, range_time_png};
+use echolith::uwb::simulate::{Person, Place, Scene};
+use echolith::uwb::{WatchOptions, range_time_png};
 
 use super::{Delay, or_dash, read_log};
 use crate::input::check_png;
@@ -87,10 +86,10 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
-        ensure!(
+        terminal::require(
             self.labels.as_ref() != Some(&self.output),
-            "the log and its labels need two names"
-        );
+            "the log and its labels need two names",
+        )?;
         let person = [[0.9, 3.0], [-0.8, 2.2], [0.0, 1.4], [0.0, 7.0]]
             .into_iter()
             .fold(Person::standing([0.0, 6.0]), |person, to_m| person.wait(2.5).walk(to_m, 0.6));
@@ -99,14 +98,7 @@ impl Simulate {
         scene.people.push(person);
         scene.log().save(&self.output, &[])?;
         let Some(labels) = self.labels else { return Ok(()) };
-        Ok(output::write(&labels, &[self.output], |out| {
-            writeln!(out, "scan,range_m,risk,cell")?;
-            let truths =
-                scene.times_s().filter_map(|at| scene.range_m(at).zip(scene.nearest_m(at)));
-            truths.enumerate().try_for_each(|(scan, (range_m, at_m))| {
-                let (risk, cell) = (Zones::default().risk(range_m), GRID.cell(at_m));
-                writeln!(out, "{scan},{range_m:.3},{risk},{cell}")
-            })
-        })?)
+        let table = scene.labels_csv();
+        Ok(output::write(&labels, &[self.output], |out| out.write_all(table.as_bytes()))?)
     }
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::Context;
 use echolith::output;
 use echolith::uwb::classify::Family;
 use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Model, Training};
 use serde_json::json;
 
 use super::{or_dash, read_log};
+use crate::input::named;
 use crate::{progress, terminal};
 
 /// Compare the paper's eight classifiers on labelled logs, and save the best
@@ -52,22 +52,16 @@ pub struct Train {
     json: bool,
 }
 
-/// Parses the names that a type has in JSON.
-fn named<T>(names: &'static [&str]) -> impl TypedValueParser<Value = T>
-where
-    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names.iter().copied())
-        .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
-}
-
 impl Train {
     pub fn run(self) -> anyhow::Result<()> {
         let paths = [&self.logs[..], &self.test].concat();
         let inputs = [&paths[..], &self.labels].concat();
         self.output.iter().try_for_each(|path| output::check_writable(path, &inputs))?;
         let tables = self.labels.len();
-        ensure!(tables == 1 || tables == paths.len(), "give --labels once, or once for each log");
+        terminal::require(
+            tables == 1 || tables == paths.len(),
+            "give --labels once, or once for each log",
+        )?;
         let mut recordings = Vec::new();
         for (table, paths) in self.labels.iter().zip(paths.chunks(paths.len() / tables)) {
             let logs = paths.iter().map(|path| read_log(path)).collect::<anyhow::Result<_>>()?;

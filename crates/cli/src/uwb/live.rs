@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::ensure;
 use echolith::uwb::link::{self, Event, Radar, Replay};
 use echolith::uwb::{Array, Config, Error, Recorder, Scan, WatchOptions};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -45,7 +44,7 @@ pub struct Live {
     /// Stop after this many scans [default: at Ctrl-C]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     scans: Option<u64>,
-    /// On stopping, write the scans as a log; one for each radar
+    /// Write each scan to a log as it comes; one for each radar
     #[arg(long, value_name = "LOG")]
     record: Vec<PathBuf>,
 }
@@ -89,11 +88,11 @@ impl Live {
         as_json: bool,
     ) -> anyhow::Result<()> {
         let is_repeat = |at: usize| self.record[..at].contains(&self.record[at]);
-        ensure!(
+        terminal::require(
             [0, self.radar.len()].contains(&self.record.len())
                 && !(0..self.record.len()).any(is_repeat),
-            "give --record a name for each radar"
-        );
+            "give --record a name for each radar",
+        )?;
         let is_interrupted = interruption()?;
         let (mut radars, mut recorders) = (Vec::new(), Vec::new());
         for (index, &address) in self.radar.iter().enumerate() {
@@ -138,7 +137,8 @@ impl Live {
         });
         // Each is finished, even after one has failed.
         let finished = Vec::from_iter(recorders.into_iter().map(|recorder| recorder?.finish()));
-        finished.into_iter().collect::<Result<(), _>>()?;
+        finished.iter().flatten().for_each(|warnings| terminal::warn(warnings));
+        finished.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         outcome?;
         Ok(printed.or_else(|cause| {
             if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use echolith::uwb::link::Fault;
 use echolith::uwb::{Array, ArrayReading, Grid, Log, Reading, Watch, WatchOptions, Zones};
 use serde::Serialize;
@@ -69,10 +69,10 @@ pub enum Seen {
 impl WatchCommand {
     pub fn run(self) -> anyhow::Result<()> {
         let radars = self.logs.len() + self.live.radar.len();
-        ensure!(
+        terminal::require(
             self.at.len() == radars || radars == 1 && self.at.is_empty(),
-            "give --at X,Y once for each of the {radars} radars"
-        );
+            format_args!("give --at X,Y once for each of the {radars} radars"),
+        )?;
         let grid = Grid { centre_m: self.grid_centre, cell_m: self.grid_cell };
         let array = (!self.at.is_empty()).then(|| Array::new(self.at, grid)).transpose()?;
         let options = WatchOptions {

@@ -92,7 +92,7 @@ fn refusals_exit_with_1_bad_usage_with_2_and_neither_writes() {
             "roots.h5: step bandpass: the cutoff",
         ),
         ("convert roots.h5 ./roots.h5", 1, "is an input"),
-        ("convert roots.h5 a.txt", 1, "end the name with .h5, .npy"),
+        ("convert roots.h5 a.txt", 1, "ends with .h5, .npy"),
         ("locate roots.h5 --channel 3", 1, "no channel 3"),
         ("locate roots.h5 --velocity 100", 1, "m/ns"),
         ("locate roots.h5 --velocity 0.1 --permittivity 9", 2, "cannot be used with"),

@@ -86,6 +86,13 @@ impl Folder {
         serde_json::from_str(&self.succeed(arguments)).unwrap()
     }
 
+    /// With this exit status, having said these words.
+    #[track_caller]
+    pub fn ends(&self, arguments: &str, code: i32, words: &str) {
+        let ran = self.run(arguments);
+        assert!(ran.code == code && ran.said.contains(words), "{arguments}: {}", ran.said);
+    }
+
     #[track_caller]
     pub fn refuse(&self, arguments: &str, causes: &[&str]) {
         let Ran { code, said, .. } = self.run(arguments);

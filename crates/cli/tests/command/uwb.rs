@@ -52,7 +52,7 @@ fn a_simulated_log_is_described_watched_drawn_and_learnt() {
         ("watch", 2),
         ("watch walk.csv --zones 3,2", 2),
         ("watch walk.csv --scans 5", 2),
-        ("watch walk.csv walk.csv", 1),
+        ("watch walk.csv walk.csv", 2),
         ("watch labels.csv", 1),
         ("train walk.csv --labels labels.csv -o labels.csv", 1),
         ("predict walk.csv --model labels.csv", 1),
@@ -76,6 +76,20 @@ fn two_live_radars_give_a_cell_and_so_do_their_recordings() {
         assert_eq!(lines.iter().find(|line| line["scan"] == 80).unwrap()["cell"], 6);
     }
     assert!(!servers.iter().any(Replay::is_scanning));
+}
+
+#[test]
+fn a_recording_does_not_replace_an_older_one() {
+    let folder = Folder::new();
+    let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
+    for scans in [2, 3, 4] {
+        folder.succeed(&format!(
+            "uwb watch --radar {} --scans {scans} --record a.csv",
+            server.address()
+        ));
+    }
+    let scans = |name| folder.json(&format!("uwb info {name} --json"))["raw_scans"].clone();
+    assert_eq!(["a.1.csv", "a.2.csv", "a.csv"].map(scans), [2, 3, 4]);
 }
 
 #[test]

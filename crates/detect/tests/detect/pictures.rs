@@ -157,6 +157,16 @@ fn unseen_simulated_scenes_are_labelled_where_their_echoes_are() {
 }
 
 #[test]
+fn a_jpeg_that_was_cut_short_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cut.jpg");
+    grey().save(&path).unwrap();
+    let bytes = fs::read(&path).unwrap();
+    fs::write(&path, &bytes[..bytes.len() / 2]).unwrap();
+    assert!(Picture::open(&path).unwrap_err().to_string().contains("cut short"));
+}
+
+#[test]
 fn a_broken_picture_or_model_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("broken.png");

@@ -43,13 +43,13 @@ pub fn for_each_file<T: Send, E: Send>(
     };
     // Threads of their own: a thread of the pool would begin more files while it waits on one.
     let mut outcomes: Vec<_> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..files_at_once(files)).map(|_| scope.spawn(work)).collect();
-        threads
-            .into_iter()
-            .flat_map(|thread| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
+        // A thread that the system refuses leaves its files to the others.
+        let start = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+        let threads: Vec<_> = (1..files_at_once(files)).filter_map(start).collect();
+        let others = threads.into_iter().flat_map(|thread| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        work().into_iter().chain(others).collect()
     });
     outcomes.sort_by_key(|outcome| outcome.0);
     outcomes.into_iter().map(|outcome| outcome.1).collect()

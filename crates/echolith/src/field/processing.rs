@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Progress, Stream, Survey, Warning, output};
+use echolith_core::{Cancelled, Progress, Stream, Survey, Warning, output};
 use echolith_io::{Listing, OpenOptions, save_stream};
 use echolith_signal::{Recipe, Step};
 
@@ -123,13 +123,14 @@ impl Processing {
             |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let (older, mut stems) = (Listing::new(output), HashMap::<_, usize>::new());
         files.iter().for_each(|file| *stems.entry(stem(file)).or_default() += 1);
-        Ok(for_each_file(&files, &self.progress, |file| {
+        let outcomes = for_each_file(&files, &self.progress, |file| {
             // Files that differ only in their extension keep it, and so stay apart.
             let name = if stems[&stem(file)] > 1 { file.file_name() } else { file.file_stem() };
             let path = output.join(name.unwrap_or_default()).with_added_extension(extension);
             let save = |survey: &Survey<Stream>| older.save_stream(survey, &path, &each.progress);
             each.run_with(file, &path, save).map(|warnings| Written { path, warnings })
-        }))
+        });
+        if outcomes.len() < files.len() { Err(Cancelled.into()) } else { Ok(outcomes) }
     }
 
     fn run_with(

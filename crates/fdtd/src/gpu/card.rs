@@ -85,6 +85,7 @@ impl Gpu {
     /// Splits models into buffers of at most `bytes`, if the driver allows larger ones. The traces
     /// stay the same.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_buffer_limit(self, bytes: usize) -> Self {
         Self { buffer_bytes: self.buffer_bytes.min(bytes), ..self }
     }

@@ -99,7 +99,7 @@ pub(super) fn meanings(table: &Table) -> Result<Vec<Meaning>, String> {
         numeric.iter().zip(usual).map(|(&index, &column)| (index, column, unit(index))).collect();
     if by_count.is_empty() || !named.iter().all(|meaning| by_count.contains(meaning)) {
         return Err(format!(
-            "the meaning of its {} columns of numbers is unclear; name them, once each, in a first row: easting, northing, latitude, longitude, elevation, distance or trace",
+            "the meaning of its {} columns of numbers is unclear; name them in a first row, with no meaning twice: easting, northing, latitude, longitude, elevation, distance or trace",
             numeric.len()
         ));
     }

@@ -100,7 +100,7 @@ impl Table {
             .find_map(|(separator, usual)| {
                 Some((separator, usual.filter(|usual| 4 * usual.0 >= 3 * most)?.1))
             })
-            .ok_or("there are no two rows of two or more numbers")?;
+            .ok_or("there are no two rows of two or more numbers; degrees must be decimal, with a minus for south and west")?;
         let mut headings = split(&lines, separator);
         let is_data = |index: usize| {
             let row = &headings[index];

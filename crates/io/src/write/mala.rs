@@ -18,6 +18,7 @@ pub(super) fn write(job: &mut Job, encoding: Encoding) -> Result<()> {
         ("coordinates", !line.map_m.is_empty()),
         ("elevations", !line.elevations_m.is_empty()),
     ]);
+    job.check_alone(&["rd3", "rd7", "iprb"])?;
     let integers = Span::of(job)?.integers(encoding, job);
 
     let (len, interval_ns) = (head.samples_per_trace() as f64, head.time().interval_ns());

@@ -176,6 +176,19 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
+    /// Refuses to write beside a recording with another of these `endings`, which share sidecars.
+    fn check_alone(&self, endings: &[&str]) -> Result<()> {
+        let mut others = endings.iter().filter(|&&ending| ending != extension(self.path));
+        let Some(other) = others.find_map(|ending| self.older.companion(self.path, ending)) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "its header or sidecars would replace those of {}; choose another name",
+            other.display()
+        );
+        Err(Error::file(self.path, cause))
+    }
+
     /// Writes a header or sidecar. With no `lines`, it only warns if an older one is there.
     fn beside(&mut self, ending: &str, lines: &[String]) -> Result<()> {
         let older = self.older.companion(self.path, ending);

@@ -139,6 +139,10 @@ fn a_header_that_is_an_input_stops_the_whole_conversion_and_an_edited_one_wins()
     let [rd7, rd3, rad] = ["a.rd7", "a.rd3", "a.rad"].map(|name| folder.path().join(name));
     echolith_io::save(&line(whole).into(), &rd7).unwrap();
     let refusal = echolith_io::save(&echolith_io::open(&rd7).unwrap(), &rd3).unwrap_err();
+    assert_says(&refusal.to_string(), &["would replace those of", "a.rd7"]);
+    let mut made_from_header = echolith_io::open(&rd7).unwrap();
+    made_from_header.sources = vec![rad.clone()];
+    let refusal = echolith_io::save(&made_from_header, &rd7).unwrap_err();
     assert_says(&refusal.to_string(), &["a.rad", "is an input"]);
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 

@@ -126,7 +126,7 @@ impl fmt::Display for Metrics {
             &self.classes
         {
             let [precision, recall, iou] = [precision, recall, mean_iou]
-                .map(|share| share.map_or("unknown".into(), |share| format!("{share:.3}")));
+                .map(|share| share.map_or("-".into(), |share| format!("{share:.3}")));
             writeln!(
                 f,
                 "{class:<width$}  {found:>5}  {missed:>6}  {false_alarms:>5}  {precision:>9}  {recall:>7}  {iou:>8}"

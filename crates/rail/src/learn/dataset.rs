@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use echolith_core::{Progress, input};
+use echolith_core::{Progress, input, output};
 use echolith_detect::labels::{write_classes, write_picture};
 use echolith_features::{Label, Labelled};
 use rand::{SeedableRng, rngs::StdRng};
@@ -59,7 +59,7 @@ impl Dataset {
             return Err(Error::file(folder, "is not empty; choose another folder"));
         }
         let unfinished = folder.join(UNFINISHED);
-        let refused = |cause| Error::file(folder, format_args!("cannot write: {cause}"));
+        let refused = |cause| Error::from(output::Error::Write { path: folder.into(), cause });
         if unfinished.exists() {
             fs::remove_dir_all(&unfinished).map_err(refused)?;
         }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Progress, Shard};
 use ndarray::{Array2, Axis};
 
+use super::SimulateOptions;
 use super::Simulator;
 use super::shots::neighbours;
 use crate::antenna::TRANSMITTERS;
@@ -20,16 +20,15 @@ impl Simulator {
     pub fn write_gprmax_inputs(
         &self,
         folder: impl AsRef<Path>,
-        shard: Shard,
-        progress: &Progress,
+        options: &SimulateOptions,
     ) -> Result<usize> {
         let (folder, title) = (folder.as_ref(), self.fingerprint());
-        let (left, _) = self.missing(folder, shard)?;
+        let (left, _) = self.missing(folder, options.shard.unwrap_or_default())?;
         let mut written = 0;
         for (done, &index) in left.iter().enumerate() {
             let slab = self.slab(self.lattice.segment(index));
             for position in self.lattice.segment(index) {
-                progress.report(done as u64, left.len() as u64)?;
+                options.progress.report(done as u64, left.len() as u64)?;
                 for transmitter in 0..TRANSMITTERS {
                     let scene =
                         self.draw(&slab, position, |live| live == transmitter).title(&title);

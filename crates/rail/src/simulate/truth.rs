@@ -21,7 +21,7 @@ impl Simulator {
     }
 
     /// Those that one channel, counted from 0, sees: the objects within 45° of the vertical.
-    pub fn labels_in(&self, channel: usize) -> Vec<Label> {
+    pub(crate) fn labels_in(&self, channel: usize) -> Vec<Label> {
         self.gather(|object| self.object_label(object, channel))
     }
 

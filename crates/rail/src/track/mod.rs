@@ -208,7 +208,7 @@ impl Track {
     }
 
     /// The middle of the sleeper that lies nearest to `x_m`.
-    pub fn nearest_sleeper_m(&self, x_m: f64) -> f64 {
+    pub(crate) fn nearest_sleeper_m(&self, x_m: f64) -> f64 {
         let Sleepers { spacing_m, first_m, jitter_m, .. } = self.sleepers;
         let number = ((x_m - first_m) / spacing_m).round();
         let offset = Noise::new(self.seed, "sleepers").at_node([number as i64, 0, 0]);
@@ -216,7 +216,7 @@ impl Track {
     }
 
     /// The depths of the undersides of the ballast and the sub-ballast.
-    pub fn layer_depths_m(&self, x_m: f64, y_m: f64) -> [f64; 2] {
+    pub(crate) fn layer_depths_m(&self, x_m: f64, y_m: f64) -> [f64; 2] {
         let wander = |layer| {
             let noise = Noise::new(self.seed, layer);
             0.75 * noise.at([x_m / 3.0, y_m / 3.0, 0.0])

@@ -34,7 +34,7 @@ impl Default for Reduction {
 impl Reduction {
     /// Gives the bed of some metres of [`Volume::echoes`](crate::Volume::echoes) one level at all
     /// times. Antennas and soils differ by 20 dB there, and an object is what stands out of its own bed.
-    pub fn even_out(self, mut echoes: ArrayViewMut3<f32>) {
+    pub(crate) fn even_out(self, mut echoes: ArrayViewMut3<f32>) {
         let planes = self.planes(echoes.slice(s![.., .., ..;4]));
         let mut power = planes.index_axis(Axis(0), usize::from(self != Self::MiddleChannel)).pow2();
         gaussian(power.view_mut(), 2.0 / ROW_NS, 1.0);

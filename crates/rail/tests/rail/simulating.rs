@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use echolith_core::{Progress, Radargram, Shard};
+use echolith_core::{Radargram, Shard};
 use echolith_rail::{
     Antenna, LABEL_FILE, SURVEY_FILE, SimulateOptions, Simulator, Track, TwinSearch,
 };
@@ -167,10 +167,7 @@ fn gprmax_gives_the_same_survey_from_our_inputs() {
     let mut track = tiny(&CAN.replace("x_m = 0.2", "x_m = 0"));
     track.length_m = 0.05;
     let simulator = Simulator::new(&track).unwrap();
-    assert_eq!(
-        simulator.write_gprmax_inputs(&theirs, Shard::default(), &Progress::default()).unwrap(),
-        6
-    );
+    assert_eq!(simulator.write_gprmax_inputs(&theirs, &SimulateOptions::default()).unwrap(), 6);
     let python =
         std::env::var_os("ECHOLITH_PYTHON").expect("ECHOLITH_PYTHON names a Python with gprMax");
     for transmitter in 1..=6 {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use echolith_core::output::folder_of;
-use echolith_core::{Warning, input};
+use echolith_core::{FileError, Warning, input};
 
 use crate::error::Result;
 use crate::located::Origin;
@@ -25,6 +25,9 @@ pub(super) struct Line {
 /// The text, with every line ended by a line feed.
 pub(super) fn read_text(path: &Path) -> Result<String> {
     let text = input::read_text(path, MAX_TEXT_BYTES)?;
+    if text.get(3..).is_some_and(|rest| rest.starts_with("HDF\r\n")) {
+        return Err(FileError::new(path, "this is an HDF5 output, not a model's text").into());
+    }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -75,6 +78,11 @@ impl Files {
                     "an indented command is a comment, as in gprMax; remove the indent to use it",
                 ));
             }
+            if lacks_its_hash(line) {
+                self.warnings.push(origin.warning(
+                    "a line without # is a comment, as in gprMax; put # before it to use it",
+                ));
+            }
             let Some(line) = line.strip_prefix('#').filter(|line| !line.starts_with('#')) else {
                 continue;
             };
@@ -121,6 +129,13 @@ fn is_indented_command(line: &str) -> bool {
     let command = line.trim_start().strip_prefix('#').and_then(|line| line.split_once(':'));
     !line.starts_with('#')
         && command.is_some_and(|(name, _)| super::commands::usage(name).is_some())
+}
+
+fn lacks_its_hash(line: &str) -> bool {
+    line.trim_start().split_once(':').is_some_and(|(name, values)| {
+        super::commands::usage(name).is_some()
+            && values.split_whitespace().any(|word| word.parse::<f64>().is_ok())
+    })
 }
 
 fn identity(path: &Path) -> PathBuf {

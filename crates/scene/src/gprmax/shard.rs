@@ -90,7 +90,7 @@ impl ShardFile {
                 if attributes.is_ok_and(|attributes| !attributes.contains_key(ATTRIBUTE)) {
                     Fault::Foreign {
                         path: path.into(),
-                        cause: "it was not written with --shard".into(),
+                        cause: "it was not written with --shard; `convert --series` joins the files of a gprMax run".into(),
                     }
                 } else {
                     damaged("it is cut short, or is no shard that this release knows")

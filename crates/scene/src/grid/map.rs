@@ -40,7 +40,7 @@ impl MediumMap {
 
     /// Equal for equal rows, and below [`Self::distinct_rows`].
     #[inline]
-    pub fn row_id(&self, i: usize, j: usize) -> u32 {
+    pub(crate) fn row_id(&self, i: usize, j: usize) -> u32 {
         self.row_ids[self.planes[i]..][..self.shape[1]][j]
     }
 

@@ -17,12 +17,7 @@ impl Scene {
         used: &[usize],
         sources: &[GridSource],
     ) -> Result<()> {
-        let driving: HashSet<&String> =
-            sources.iter().map(|source| &source.waveform.name).collect();
-        let reaches = self.waveforms.iter().filter(|one| driving.contains(&one.name));
-        let reaches = reaches
-            .filter_map(|one| Some((one.signal.highest_frequency_hz(lattice.dt_s)?, &one.name)));
-        let Some((frequency_hz, waveform)) = reaches.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        let Some((frequency_hz, waveform)) = self.highest_frequency_hz(lattice, sources) else {
             return Ok(());
         };
         let index_of = |medium: usize| {
@@ -53,5 +48,19 @@ impl Scene {
             cells_per_wavelength,
             passing_cell_m: (largest_m * scale).floor() / scale,
         })
+    }
+
+    /// Of the waveforms that drive a source, with the name of the one that reaches it.
+    pub(super) fn highest_frequency_hz(
+        &self,
+        lattice: &Lattice,
+        sources: &[GridSource],
+    ) -> Option<(f64, &String)> {
+        let driving: HashSet<&String> =
+            sources.iter().map(|source| &source.waveform.name).collect();
+        let reaches = self.waveforms.iter().filter(|one| driving.contains(&one.name));
+        let reaches = reaches
+            .filter_map(|one| Some((one.signal.highest_frequency_hz(lattice.dt_s)?, &one.name)));
+        reaches.max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

@@ -92,6 +92,11 @@ impl Step {
                 let high_mhz = defaults.fill(high_mhz, "high_mhz", |period| {
                     (2500.0 / period).min(0.9 * time.nyquist_mhz())
                 })?;
+                let window_ns = work.head().samples_per_trace() as f64 * interval_ns;
+                echolith_core::require(
+                    high_mhz >= (1000.0 / window_ns).min(time.nyquist_mhz() / 100.0),
+                    "high_mhz has less than one period in a trace; the unit is MHz",
+                )?;
                 let bandpass =
                     crate::Bandpass::new(low_mhz, high_mhz, interval_ns, *order.get_or_insert(4))?;
                 work.each_trace(move |samples| bandpass.apply(samples))

@@ -156,7 +156,10 @@ impl LayerTracker {
         )?;
         require(
             seeds.iter().all(|seed| (0.0..len as f64).contains(seed)),
-            "a start time lies outside the traces",
+            &format!(
+                "start times must lie within the traces, which end at {:.1} ns",
+                echoes.time.at(len as f64)
+            ),
         )?;
 
         let step = (sigma / 4.0).round().max(1.0);

@@ -46,7 +46,7 @@ impl Labels {
     }
 
     /// Whether the table says which radar each row is for. If not, it fits only one log.
-    pub fn names_radars(&self) -> bool {
+    pub(crate) fn names_radars(&self) -> bool {
         self.labels.keys().all(|key| key.0.is_some())
     }
 

@@ -1,10 +1,10 @@
 //! A log that is written while the radar runs.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use echolith_core::{FileError, output};
+use echolith_core::{Warning, output};
 
 use super::write::Writer;
 use super::{Dialect, Row};
@@ -46,11 +46,25 @@ impl Recorder {
         Ok(())
     }
 
-    /// Gives the log its name, if it has a scan.
-    pub fn finish(self) -> Result<()> {
-        let Some((partial, out)) = &self.partial else { return Ok(()) };
-        let named = out.get_ref().sync_data().and_then(|()| std::fs::rename(partial, &self.path));
-        named.map_err(|cause| self.failure(cause))
+    /// Gives the log its name, if it has a scan. An older `NAME.csv` becomes `NAME.1.csv`, or the
+    /// next such name that is free, with a warning.
+    pub fn finish(self) -> Result<Vec<Warning>> {
+        let Some((partial, out)) = &self.partial else { return Ok(Vec::new()) };
+        let finish = || {
+            out.get_ref().sync_data()?;
+            let mut warnings = Vec::new();
+            if self.path.exists() {
+                let ending = self.path.extension().unwrap_or_default();
+                let kept = first_free(|number| {
+                    self.path.with_extension(number).with_added_extension(ending)
+                });
+                fs::rename(&self.path, &kept)?;
+                let [old, new] = [&self.path, &kept].map(|path| path.display());
+                warnings.push(Warning(format!("the older {old} is now {new}")));
+            }
+            fs::rename(partial, &self.path).map(|()| warnings)
+        };
+        finish().map_err(|cause| self.failure(cause))
     }
 
     fn append(&mut self, scan: Scan) -> io::Result<()> {
@@ -71,12 +85,16 @@ impl Recorder {
         let kept = self.partial.as_ref().map_or(String::new(), |(partial, _)| {
             format!("; the first {} scans are in {}", self.scans, partial.display())
         });
-        FileError::new(&self.path, format_args!("cannot write: {cause}{kept}")).into()
+        let cause = io::Error::new(cause.kind(), format!("{cause}{kept}"));
+        output::Error::Write { path: self.path.clone(), cause }.into()
     }
 }
 
 fn create_partial(path: &Path) -> io::Result<(PathBuf, BufWriter<File>)> {
-    let mut names = (1..).map(|number: u64| path.with_added_extension(format!("{number}.partial")));
-    let partial = names.find(|name| !name.exists()).unwrap_or_default();
+    let partial = first_free(|number| path.with_added_extension(number + ".partial"));
     File::create_new(&partial).map(|file| (partial, BufWriter::new(file)))
+}
+
+fn first_free(name: impl Fn(String) -> PathBuf) -> PathBuf {
+    (1u64..).map(|number| name(number.to_string())).find(|name| !name.exists()).unwrap_or_default()
 }

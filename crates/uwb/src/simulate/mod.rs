@@ -14,6 +14,7 @@ use rand_distr::StandardNormal;
 
 pub use self::person::Person;
 pub use self::sets::{GRID, recordings};
+use crate::Zones;
 use crate::log::Log;
 use crate::position::distance;
 use crate::scan::{DEFAULT_DELAY_NS, Filtering, Scan, Window};
@@ -97,6 +98,18 @@ impl Scene {
     /// Their true range.
     pub fn range_m(&self, time_s: f64) -> Option<f64> {
         self.nearest_m(time_s).map(|position| distance(position, self.radar_m))
+    }
+
+    /// The true range, risk and cell of each scan, as [`Labels`](crate::learn::Labels) reads them.
+    /// The risk is that of the default zones, and the cell one of [`GRID`].
+    pub fn labels_csv(&self) -> String {
+        let row = |(scan, time_s): (usize, f64)| {
+            let (range_m, at_m) = self.range_m(time_s).zip(self.nearest_m(time_s))?;
+            let (risk, cell) = (Zones::default().risk(range_m), GRID.cell(at_m));
+            Some(format!("{scan},{range_m:.3},{risk},{cell}\n"))
+        };
+        let rows = String::from_iter(self.times_s().enumerate().filter_map(row));
+        format!("scan,range_m,risk,cell\n{rows}")
     }
 
     /// Records the scene.

@@ -18,7 +18,7 @@ use crate::{Dinov2, Picture, Result};
 pub use anything::DepthAnything;
 pub use head::Head;
 pub use metrics::DepthMetrics;
-pub use train::Training;
+pub use train::{Trained, Training};
 
 /// The tokens of a picture for our head, near the number that it was trained on.
 pub(crate) const TOKENS: usize = 400;
@@ -53,8 +53,8 @@ impl DepthModel {
         matches!(self, Self::Head(_, head) if *head == Head::shipped())
     }
 
-    /// Depth along the camera's axis, of an unknown scale, at a `size` in rows and columns.
-    pub fn estimate(&self, picture: &Picture, size: [usize; 2]) -> Array2<f32> {
+    /// Depth along the camera's axis, of an unknown scale, at a `dim` in rows and columns.
+    pub fn estimate(&self, picture: &Picture, dim: [usize; 2]) -> Array2<f32> {
         let logarithm = match self {
             Self::Head(backbone, head) => {
                 let features =
@@ -66,6 +66,6 @@ impl DepthModel {
                 network.log_depth(picture, grid_for(picture.dim(), MANY_TOKENS))
             }
         };
-        resized(logarithm.view(), size).mapv_into(|value| value.clamp(-20.0, 20.0).exp())
+        resized(logarithm.view(), dim).mapv_into(|value| value.clamp(-20.0, 20.0).exp())
     }
 }

@@ -34,10 +34,22 @@ pub struct Training {
     pub scenes: u64,
     /// The number of steps, of four scenes each.
     pub steps: usize,
+    /// For the first weights and the order of the scenes.
+    pub seed: u64,
     /// A folder that keeps the features of the scenes, at 1.2 MB each, for the next run.
     pub cache: PathBuf,
     /// Follows the scenes, and then the steps.
     pub progress: Progress,
+}
+
+/// What training gave.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Trained {
+    /// The new head.
+    pub head: Head,
+    /// The loss of each step.
+    pub losses: Vec<f32>,
 }
 
 /// The features of a scene, and `[row, column, output]` of what the head should say.
@@ -49,7 +61,13 @@ struct Example {
 impl Training {
     /// The defaults, with this `cache`.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
-        Self { scenes: 640, steps: 2000, cache: cache.into(), progress: Progress::default() }
+        Self {
+            scenes: 640,
+            steps: 2000,
+            seed: 0,
+            cache: cache.into(),
+            progress: Progress::default(),
+        }
     }
 
     /// The scene with this seed, at the size that is trained on.
@@ -86,8 +104,8 @@ impl Training {
         Ok(Example { features, wanted })
     }
 
-    /// Trains. Returns the head, and the loss of each step.
-    pub fn run(&self, backbone: &Dinov2) -> Result<(Head, Vec<f32>)> {
+    /// Renders the scenes that the cache lacks, and trains.
+    pub fn run(&self, backbone: &Dinov2) -> Result<Trained> {
         within("the number of scenes", self.scenes, 1..=100_000)?;
         let total = self.scenes + self.steps as u64;
         let mut examples = vec![];
@@ -95,7 +113,7 @@ impl Training {
             self.progress.report(seed, total)?;
             examples.push(self.example(backbone, seed)?);
         }
-        let (device, mut rng) = (Device::flex().autodiff(), StdRng::seed_from_u64(0));
+        let (device, mut rng) = (Device::flex().autodiff(), StdRng::seed_from_u64(self.seed));
         let weights = Conv::random_weights(&Network::blank(&device), 0.7, &mut rng);
         let (mut network, mut losses) = (Head { weights }.network(&device), vec![]);
         let mut optimiser = AdamWConfig::new().with_beta_2(0.99).with_weight_decay(0.05).init();
@@ -112,7 +130,7 @@ impl Training {
             let gradients = GradientsParams::from_grads(loss.backward(), &network);
             network = optimiser.step(LEARNING_RATE * rate, network, gradients);
         }
-        Ok((Head { weights: flatten(&network) }, losses))
+        Ok(Trained { head: Head { weights: flatten(&network) }, losses })
     }
 }
 

@@ -15,6 +15,24 @@ use set::{Item, Truth};
 /// A box finds an obstacle if their IoU is at least this.
 const LEAST_IOU: f32 = 0.25;
 
+/// Settings of [`Finder::evaluate`].
+#[derive(Debug, Clone)]
+pub struct EvaluateOptions {
+    /// How objects are found, but for the cues.
+    pub find: FindOptions,
+    /// The methods to measure.
+    pub methods: Vec<(Masks, Cues)>,
+    /// Follows the frames.
+    pub progress: Progress,
+}
+
+impl Default for EvaluateOptions {
+    fn default() -> Self {
+        let (find, method, progress) = Default::default();
+        Self { find, methods: vec![method], progress }
+    }
+}
+
 /// How one method did on a set.
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
@@ -70,13 +88,8 @@ impl Metrics {
 impl Finder {
     /// Measures each of the `methods` on a set. They share the passes of the networks, and the
     /// labels reach none of them.
-    pub fn evaluate(
-        &self,
-        set: &LabelSet,
-        options: &FindOptions,
-        methods: &[(Masks, Cues)],
-        progress: &Progress,
-    ) -> Result<Vec<Metrics>> {
+    pub fn evaluate(&self, set: &LabelSet, options: &EvaluateOptions) -> Result<Vec<Metrics>> {
+        let EvaluateOptions { find: options, methods, progress } = options;
         options.check()?;
         let needs_sam = methods.iter().any(|(masks, _)| *masks == Masks::Sam);
         let sam = self.sam.as_ref().filter(|_| needs_sam);

@@ -8,7 +8,7 @@ use crate::Bounds;
 use crate::mask::neighbours;
 
 /// Which cues count.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cues {
     /// Minima of depth.

@@ -26,7 +26,7 @@ pub(crate) use outline::Segmenter;
 pub(crate) use rank::rank;
 
 /// What makes the masks.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Masks {
     /// Segment Anything.
@@ -183,10 +183,10 @@ impl Findings {
         Ok(rank(maps, size, &FindOptions { cues: Cues::Depth, ..options.clone() }, None))
     }
 
-    /// A score for each pixel of the picture, whose `size` is given: that of its object, or else a
+    /// A score for each pixel of the picture, whose `dim` is given: that of its object, or else a
     /// little of the cues.
-    pub fn scores(&self, size: [usize; 2]) -> Array2<f32> {
-        let mut scores = resized(self.urgency.view(), size) * 0.2;
+    pub fn scores(&self, dim: [usize; 2]) -> Array2<f32> {
+        let mut scores = resized(self.urgency.view(), dim) * 0.2;
         for Object { score, mask, .. } in &self.objects {
             for pixel in mask.pixels() {
                 if let Some(old) = scores.get_mut(pixel) {

@@ -80,9 +80,9 @@ pub struct Rendered {
 }
 
 impl Scene {
-    /// The scene that this `seed` gives, for pictures of so many rows and columns, at least 16.
-    pub fn random(style: Style, seed: u64, size: [usize; 2]) -> Self {
-        layout::compose(style, seed, size.map(|side| side.max(16)))
+    /// The scene that this `seed` gives, for pictures of so many rows and columns, 16 to 10,000.
+    pub fn random(style: Style, seed: u64, dim: [usize; 2]) -> Self {
+        layout::compose(style, seed, dim.map(|side| side.clamp(16, 10_000)))
     }
 
     /// The picture from `travelled_m` further along the way.

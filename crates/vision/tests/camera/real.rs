@@ -1,9 +1,10 @@
 //! A few frames of each public set. `echolith anomaly eval` measures them all.
 
-use echolith_core::Progress;
 use echolith_vision::input::lidar::pairs;
 use echolith_vision::input::osdar::Sequence;
-use echolith_vision::{Camera, Cues, FindOptions, LabelSet, Masks, Metrics, Picture};
+use echolith_vision::{
+    Camera, Cues, EvaluateOptions, FindOptions, LabelSet, Masks, Metrics, Picture,
+};
 use serde_json::Value;
 
 use crate::{FINDER, data};
@@ -11,7 +12,10 @@ use crate::{FINDER, data};
 fn evaluate(set: &str, every: usize, masks: Masks) -> Metrics {
     let set = LabelSet::open(data(set), None).unwrap().thinned(every);
     FINDER
-        .evaluate(&set, &FindOptions::default(), &[(masks, Cues::All)], &Progress::default())
+        .evaluate(
+            &set,
+            &EvaluateOptions { methods: vec![(masks, Cues::All)], ..Default::default() },
+        )
         .unwrap()
         .remove(0)
 }

@@ -156,7 +156,7 @@ fn without_slurm_only_a_dry_run_works() {
         folder.succeed("slurm --tasks 4 --dry-run --sbatch=--time=1:00 detect scenes -n 3 -o set");
     assert!(printed.contains("--array=0-2") && printed.contains("--time=1:00"), "{printed}");
     folder.refuse("slurm --tasks 2 simulate m.in -o m.h5", &["cannot run squeue"]);
-    folder.refuse("slurm --tasks 2 simulate m.in -o m.h5 --shard 0/2", &["leave out --shard"]);
+    folder.ends("slurm --tasks 2 simulate m.in -o m.h5 --shard 0/2", 2, "leave out --shard");
     folder.refuse("slurm --tasks 2 simulate none.in -o m.h5", &["none.in"]);
-    folder.refuse("slurm --tasks 2 info m.h5", &["only `simulate`"]);
+    folder.ends("slurm --tasks 2 info m.h5", 2, "only `simulate`");
 }

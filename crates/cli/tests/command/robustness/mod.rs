@@ -4,6 +4,7 @@ mod interruptions;
 mod limits;
 mod releases;
 mod saved;
+mod slips;
 
 use std::fs;
 use std::path::Path;

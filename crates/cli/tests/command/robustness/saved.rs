@@ -32,6 +32,13 @@ fn tables_from_a_spreadsheet_read_as_plain_ones() {
     folder.write("Label.txt", "can,1,2,4,9\ncan,3,4,4,9\nTotal,4,6,8,18\n");
     assert_eq!(echolith::rail::open_labels(folder.path("Label.txt")).unwrap().len(), 2);
 
+    folder.write("Label.txt", "can,\"0,17\",\"0,43\",\"4,5\",\"13,5\"\n");
+    let label = &echolith::rail::open_labels(folder.path("Label.txt")).unwrap()[0];
+    assert_eq!([label.x_start_m, label.t_end_ns], [0.17, 13.5]);
+    folder.write("Label.txt", "can,0,17,0,43,4,5,13,5\n");
+    let refusal = echolith::rail::open_labels(folder.path("Label.txt")).unwrap_err();
+    assert!(refusal.to_string().contains("decimals take a point"));
+
     folder.write("model.in", folder.text("model.in") + "#excitation_file: pulse.txt\n");
     let waveforms =
         ["time own\n0 0\n1e-9 1.5\n", "\"time\",\"own\",\n0,0,\n1e-9,1.5,\n"].map(|table| {

@@ -69,6 +69,13 @@ impl Slicer {
         if surveys.len() < 2 {
             return Err(Error::Setting("a volume needs two lines or more".into()));
         }
+        let is_raw = |survey: &Survey| survey.channels()[0].history.is_empty();
+        if self.recipe.is_none()
+            && let Some(odd) = surveys.iter().find(|survey| is_raw(survey) != is_raw(&surveys[0]))
+        {
+            let cause = "of this line and the first, only one was processed before; give lines that are alike";
+            return Err(about(odd)(Error::Setting(cause.into())));
+        }
         let mut warnings = Vec::new();
         let mhz = median(
             surveys.iter().filter_map(|survey| dominant_frequency_mhz(&survey.channels()[0])),

@@ -106,14 +106,19 @@ impl Volume {
         )?)
     }
 
-    /// Writes `volume.vti`, `slices.png` and a `slice_NN.png` for each of `slices`, and returns their paths.
+    /// Writes `volume.vti`, `slices.png` and a `slice_NN.png` for each of `slices`, and returns their
+    /// paths. Later numbers from an earlier run are removed.
     pub fn save(&self, folder: impl AsRef<Path>, slices: &[Slice]) -> Result<Vec<PathBuf>> {
+        let (folder, name) = (folder.as_ref(), |index: usize| format!("slice_{index:02}.png"));
         let mut files = vec![("slices.png".to_owned(), self.png(slices)?)];
         for (index, slice) in slices.chunks(1).enumerate() {
-            files.push((format!("slice_{index:02}.png"), self.png(slice)?));
+            files.push((name(index), self.png(slice)?));
         }
-        let vtk = folder.as_ref().join("volume.vti");
+        let vtk = folder.join("volume.vti");
         self.write_vtk(&vtk)?;
-        Ok([vec![vtk], save_all(folder.as_ref(), &self.sources, files)?].concat())
+        let pictures = save_all(folder, &self.sources, files)?;
+        let later = (slices.len()..).map(|index| folder.join(name(index)));
+        echolith_core::output::remove_older(later, &self.sources)?;
+        Ok([vec![vtk], pictures].concat())
     }
 }
