@@ -31,7 +31,8 @@ pub struct Export<'a> {
 
 impl Export<'_> {
     /// Writes `detections.txt`, `detections.vtk`, and `strip_N.png` and `volume_N.vti` for each
-    /// 52 m. It returns their paths, and replaces neither the survey nor one of `inputs`.
+    /// 52 m. It returns their paths, and replaces neither the survey nor one of `inputs`. Later
+    /// numbers from an earlier run are removed.
     pub fn save(&self, folder: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let folder = folder.as_ref();
         let (volume, inputs) = (Volume::new(self.survey)?, [inputs, &self.survey.sources].concat());
@@ -43,17 +44,22 @@ impl Export<'_> {
                 .try_for_each(|one| writeln!(out, "{}\t{:.3}", one.label, one.score))
         })?;
         output::write(&paths[1], &inputs, |out| self.boxes(volume.channels(), out))?;
+        let strip = |page: usize| folder.join(format!("strip_{}.png", page + 1));
+        let vti = |page: usize| folder.join(format!("volume_{}.vti", page + 1));
         for (page, first) in (0..volume.columns()).step_by(PAGE_COLUMNS).enumerate() {
             self.progress.report(first as u64, volume.columns() as u64)?;
             let columns = first..volume.columns().min(first + PAGE_COLUMNS);
             let png = strip_png(&volume, columns.clone(), self.detections, self.truth)?;
-            paths.push(folder.join(format!("strip_{}.png", page + 1)));
+            paths.push(strip(page));
             output::write(&paths[paths.len() - 1], &inputs, |out| out.write_all(&png))?;
             if self.with_volume {
-                paths.push(folder.join(format!("volume_{}.vti", page + 1)));
+                paths.push(vti(page));
                 write_volume(&volume, columns, &paths[paths.len() - 1], &inputs)?;
             }
         }
+        let later = volume.columns().div_ceil(PAGE_COLUMNS)..;
+        output::remove_older(later.clone().map(strip), &inputs)?;
+        output::remove_older(later.map(vti), &inputs)?;
         Ok(paths)
     }
 

@@ -38,7 +38,7 @@ fn a_line_counts_once_however_many_of_its_files_are_named() {
 }
 
 #[test]
-fn a_second_run_leaves_none_of_the_first_ones_slices() {
+fn a_second_run_leaves_none_of_the_first_ones_numbered_files() {
     let folder = stocked();
     let files = |thickness_ns: f64| {
         let job = "slices line.rd3 line.rd3 --line-spacing 0.2 -o out --thickness";
@@ -47,6 +47,12 @@ fn a_second_run_leaves_none_of_the_first_ones_slices() {
         written
     };
     assert!(files(2.0) > files(5.0));
+
+    folder.write("track/strip_2.png", "of a longer survey");
+    folder.succeed(&format!("rail detect {SAMPLES}/track.h5 -o track"));
+    assert!(
+        folder.path("track/strip_1.png").exists() && !folder.path("track/strip_2.png").exists()
+    );
 }
 
 #[test]
