@@ -13,7 +13,7 @@ use echolith_core::{FileError, Warning};
 
 use crate::MAX_SIDECAR_BYTES;
 use crate::error::{Error, Result};
-use crate::folder::Listing;
+use crate::listing::Listing;
 
 /// Finds and opens files, and remembers which were read and what was odd about them.
 pub(crate) struct Input<'a> {
@@ -99,7 +99,7 @@ impl<'a> Input<'a> {
         last.take_if(|listing| listing.folder != folder);
         let list = || match self.memory {
             Some(files) => {
-                Listing::of_names(folder, files.iter().map(|(name, _)| file_name(name).into()))
+                Listing::from_names(folder, files.iter().map(|(name, _)| file_name(name).into()))
             }
             None => Listing::new(folder),
         };

@@ -23,6 +23,7 @@ mod hdf5_tail;
 mod ids;
 mod info;
 mod input;
+mod listing;
 mod mala;
 mod open;
 mod records;
@@ -34,8 +35,9 @@ mod write;
 
 pub use coordinates::Coordinates;
 pub use error::{Error, Result};
-pub use folder::{Listing, lines_in, recordings_in};
+pub use folder::{lines_in, recordings_in};
 pub use info::{ChannelInfo, Info};
+pub use listing::Listing;
 pub use open::{OpenOptions, from_bytes, open};
 pub use write::{check_output_name, save, save_stream};
 

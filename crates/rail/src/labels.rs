@@ -93,6 +93,7 @@ pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     });
     // Without a heading, one more column may hold a score.
     let (first, places, width) = heading.unwrap_or((0, [0, 1, 2, 3, 4], 6));
+    let has_only_commas = text.contains(',') && !text.contains(['\t', ';']);
     let is_data = |(_, cells): &(usize, Vec<String>)| {
         cells.iter().any(|cell| !cell.is_empty())
             && !cells[0].starts_with('#')
@@ -100,7 +101,7 @@ pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     };
     let label = |(line, cells): (usize, Vec<String>)| {
         let wrong = |cause: &str| Error::file(path, format_args!("line {}: {cause}", line + 1));
-        if cells.iter().skip(width).any(|cell| cell.parse::<f64>().is_ok()) {
+        if has_only_commas && cells.iter().skip(width).any(|cell| cell.parse::<f64>().is_ok()) {
             return Err(wrong("it has too many numbers; between commas, decimals take a point"));
         }
         let cell = |column: usize| cells.get(places[column]).map_or("", String::as_str);

@@ -35,6 +35,8 @@ fn tables_from_a_spreadsheet_read_as_plain_ones() {
     folder.write("Label.txt", "can,\"0,17\",\"0,43\",\"4,5\",\"13,5\"\n");
     let label = &echolith::rail::open_labels(folder.path("Label.txt")).unwrap()[0];
     assert_eq!([label.x_start_m, label.t_end_ns], [0.17, 13.5]);
+    folder.write("Label.txt", "can;0,17;0,43;4;9;0,9;3\n");
+    assert_eq!(echolith::rail::open_labels(folder.path("Label.txt")).unwrap()[0].x_end_m, 0.43);
     folder.write("Label.txt", "can,0,17,0,43,4,5,13,5\n");
     let refusal = echolith::rail::open_labels(folder.path("Label.txt")).unwrap_err();
     assert!(refusal.to_string().contains("decimals take a point"));
