@@ -47,3 +47,5 @@ pub use velocity::{LIGHT_M_PER_NS, Velocity};
 
 /// The most samples that are held in memory for one line: 8 GiB.
 pub const MAX_SAMPLES_IN_MEMORY: u64 = 1 << 31;
+/// The most samples that one trace may hold.
+pub const MAX_SAMPLES_PER_TRACE: usize = 1 << 20;

@@ -34,6 +34,7 @@ mod text;
 mod write;
 
 pub use coordinates::Coordinates;
+pub use echolith_core::MAX_SAMPLES_PER_TRACE;
 pub use error::{Error, Result};
 pub use folder::{lines_in, recordings_in};
 pub use info::{ChannelInfo, Info};
@@ -43,7 +44,5 @@ pub use write::{check_output_name, save, save_stream};
 
 /// The most traces that one file may hold, even as a stream.
 pub const MAX_TRACES: u64 = 1 << 27;
-/// The most samples that one trace may hold.
-pub const MAX_SAMPLES_PER_TRACE: usize = 1 << 20;
 /// The largest header, mark or GPS file that is read.
 pub const MAX_SIDECAR_BYTES: u64 = 256 << 20;

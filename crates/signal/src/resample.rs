@@ -1,6 +1,6 @@
 use std::f64::consts::PI;
 
-use echolith_core::{positive, require};
+use echolith_core::{MAX_SAMPLES_IN_MEMORY, positive, require};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::error::Result;
@@ -9,7 +9,6 @@ use crate::taps::{self, Taps};
 /// Zero crossings of the sinc on each side, and the shape of its Kaiser window: SciPy's choices.
 const LOBES: f64 = 10.0;
 const KAISER_BETA: f64 = 5.0;
-const MAX_OUTPUT_SAMPLES: f64 = (1u64 << 31) as f64;
 
 /// Resamples along `axis` so that output `k` lies at input `k * step`, without aliasing.
 ///
@@ -35,7 +34,7 @@ pub(crate) fn positions(inputs: usize, width: usize, step: f64) -> Result<Vec<f6
     let len = (inputs as f64 / positive("the new sampling", step)? - 1e-9).ceil().max(1.0);
     let total = len * width as f64;
     require(
-        (step >= 1.0 || total <= MAX_OUTPUT_SAMPLES) && step >= 1e-3,
+        (step >= 1.0 || total <= MAX_SAMPLES_IN_MEMORY as f64) && step >= 1e-3,
         "resampling may refine 1000 times at most, and to 2^31 samples",
     )?;
     Ok((0..len as usize).map(|index| index as f64 * step).collect())

@@ -1,6 +1,8 @@
 //! The steps that need a velocity: migration, depth and topography.
 
-use echolith_core::{DepthScale, TimeAxis, Velocity, VelocityModel, require};
+use echolith_core::{
+    DepthScale, MAX_SAMPLES_PER_TRACE, TimeAxis, Velocity, VelocityModel, require,
+};
 use ndarray::{Array2, Axis, Zip};
 use rayon::prelude::*;
 
@@ -13,7 +15,6 @@ use crate::{Kirchhoff, Recipe, Step, Stolt};
 
 /// A first arrival later than this share of the trace is a reflector, and no direct wave.
 const LATEST_ZERO: f64 = 0.4;
-const MAX_SAMPLES_PER_TRACE: f64 = (1 << 20) as f64;
 
 /// The velocities that a step names, or else those of the line's last migration, which are filled in.
 pub(super) fn ground(
@@ -128,7 +129,7 @@ pub(super) fn depth(work: &mut Work, defaults: Defaults, ground: VelocityModel) 
         ground.reflector_depth_m(time.at(len as f64 - 1.0), separation_m).unwrap_or(-1.0);
     let count = ((deepest_m - height_m) / step_m + 1e-6).floor() + 1.0;
     require(count >= 1.0, "the traces end before any echo from the ground could arrive")?;
-    require(count <= MAX_SAMPLES_PER_TRACE, "a trace would have more than 2^20 samples")?;
+    require(count <= MAX_SAMPLES_PER_TRACE as f64, "a trace would have more than 2^20 samples")?;
     let source =
         |k: usize| time.sample_at(ground.time_ns(height_m + k as f64 * step_m, separation_m));
     let sources: Vec<f64> = (0..count as usize).into_par_iter().map(source).collect();
@@ -160,7 +161,7 @@ pub(super) fn topography(work: &mut Work) -> Result<()> {
         elevations_m.iter().map(|ground_m| (datum_m - ground_m) / step_m).collect();
     let longer = len as f64 + shifts.iter().copied().fold(0.0, f64::max).ceil();
     require(
-        longer <= MAX_SAMPLES_PER_TRACE,
+        longer <= MAX_SAMPLES_PER_TRACE as f64,
         "the ground rises by more than 2^20 samples; check the elevations, or crop the line",
     )?;
     work.reshape(longer as usize, time, move |block, first| {
