@@ -229,10 +229,36 @@ impl Chart {
                 .configure_series_labels()
                 .label_font((FONT, 16))
                 .background_style(WHITE.mix(0.8))
-                .position(SeriesLabelPosition::LowerRight)
+                .position(self.emptiest_corner())
                 .draw()?;
         }
         Ok(area.present()?)
+    }
+
+    /// Where the legend hides the fewest points. Bars leave room for it on the right.
+    fn emptiest_corner(&self) -> SeriesLabelPosition {
+        use SeriesLabelPosition::{LowerLeft, LowerRight, UpperLeft, UpperRight};
+        let share = |point: &[f64; 2], axis: usize| {
+            let span = &self.spans[axis];
+            (point[axis] - span.start) / (span.end - span.start)
+        };
+        let hidden = |corner: [f64; 2]| {
+            let corner = [corner[0], if self.is_downward { 1.0 - corner[1] } else { corner[1] }];
+            let is_near = |point: &&[f64; 2]| {
+                [0, 1].into_iter().all(|axis| (share(point, axis) - corner[axis]).abs() < 0.3)
+            };
+            self.series.iter().flat_map(|series| &series.points).filter(is_near).count()
+        };
+        let corners = [
+            (LowerRight, [1.0, 0.0]),
+            (UpperRight, [1.0, 1.0]),
+            (UpperLeft, [0.0, 1.0]),
+            (LowerLeft, [0.0, 0.0]),
+        ];
+        corners
+            .into_iter()
+            .min_by_key(|corner| hidden(corner.1))
+            .map_or(LowerRight, |corner| corner.0)
     }
 
     fn pixels(&self, values: &Array2<f32>, [width, height]: [u32; 2], clip: f32) -> Vec<u8> {
@@ -271,4 +297,21 @@ fn colour_bar(area: &Area, height: u32, clip: f32) -> Drawn {
         if (0.1..100.0).contains(&clip) { format!("{clip:.2}") } else { format!("{clip:.1e}") };
     area.draw(&Text::new(highest, (24, top), (FONT, 15)))?;
     Ok(area.draw(&Text::new("0", (24, top + height - 12), (FONT, 15)))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use SeriesLabelPosition::{LowerRight, UpperRight};
+
+    use super::*;
+
+    #[test]
+    fn the_legend_keeps_off_the_curves() {
+        let falling = Series::line("loss", vec![[0.0, 9.0], [1.0, 2.0], [9.0, 0.0]]);
+        let chart = Chart::around(["", ""], vec![falling]);
+        assert!(matches!(chart.emptiest_corner(), UpperRight));
+        assert!(matches!(Chart { is_downward: true, ..chart }.emptiest_corner(), LowerRight));
+        let bars = Chart::bars("", &["a", "b"], &[("ours", vec![1.0, 0.0])]);
+        assert!(matches!(bars.emptiest_corner(), LowerRight));
+    }
 }
