@@ -23,8 +23,10 @@ fn shade(depth: &Array2<f32>) -> Array2<[f32; 3]> {
     let [near, far] = [0.0, 0.98].map(|share| quantile(&mut values, share).unwrap_or(1.0));
     depth.mapv(|depth| {
         let level = (far / depth).ln() / (far / near).ln().max(1e-6);
-        [1.7 * level, 1.5 * level - 0.5, 0.25 + 0.35 * (5.0 * level).sin()]
-            .map(|part| part.clamp(0.0, 1.0))
+        colorous::INFERNO
+            .eval_continuous(level.into())
+            .into_array()
+            .map(|part| f32::from(part) / 255.0)
     })
 }
 
