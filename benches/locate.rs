@@ -28,7 +28,7 @@ fn line(traces: usize) -> Survey {
 
 fn main() {
     let mut criterion = common::criterion();
-    for traces in [1250, 5000, 20_000] {
+    for traces in [1250, 5000] {
         let survey = line(traces);
         let locate = |()| {
             echolith::locate(&survey, &LocateOptions::default()).unwrap().findings.targets.len()
