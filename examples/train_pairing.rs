@@ -153,7 +153,7 @@ fn accuracies(title: String, training: &Trained) -> Chart {
 
 fn save(name: &str, charts: Vec<Chart>, columns: usize, size: (u32, u32)) -> Result<()> {
     let (path, png) = (format!("out/pairing_{name}.png"), Chart::sheet(&charts, columns, size)?);
-    output::write(path.as_ref(), &[], |out| out.write_all(&png))?;
+    output::write(&path, &[], |out| out.write_all(&png))?;
     eprintln!("wrote {path}");
     Ok(())
 }

@@ -1,10 +1,13 @@
 //! What holds for every library alike.
 
+use std::error::Error as _;
 use std::io::ErrorKind;
 use std::ops::ControlFlow;
 
 use echolith::field::{Processing, Slicer};
-use echolith::{Error, FileError, LocateOptions, Progress, Result, SimulateOptions, Simulation};
+use echolith::{
+    Error, FileError, LocateOptions, Progress, Result, Setting, SimulateOptions, Simulation,
+};
 use echolith::{detect, io, rail, scene, signal, uwb, vision};
 
 fn sample(name: &str) -> String {
@@ -46,7 +49,45 @@ fn a_missing_file_is_the_same_error_everywhere() {
         let FileError { path, kind, .. } = cause;
         assert!(*kind == Some(ErrorKind::NotFound) && !error.is_cancelled(), "{index}: {error:?}");
         assert!(error.to_string().starts_with(&format!("{}: cannot read: ", path.display())));
+        let system = error.source().and_then(|cause| cause.downcast_ref::<std::io::Error>());
+        assert!(system.is_some() && error.kind() == echolith::ErrorKind::File, "{index}");
     }
+}
+
+#[test]
+fn errors_and_warnings_name_the_setting_that_resolves_them_and_no_flag() -> Result<()> {
+    let mut survey = echolith::open(sample("roots.h5"))?;
+    survey.channels_mut()[0].line = Default::default();
+    let (folder, two) = (tempfile::tempdir().unwrap(), [survey.clone(), survey.clone()]);
+    let path = folder.path().join("a.sgy");
+    echolith::save(&survey, &path)?;
+    let recipe = signal::Recipe::from_steps(["stolt:velocity=0.1"])?;
+    let migrated =
+        Processing { recipe, ..Default::default() }.run(&path, folder.path().join("b.h5"));
+    let layout = echolith::Layout::Parallel { spacing_m: 1.0, is_zigzag: false };
+    std::fs::write(&path, "edited").unwrap();
+    for (error, setting) in [
+        (refusal(migrated), Setting::TraceSpacing),
+        (refusal(echolith::map_roots(&two, layout, &Default::default())), Setting::TraceSpacing),
+        (refusal(Slicer::default().volume(&two)), Setting::TraceSpacing),
+        (refusal(echolith::save(&survey, &path)), Setting::Force),
+        (refusal(echolith::save(&echolith::open(sample("track.h5"))?, &path)), Setting::Channel),
+    ] {
+        let message = error.to_string();
+        assert_eq!(error.kind(), echolith::ErrorKind::Needs(setting), "{message}");
+        assert!(message.contains(&setting.to_string()) && !message.contains(" --"), "{message}");
+    }
+
+    let options = LocateOptions { search: echolith::Search::Untrained, ..Default::default() };
+    let report = echolith::locate(&survey, &options)?;
+    let (warning, json) = (&report.findings.warnings[0], serde_json::json!(report));
+    assert_eq!(warning.setting(), Some(Setting::TraceSpacing));
+    assert_eq!(json["warnings"][0], warning.0);
+    assert_eq!(
+        json["diagnostics"][0],
+        serde_json::json!({"kind": "unknown_spacing", "message": warning.0})
+    );
+    Ok(())
 }
 
 #[test]

@@ -4,11 +4,29 @@ mod common;
 
 use common::{data, json};
 use echolith::io::OpenOptions;
-use echolith::ndarray::s;
+use echolith::ndarray::{Array2, s};
 use echolith::{Radargram, open};
 
 fn first(relative: &str) -> Radargram {
     open(data(relative)).unwrap().channels()[0].clone()
+}
+
+/// The samples with a DZT's header words put back, since the stated values include those.
+fn as_stored(line: &Radargram, name: &str, is_u16: bool) -> Array2<f32> {
+    let (mut samples, count) = (line.samples().to_owned(), line.bookkeeping_samples);
+    let (bytes, width) =
+        (std::fs::read(data("field").join(name)).unwrap(), if is_u16 { 2 } else { 4 });
+    let scans = bytes.rchunks(width * line.samples_per_trace());
+    for (mut trace, scan) in samples.rows_mut().into_iter().zip(scans.take(line.traces()).rev()) {
+        for (sample, word) in scan.chunks(width).take(count).enumerate() {
+            assert_eq!(trace[sample], trace[count], "{name}");
+            trace[sample] = match *word {
+                [a, b] => f32::from(u16::from_le_bytes([a, b])) - 32768.0,
+                _ => i32::from_le_bytes(word.try_into().unwrap()) as f32,
+            };
+        }
+    }
+    samples
 }
 
 #[test]
@@ -70,18 +88,18 @@ fn every_field_file_reads_to_its_stated_values_and_survives_our_own_format() {
         }
 
         let zero = if expected["sample_type"] == "u16" { 32768.0 } else { 0.0 };
+        let samples = as_stored(line, name, zero > 0.0);
         for entry in expected["raw_samples"].as_array().unwrap() {
             let [trace, sample, value] = [0, 1, 2].map(|index| entry[index].as_f64().unwrap());
             assert_eq!(
-                line.samples()[[trace as usize, sample as usize]],
+                samples[[trace as usize, sample as usize]],
                 (value - zero) as f32,
                 "{name} {entry}"
             );
         }
-        let sum: f64 = line.samples().iter().map(|&value| f64::from(value) + zero).sum();
+        let sum: f64 = samples.iter().map(|&value| f64::from(value) + zero).sum();
         // Only samples beyond 24 bits are rounded on their way into an f32, each by half a step at most.
-        let rounding: f64 = line
-            .samples()
+        let rounding: f64 = samples
             .iter()
             .map(|&value| f64::from(value.abs()))
             .filter(|&size| size > 16_777_216.0)

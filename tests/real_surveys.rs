@@ -174,6 +174,27 @@ fn every_field_file_comes_back_from_every_format_that_can_hold_it() {
     }
 }
 
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn a_cropped_gather_keeps_its_offsets_in_every_format() {
+    let (gather, folder) =
+        (open(data("field/dt1/cornino-cmp/cmp.DT1")).unwrap(), tempfile::tempdir().unwrap());
+    let layers = |survey: &Survey, first_offset_m| {
+        VelocityReport::new(survey, &Default::default(), first_offset_m).unwrap().profile.layers
+    };
+    let cropped = Survey::from(processed(&gather, "crop:start_trace=1"));
+    let (told, whole) = (layers(&cropped, Some(1.5)), layers(&gather, None));
+    assert!((told[0].velocity_m_per_ns / whole[0].velocity_m_per_ns - 1.0).abs() < 0.02);
+    for name in ["a.h5", "b.sgy", "c.dt1", "d.rd3", "e.dzt"] {
+        echolith::save(&cropped, folder.path().join(name)).unwrap();
+        let top = &layers(&open(folder.path().join(name)).unwrap(), None)[0];
+        assert!(
+            (top.velocity_m_per_ns - told[0].velocity_m_per_ns).abs() < 1e-4,
+            "{name}: {top:?}"
+        );
+    }
+}
+
 fn as_stored(path: &std::path::Path) -> Radargram {
     open(path).unwrap().channels()[0].clone()
 }

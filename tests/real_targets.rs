@@ -4,6 +4,7 @@ mod common;
 
 use common::{data, json};
 use echolith::hyperbola::Target;
+use echolith::hyperbola::{Source, WaveformFit};
 use echolith::ndarray::{Array2, s};
 use echolith::signal::median_trace;
 use echolith::statistics::median;
@@ -216,20 +217,30 @@ fn noisy_simulated_roots_are_sized_without_the_permittivity() {
 
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
-fn the_slabs_like_bars_get_like_diameters_or_none() {
-    for name in ["dzt/rebar-slab/FILE____488.DZT", "dzt/rebar-slab/Lab_specimen_data.DZT"] {
-        let mut survey = open(data("field").join(name)).unwrap();
-        // That of the maker's 1.5 GHz antenna, which the file does not record.
-        survey.channels_mut()[0].antenna.separation_m = Some(0.058);
-        let found = targets(&survey);
-        let sizes: Vec<_> =
-            found.iter().filter_map(|target| target.diameter_m.zip(target.diameter_sd_m)).collect();
-        let explained: Vec<_> = found.iter().filter_map(|target| target.explained).collect();
-        println!("{name}: sizes {sizes:.3?}, explained {explained:.2?}");
-        assert_eq!(found.len(), 14);
-        assert!(
-            sizes.iter().all(|a| sizes.iter().all(|b| (a.0 - b.0).abs() <= 2.0 * a.1.hypot(b.1)))
-        );
+fn real_antennas_get_no_diameter_and_lose_no_target_to_the_fit() {
+    let truth = json("antennas/truth.json");
+    let lines = truth.as_object().unwrap().iter().map(|(name, line)| {
+        (
+            format!("antennas/{name}"),
+            line["separation_m"].as_f64(),
+            line["x_m"].as_array().unwrap().len(),
+        )
+    });
+    // The separation is that of the maker's 1.5 GHz antenna, which the files do not record.
+    let slab = ["FILE____488", "Lab_specimen_data"]
+        .map(|name| (format!("field/dzt/rebar-slab/{name}.DZT"), Some(0.058), 14));
+    assert_eq!(lines.len(), 12);
+    for (name, separation_m, count) in lines.chain(slab) {
+        let mut survey = open(data(&name)).unwrap();
+        survey.channels_mut()[0].antenna.separation_m = separation_m;
+        let mut findings = locate(&survey, &LocateOptions::default()).unwrap().findings;
+        assert!(findings.warnings.iter().all(|warning| !warning.0.contains("waveform")), "{name}");
+        if count == 1 {
+            let fit = WaveformFit { source: Some(Source::Antenna), ..WaveformFit::default() };
+            fit.measure(&survey.channels()[0], &mut findings).unwrap();
+        }
+        assert_eq!(findings.targets.len(), count, "{name}");
+        assert!(findings.targets.iter().all(|target| target.diameter_m.is_none()), "{name}");
     }
 }
 

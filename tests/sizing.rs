@@ -9,7 +9,10 @@ use std::ops::ControlFlow;
 use echolith::hyperbola::{Finder, Material, Method, Target, WaveformFit};
 use echolith::scene::{Axis, Component, Medium, Scene, Signal};
 use echolith::signal::Recipe;
-use echolith::{Layout, LocateOptions, Progress, Survey, Velocity, locate, map_roots};
+use echolith::{
+    Layout, LocateOptions, Progress, Source, Survey, Velocity, Warning, WarningKind, locate,
+    map_roots,
+};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use simulated::{Buried, Experiment};
 
@@ -149,7 +152,7 @@ fn a_dipole_in_three_dimensions_sizes_a_root() {
 }
 
 #[test]
-fn the_fit_holds_when_the_line_is_mirrored_scaled_filtered_or_anonymous() {
+fn the_fit_holds_when_the_line_is_mirrored_scaled_filtered_or_converted() {
     let (survey, truth) = one_root();
     type Change = fn(&mut Survey);
     let changes: [Change; 4] = [
@@ -166,7 +169,11 @@ fn the_fit_holds_when_the_line_is_mirrored_scaled_filtered_or_anonymous() {
                 .apply(&mut survey.channels_mut()[0])
                 .unwrap()
         },
-        |survey| survey.header.clear(),
+        |survey| {
+            let folder = tempfile::tempdir().unwrap();
+            echolith::save(survey, folder.path().join("a.sgy")).unwrap();
+            *survey = echolith::open(folder.path().join("a.sgy")).unwrap();
+        },
     ];
     for change in changes {
         let mut changed = survey.clone();
@@ -176,12 +183,16 @@ fn the_fit_holds_when_the_line_is_mirrored_scaled_filtered_or_anonymous() {
 }
 
 #[test]
-fn a_line_that_cannot_be_fitted_keeps_its_travel_times_and_says_why() {
+fn a_line_that_cannot_be_fitted_keeps_its_travel_times_and_says_what_would_help() {
     let (survey, _) = one_root();
     type Change = fn(&mut echolith::Radargram);
-    let changes: [(Change, &str); 3] = [
-        (|line| line.antenna.separation_m = None, "--antenna-separation"),
-        (|line| Recipe::from_steps(["power_gain"]).unwrap().apply(line).unwrap(), "power_gain"),
+    let changes: [(Change, &[WarningKind]); 4] = [
+        (|line| line.antenna.separation_m = None, &[WarningKind::UnknownSeparation]),
+        (
+            |line| Recipe::from_steps(["power_gain"]).unwrap().apply(line).unwrap(),
+            &[WarningKind::Processed],
+        ),
+        (|line| line.source.kind = Source::Antenna, &[]),
         // An echo whose strength jumps from trace to trace comes from no cylinder.
         (
             |line| {
@@ -194,21 +205,19 @@ fn a_line_that_cannot_be_fitted_keeps_its_travel_times_and_says_why() {
                         .assign(&(&echo * random.random_range(0.0..6f32).powi(2)));
                 }
             },
-            "does not explain",
+            &[],
         ),
     ];
-    for (change, cause) in changes {
+    for (change, kinds) in changes {
         let mut changed = survey.clone();
         change(&mut changed.channels_mut()[0]);
         let report =
             locate(&changed, &LocateOptions { min_score: Some(0.2), ..LocateOptions::default() })
                 .unwrap();
         let findings = &report.findings;
-        assert!(
-            findings.warnings.iter().any(|warning| warning.0.contains(cause)),
-            "{cause}: {:?}",
-            findings.warnings
-        );
+        let of_the_fit = findings.warnings.iter().filter(|warning| warning.0.contains("waveform"));
+        assert_eq!(Vec::from_iter(of_the_fit.map(Warning::kind)), kinds);
+        assert!(!findings.targets.is_empty());
         assert!(
             findings
                 .targets
@@ -246,7 +255,8 @@ fn wrong_settings_and_cut_lines_give_sane_targets() {
     for case in 0..24 {
         let mut changed = survey.clone();
         if case % 3 == 0 {
-            changed.header.clear();
+            changed.channels_mut()[0].source = Default::default();
+            changed.channels_mut()[0].source.kind = Source::Dipole;
         }
         let line = &mut changed.channels_mut()[0];
         let (traces, samples, every) = (

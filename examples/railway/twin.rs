@@ -57,7 +57,7 @@ pub fn recover(folder: &Path, which: usize, cell_m: Option<Cell>) -> Result<Ante
         );
     }
     let png = twin_png(&twin)?;
-    echolith::output::write(&folder.join(format!("twin_{which}.png")), &[], |out| {
+    echolith::output::write(folder.join(format!("twin_{which}.png")), &[], |out| {
         out.write_all(&png)
     })?;
     Ok(twin.antenna)

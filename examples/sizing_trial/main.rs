@@ -33,7 +33,7 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|---|---|---|---|---|");
     let mut totals = [Tally::default(), Tally::default()];
     for kind in Kind::ALL {
-        let mut tallies = [Tally::default(), Tally::default(), Tally::default()];
+        let mut tallies = [Tally::default(), Tally::default()];
         // A 3D scan takes thirty times as long.
         let is_3d = kind == Kind::Dipole;
         for seed in FIRST_SEED..FIRST_SEED + if is_3d { count.min(12) } else { count } {
@@ -44,15 +44,8 @@ fn main() -> Result<()> {
             let guessed = Some(Velocity::from_permittivity(trial.guessed_permittivity)?);
             tallies[0].add(&survey, &buried, guessed)?;
             tallies[1].add(&survey, &buried, None)?;
-            if is_3d {
-                // With no word of its model, the line passes for a real antenna's.
-                survey.header.clear();
-                tallies[2].add(&survey, &buried, guessed)?;
-            }
         }
-        for (tally, soil) in
-            tallies.iter().zip(["guessed", "not given", "guessed, as a real antenna"])
-        {
+        for (tally, soil) in tallies.iter().zip(["guessed", "not given"]) {
             tally.print(&format!("{kind:?}"), soil);
         }
         for (total, tally) in totals.iter_mut().zip(tallies) {

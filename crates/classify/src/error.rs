@@ -1,4 +1,4 @@
-use echolith_core::SettingError;
+use echolith_core::{ErrorKind, SettingError};
 
 /// Why data, settings or a stored classifier were refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -16,8 +16,16 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Setting(cause) => cause.kind(),
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Cancelled(_))
+        self.kind() == ErrorKind::Cancelled
     }
 }

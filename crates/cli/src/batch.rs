@@ -1,15 +1,17 @@
 //! What the commands do when they are given a folder.
 
 use std::collections::HashSet;
-use std::fmt::Display;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use echolith::field::{FileOutcome, GeoJson, Processing, Written, for_each_file};
+use echolith::field::{FileOutcome, Processing, Written, for_each_file};
 use echolith::io::OpenOptions;
-use echolith::{LocateOptions, Progress, Report, Survey, Warning};
+use echolith::{Destination, LocateOptions, Progress};
 use serde_json::json;
 
+use crate::force::Force;
+use crate::locate::search;
 use crate::{progress, terminal};
 
 /// The options of the commands that write radar files.
@@ -21,6 +23,8 @@ pub struct Writing {
     /// For a folder: the extension of the files to write [default: h5]
     #[arg(long, value_name = "EXT")]
     format: Option<String>,
+    #[command(flatten)]
+    force: Force,
     /// The memory for samples; longer lines are streamed, with the same result
     #[arg(long, value_name = "MB", default_value_t = 384, value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
@@ -40,7 +44,7 @@ impl Writing {
                 self.format.is_none(),
                 "--format is for folders; the output's extension chooses the format of a file",
             )?;
-            let warnings = processing.run(input, output)?;
+            let warnings = processing.run(input, self.force.file(output))?;
             terminal::warn(&warnings);
             return Ok(());
         }
@@ -52,8 +56,11 @@ impl Writing {
                 output.display()
             ),
         )?;
-        let outcomes =
-            processing.run_folder(input, output, self.format.as_deref().unwrap_or("h5"))?;
+        let outcomes = processing.run_folder(
+            input,
+            self.force.file(output),
+            self.format.as_deref().unwrap_or("h5"),
+        )?;
         for Written { path, warnings } in outcomes.iter().flat_map(|outcome| &outcome.result) {
             terminal::warn(warnings);
             terminal::wrote([path]);
@@ -63,22 +70,11 @@ impl Writing {
 }
 
 /// Names each failure, and fails if there was one.
-fn conclude<T>(outcomes: &[FileOutcome<T, impl Display>]) -> anyhow::Result<()> {
+fn conclude<T>(outcomes: &[FileOutcome<T>]) -> anyhow::Result<()> {
     let errors: Vec<_> =
         outcomes.iter().filter_map(|outcome| outcome.result.as_ref().err()).collect();
-    errors.iter().for_each(|error| terminal::note(format_args!("error: {error:#}")));
+    errors.iter().for_each(|error| terminal::error(error));
     ensure!(errors.is_empty(), "{} of {} files failed", errors.len(), outcomes.len());
-    Ok(())
-}
-
-/// Writes the targets as GeoJSON beside the report's other file `beside`, if the line has coordinates.
-pub fn save_geojson(report: &Report, survey: &Survey, beside: &Path) -> anyhow::Result<()> {
-    if let Some(geojson) = GeoJson::from_targets(report, survey) {
-        let path = beside.with_extension("geojson");
-        geojson.save(&path)?;
-        terminal::warn(&geojson.warnings);
-        terminal::wrote([&path]);
-    }
     Ok(())
 }
 
@@ -87,13 +83,14 @@ pub fn locate(
     files: &[PathBuf],
     open: &OpenOptions,
     options: &LocateOptions,
-    output: Option<&Path>,
+    channel: Option<usize>,
+    output: Option<&Destination>,
     as_json: bool,
 ) -> anyhow::Result<()> {
     let mut names = HashSet::new();
     for file in files.iter().filter(|_| output.is_some()) {
         ensure!(
-            names.insert(file.file_name()),
+            names.insert(file.file_name().map(|name| name.to_ascii_lowercase())),
             "{}: another file has this name, so their outputs would clash",
             file.display()
         );
@@ -101,38 +98,27 @@ pub fn locate(
     let quiet = LocateOptions { progress: Progress::default(), ..options.clone() };
     let outcomes = for_each_file(files, &options.progress, |file| {
         let survey = open.open(file)?;
-        let report = echolith::locate(&survey, &quiet)?;
-        if let Some(folder) = output {
-            save_geojson(&report, &survey, &report.save(folder)?[0])?;
-        }
+        let (report, _) = search(&survey, &quiet, channel, output)?;
+        // Those of reading the file come first, and name it already.
         let mut warnings = report.findings.warnings.clone();
-        if let channels @ 2.. = survey.channels().len() {
-            warnings.push(Warning(format!(
-                "only channel {} of {channels} was searched",
-                quiet.channel
-            )));
-        }
-        anyhow::Ok((report.to_string(), json!(report), warnings))
+        let unnamed = warnings.split_off(survey.warnings.len());
+        warnings.extend(unnamed.into_iter().map(|warning| warning.about(file.display())));
+        echolith::Result::Ok((report.to_string(), json!(report), warnings))
     });
     let mut list = Vec::new();
     for FileOutcome { file, result } in &outcomes {
         match result {
             Ok((table, json, warnings)) => {
-                let name = file.display().to_string();
-                let named = |warning: &Warning| {
-                    Warning(format!(
-                        "{name}: {}",
-                        warning.0.trim_start_matches(&format!("{name}: "))
-                    ))
-                };
-                terminal::warn(&Vec::from_iter(warnings.iter().map(named)));
+                let name = file.display();
+                terminal::warn(warnings);
                 list.push(json.clone());
                 if !as_json {
                     terminal::print(format_args!("{name}\n{table}\n"))?;
                 }
             }
-            Err(error) => list
-                .push(json!({"file": file.display().to_string(), "error": format!("{error:#}")})),
+            Err(error) => list.push(
+                json!({"file": file.display().to_string(), "error": terminal::explain(error)}),
+            ),
         }
     }
     if as_json {

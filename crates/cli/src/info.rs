@@ -22,8 +22,8 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> anyhow::Result<()> {
         // Streamed, so that a line of any length is checked through without being held.
-        let survey = self.overrides.options().stream(&self.file)?;
-        terminal::warn(&survey.warnings);
+        let mut survey = self.overrides.options().stream(&self.file)?;
+        terminal::warn_and_spell(&mut survey.warnings);
         for channel in survey.channels() {
             channel.for_each_block(&progress::bar(), |_, _| anyhow::Ok(()))?;
         }
@@ -55,6 +55,7 @@ fn rows(channel: &ChannelInfo) -> [(&'static str, String); 12] {
         value.map_or("unknown".into(), |value| format!("{} {unit}", value as f32))
     };
     let steps: Vec<&str> = channel.history.iter().map(|entry| entry.step.as_str()).collect();
+    let steps = if steps.is_empty() { channel.state.effects() } else { steps };
     [
         ("Survey type", if channel.is_gather { "CMP or WARR gather" } else { "profile" }.into()),
         ("Traces", channel.traces.to_string()),

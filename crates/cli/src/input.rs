@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use echolith::io::OpenOptions;
-use echolith::{Survey, Velocity};
+use echolith::{Setting, Source, Survey, Velocity, Warning, WarningKind};
 
 use crate::terminal;
 
@@ -32,6 +32,9 @@ pub struct Overrides {
     /// Whether the line is a CMP or WARR gather
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
     gather: Option<bool>,
+    /// What sent the pulse, for a simulation whose file does not say; only a line or a dipole gets diameters
+    #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named::<Source>(&["line", "dipole", "antenna"]))]
+    source: Option<Source>,
     /// Field component of a gprMax output, such as Ez
     #[arg(long, value_name = "NAME")]
     component: Option<String>,
@@ -61,6 +64,7 @@ impl Overrides {
             antenna_separation_m: self.antenna_separation,
             antenna_height_m: self.antenna_height,
             is_gather: self.gather,
+            source: self.source,
             component: self.component,
             series: self.series,
             coordinates: self.coordinates,
@@ -84,14 +88,18 @@ impl Overrides {
     }
 }
 
+/// For a command that takes one channel of a file that has more, when none was named.
+pub fn other_channels(survey: &Survey, named: Option<usize>) -> Option<Warning> {
+    let channels = Some(survey.channels().len()).filter(|&count| count > 1 && named.is_none())?;
+    let message = format!(
+        "the file has {channels} channels and only channel 0 is used; --channel picks another"
+    );
+    Some(Warning::new(WarningKind::PartOfSurvey, message).needs(Setting::Channel))
+}
+
 /// The channel for a command that takes one, with a word to the user if there are others.
 pub fn one_channel(survey: &Survey, named: Option<usize>) -> usize {
-    let channels = survey.channels().len();
-    if named.is_none() && channels > 1 {
-        terminal::note(format_args!(
-            "warning: the file has {channels} channels and only channel 0 is used; --channel picks another"
-        ));
-    }
+    terminal::warn(other_channels(survey, named).as_slice());
     named.unwrap_or(0)
 }
 
@@ -121,11 +129,6 @@ where
 {
     PossibleValuesParser::new(names.iter().copied())
         .try_map(|name| serde_json::from_value(name.to_lowercase().replace('-', "_").into()))
-}
-
-pub fn check_folder(path: &Path) -> anyhow::Result<()> {
-    anyhow::ensure!(!path.is_file(), "{}: this is a file; -o names a folder", path.display());
-    Ok(())
 }
 
 pub fn check_png(path: &Path) -> anyhow::Result<()> {

@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
 use echolith::detect::{Detector, Model, Processor};
+use echolith::field::GeoJson;
 use echolith::io::{lines_in, recordings_in};
-use echolith::{LocateOptions, Search};
+use echolith::{Destination, LocateOptions, Report, Search, Survey};
 
-use crate::input::{Overrides, Speed, check_folder, one_channel};
+use crate::force::Force;
+use crate::input::{Overrides, Speed, other_channels};
 use crate::{batch, progress, terminal};
 
 /// Find buried objects, and give their position, depth and size
@@ -30,13 +32,15 @@ pub struct Locate {
     /// A folder for the CSV, JSON and picture
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// The channel to search, counted from 0
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
     /// The least score to report, from 0 to 1; lower finds more, and more that is false [default: 0.5]
     #[arg(long, value_name = "S")]
     min_score: Option<f64>,
-    /// Leave out the waveform fit: quicker, but small objects get no diameter
+    /// Leave out the waveform fit: quicker on simulated lines, but small objects get no diameter
     #[arg(long)]
     travel_time_only: bool,
     #[command(flatten)]
@@ -56,27 +60,47 @@ impl Locate {
             travel_time_only: self.travel_time_only,
             progress: progress::bar(),
         };
-        // Before the search, which may be long.
-        self.output.iter().try_for_each(|folder| check_folder(folder))?;
-        let (output, json) = (self.output.as_deref(), self.json);
+        let output = self.force.optional_folder(self.output)?;
+        let (output, channel, json) = (output.as_ref(), self.channel, self.json);
         let survey = match &self.files[..] {
             [folder] if folder.is_dir() => {
                 let open = self.overrides.options().for_folder(folder);
-                return batch::locate(&recordings_in(folder)?, &open, &options, output, json);
+                return batch::locate(
+                    &recordings_in(folder)?,
+                    &open,
+                    &options,
+                    channel,
+                    output,
+                    json,
+                );
             }
             [file] => self.overrides.open_quietly(file)?,
             files => {
                 let open = self.overrides.options();
-                return batch::locate(&lines_in(files)?, &open, &options, output, json);
+                return batch::locate(&lines_in(files)?, &open, &options, channel, output, json);
             }
         };
-        one_channel(&survey, self.channel);
-        let report = echolith::locate(&survey, &options)?;
+        let (report, written) = search(&survey, &options, channel, output)?;
         terminal::warn(&report.findings.warnings);
-        let written = self.output.map(|folder| report.save(folder)).transpose()?;
-        written.iter().try_for_each(|paths| batch::save_geojson(&report, &survey, &paths[0]))?;
         terminal::report(&report, self.json)?;
-        terminal::wrote(written.iter().flatten());
+        terminal::wrote(&written);
         Ok(())
     }
+}
+
+/// The report on one line with all its warnings, and the files that it was saved in.
+pub fn search<'a>(
+    survey: &'a Survey,
+    options: &LocateOptions,
+    channel: Option<usize>,
+    output: Option<&Destination>,
+) -> echolith::Result<(Report<'a>, Vec<PathBuf>)> {
+    let mut report = echolith::locate(survey, options)?;
+    let map = output.and_then(|_| GeoJson::from_targets(&report, survey));
+    let warnings = &mut report.findings.warnings;
+    warnings.extend(other_channels(survey, channel));
+    warnings.extend(map.into_iter().flat_map(|map| map.warnings));
+    terminal::spell_all(warnings);
+    let written = output.map(|folder| report.save(folder)).transpose()?;
+    Ok((report, written.unwrap_or_default()))
 }

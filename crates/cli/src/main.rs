@@ -6,6 +6,8 @@ mod completions;
 mod convert;
 mod detect;
 mod engine;
+mod flags;
+mod force;
 mod info;
 mod input;
 mod locate;
@@ -95,7 +97,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Ok(usage)) => usage.exit(),
         Err(Err(error)) => {
-            terminal::note(format_args!("error: {error:#}"));
+            terminal::error(&*error);
             ExitCode::FAILURE
         }
     }

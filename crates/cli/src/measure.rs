@@ -1,13 +1,13 @@
 //! The commands that measure one line: `velocity`, `layers` and `spectrum`.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use echolith::LocateOptions;
 use echolith::field::{self, LayerReport, Processing, VelocityReport};
 use echolith::signal::{FkSpectrum, LayerTracker};
+use echolith::{Destination, LocateOptions};
 
+use crate::force::Force;
 use crate::input::{Overrides, one_channel};
 use crate::steps::Steps;
 use crate::{progress, terminal};
@@ -23,21 +23,16 @@ struct Reporting {
     /// A folder for the results and their pictures
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// The channel to use, counted from 0
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
 }
 
 impl Reporting {
-    fn report<R: Display + serde::Serialize>(
-        &self,
-        report: &R,
-        save: impl FnOnce(&R, &Path) -> echolith::Result<Vec<PathBuf>>,
-    ) -> anyhow::Result<()> {
-        let written = self.output.as_ref().map(|folder| save(report, folder)).transpose()?;
-        terminal::report(report, self.json)?;
-        terminal::wrote(written.iter().flatten());
-        Ok(())
+    fn folder(&self) -> anyhow::Result<Option<Destination>> {
+        self.force.optional_folder(self.output.as_ref())
     }
 }
 
@@ -58,14 +53,23 @@ pub struct Velocity {
 
 impl Velocity {
     pub fn run(self) -> anyhow::Result<()> {
+        let folder = self.reporting.folder()?;
         let survey = self.overrides.open_quietly(&self.reporting.file)?;
         let is_array = survey.channels().iter().all(|channel| channel.traces() == 1);
         let channel = if is_array { 0 } else { one_channel(&survey, self.reporting.channel) };
         let options =
             LocateOptions { channel, progress: progress::bar(), ..LocateOptions::default() };
-        let report = VelocityReport::new(&survey, &options, self.first_offset)?;
-        terminal::warn(&report.warnings);
-        self.reporting.report(&report, |report, folder| report.save(folder))
+        let mut report = VelocityReport::new(&survey, &options, self.first_offset)?;
+        terminal::warn_and_spell(&mut report.warnings);
+        let written = folder.map(|folder| report.save(folder)).transpose()?;
+        match report.profile.settings().filter(|_| !self.reporting.json) {
+            Some(settings) => terminal::print(format_args!(
+                "{report} To use it: --step 'kirchhoff:{settings}' --step depth"
+            ))?,
+            None => terminal::report(&report, self.reporting.json)?,
+        }
+        terminal::wrote(written.iter().flatten());
+        Ok(())
     }
 }
 
@@ -112,11 +116,15 @@ impl Layers {
             air_launched: self.air_launched,
             smoothing_m: self.smoothing,
         };
+        let folder = self.reporting.folder()?;
         let survey = self.overrides.open_quietly(&self.reporting.file)?;
-        let report =
+        let mut report =
             LayerReport::new(&survey, one_channel(&survey, self.reporting.channel), &tracker)?;
-        terminal::warn(&report.tracked.warnings);
-        self.reporting.report(&report, |report, folder| report.save(folder))
+        terminal::warn_and_spell(&mut report.tracked.warnings);
+        let written = folder.map(|folder| report.save(folder)).transpose()?;
+        terminal::report(&report, self.reporting.json)?;
+        terminal::wrote(written.iter().flatten());
+        Ok(())
     }
 }
 
@@ -131,6 +139,8 @@ pub struct Spectrum {
     /// A .png or .csv file to write [default: print CSV]
     #[arg(short, long)]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print JSON
     #[arg(long, conflicts_with = "fk")]
     json: bool,
@@ -148,6 +158,7 @@ pub struct Spectrum {
 
 impl Spectrum {
     pub fn run(self) -> anyhow::Result<()> {
+        let output = self.output.as_ref().map(|path| self.force.checked_file(path)).transpose()?;
         let processing =
             Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
         let survey = processing.overview(&self.file)?;
@@ -158,7 +169,8 @@ impl Spectrum {
             self.file.file_name().unwrap_or_default().display().to_string(),
         );
         let spectrum = echolith::signal::Spectrum::new(line);
-        if let Some(path) = &self.output {
+        if let Some(to) = &output {
+            let path = to.path();
             let bytes =
                 match (path.extension().unwrap_or_default().to_ascii_lowercase().to_str(), self.fk)
                 {
@@ -174,7 +186,7 @@ impl Spectrum {
                         path.display()
                     ),
                 };
-            echolith::output::write(path, &survey.sources, |out| out.write_all(&bytes))?;
+            echolith::output::write(to, &survey.sources, |out| out.write_all(&bytes))?;
         }
         match (self.json, self.output) {
             (true, _) => terminal::print_json(&spectrum),

@@ -4,6 +4,7 @@ use anyhow::{Context, ensure};
 use echolith::rail;
 use echolith::scene::gprmax;
 
+use crate::force::Force;
 use crate::{simulate, terminal};
 
 /// Join the shards of a B-scan or a track, or name those that are missing, repeated, damaged or foreign
@@ -18,6 +19,8 @@ pub struct Merge {
     /// The B-scan's .h5 file; or the folder in which to gather one track [default: each track stays in its own]
     #[arg(short, long)]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Merge {
@@ -38,7 +41,7 @@ impl Merge {
             )
         })?;
         simulate::check_ending(&output)?;
-        let traces = gprmax::merge(&self.parts, &output)?;
+        let traces = gprmax::merge(&self.parts, self.force.checked_file(&output)?)?;
         terminal::print(format_args!("{traces} trace(s) into {}", output.display()))
     }
 
@@ -50,15 +53,19 @@ impl Merge {
                 !gprmax::has_output_ending(output),
                 "{name}: a track is joined into a folder, not a file"
             );
-            return joined(rail::merge(folders, output)?);
+            return joined(rail::merge(folders, self.force.file(output))?);
         }
         // One unfinished track does not hold back the others.
         let mut failed = 0;
         for folder in folders {
-            match rail::merge(std::slice::from_ref(folder), folder) {
+            match rail::merge(std::slice::from_ref(folder), self.force.file(folder)) {
                 Ok(survey) => joined(survey)?,
                 Err(error) => {
-                    terminal::note(format_args!("{}: {error}", folder.display()));
+                    terminal::note(format_args!(
+                        "{}: {}",
+                        folder.display(),
+                        terminal::explain(&error)
+                    ));
                     failed += 1;
                 }
             }

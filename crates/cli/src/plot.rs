@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use echolith::field::Processing;
 use echolith::plot::Figure;
 
+use crate::force::Force;
 use crate::input::{Overrides, check_png, one_channel};
 use crate::steps::Steps;
 use crate::terminal;
@@ -18,6 +19,8 @@ pub struct Plot {
     /// The PNG file to write
     #[arg(short, long)]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     steps: Steps,
     /// The channel to draw, counted from 0
@@ -36,16 +39,16 @@ pub struct Plot {
 impl Plot {
     pub fn run(self) -> anyhow::Result<()> {
         check_png(&self.output)?;
+        let output = self.force.checked_file(&self.output)?;
         let processing =
             Processing { channel: self.channel, ..self.steps.processing(self.overrides)? };
-        let mut survey = processing.overview(&self.file)?;
+        let survey = processing.overview(&self.file)?;
         terminal::warn(&survey.warnings);
         one_channel(&survey, self.channel);
-        let radargram = &mut survey.channels_mut()[0];
-        radargram.blank_bookkeeping();
+        let radargram = &survey.channels()[0];
         let title = self.file.file_name().unwrap_or_default().display().to_string();
         let png =
             Figure { title, size: (self.width, self.height), ..Figure::new(radargram) }.png()?;
-        Ok(echolith::output::write(&self.output, &survey.sources, |out| out.write_all(&png))?)
+        Ok(echolith::output::write(output, &survey.sources, |out| out.write_all(&png))?)
     }
 }

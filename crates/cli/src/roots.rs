@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use echolith::io::lines_in;
 use echolith::{Layout, LocateOptions};
 
+use crate::force::Force;
 use crate::input::{Overrides, Speed, one_channel};
 use crate::{progress, terminal};
 
@@ -39,6 +40,8 @@ pub struct Roots {
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     overrides: Overrides,
 }
 
@@ -52,6 +55,7 @@ impl Roots {
             },
             None => Layout::Parallel { spacing_m: self.line_spacing, is_zigzag: self.zigzag },
         };
+        let folder = self.force.optional_folder(self.output)?;
         let open = self.overrides.options();
         let files = lines_in(&self.files)?;
         terminal::require(files.len() > 1, "a map needs two lines or more; for one, use `locate`")?;
@@ -62,9 +66,9 @@ impl Roots {
             progress: progress::bar(),
             ..LocateOptions::default()
         };
-        let report = echolith::map_roots(&lines, layout, &options)?;
-        terminal::warn(&report.warnings);
-        let written = self.output.map(|folder| report.save(folder)).transpose()?;
+        let mut report = echolith::map_roots(&lines, layout, &options)?;
+        terminal::warn_and_spell(&mut report.warnings);
+        let written = folder.map(|folder| report.save(folder)).transpose()?;
         terminal::report(&report, self.json)?;
         terminal::wrote(written.iter().flatten());
         Ok(())

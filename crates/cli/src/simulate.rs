@@ -5,6 +5,7 @@ use echolith::scene::{BuildOptions, Plan, gprmax};
 use echolith::slurm::Job;
 use echolith::{Shard, SimulateOptions, Simulation};
 
+use crate::force::Force;
 use crate::{engine, progress, slurm, terminal};
 
 /// Run a gprMax model, and write its traces in gprMax's layout
@@ -25,6 +26,8 @@ pub struct Simulate {
     // A task of `slurm` names its own after the user's.
     #[arg(short, long, required_unless_present = "dry_run", overrides_with = "output")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Give the cells, memory and time that it would take, and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -69,7 +72,13 @@ impl Simulate {
                     "--dry-run, --geometry, --json and --shard need --engine cpu or gpu",
                 ));
             };
-            gprmax::run(&scene, &self.options(), &self.python, output, &progress::bar())?;
+            gprmax::run(
+                &scene,
+                &self.options(),
+                &self.python,
+                self.force.file(output),
+                &progress::bar(),
+            )?;
             return terminal::print(format_args!(
                 "gprMax ran {} trace(s) into {}",
                 self.traces,
@@ -84,10 +93,14 @@ impl Simulate {
             shard: self.shard,
             progress: progress::bar(),
         };
+        if let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) {
+            // Building a large model takes long too.
+            self.force.checked_file(output)?;
+        }
         let simulation = Simulation::new(&scene, &options)?;
         terminal::warn(&simulation.grid().plan.warnings);
         if let Some(output) = self.output.as_ref().filter(|_| self.geometry) {
-            terminal::wrote(&simulation.write_geometry(output)?);
+            terminal::wrote(&simulation.write_geometry(self.force.file(output))?);
         }
         match self.output.filter(|_| !self.dry_run) {
             None if self.json => terminal::print_json(&simulation.estimate()?),
@@ -101,7 +114,7 @@ impl Simulate {
                 ))
             }
             Some(output) => {
-                let outcome = simulation.run(&output)?;
+                let outcome = simulation.run(self.force.file(&output))?;
                 if outcome.resumed_traces > 0 {
                     terminal::note(format_args!(
                         "resumed with {} trace(s) already finished",
@@ -133,10 +146,13 @@ impl Simulate {
         let scene = gprmax::open(&self.model)?;
         let grid = scene.build(&self.options())?;
         terminal::warn(&grid.plan.warnings);
-        echolith::output::check_writable(output, scene.source_files())?;
+        echolith::output::check_writable(self.force.file(output), scene.source_files())?;
 
         job.folder = output.with_added_extension("slurm");
         job.writes_shard_files = true;
+        job.force = self.force.force;
+        // A task writes only into the job's own folder of shards, where it replaces a damaged one.
+        job.command.push("--force".into());
         job.needs_gpu = self.engine == Engine::Gpu;
         job.fingerprint = grid.fingerprint();
         job.merge =

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use echolith::field::{Slicer, Tracks};
 use echolith::io::lines_in;
 
+use crate::force::Force;
 use crate::input::{Overrides, Speed, one_channel};
 use crate::steps::Steps;
 use crate::{progress, terminal};
@@ -22,18 +23,21 @@ pub struct Positions {
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     overrides: Overrides,
 }
 
 impl Positions {
     pub fn run(self) -> anyhow::Result<()> {
+        let folder = self.force.optional_folder(self.output)?;
         let (open, mut tracks) = (self.overrides.options(), Tracks::default());
         for file in lines_in(&self.files)? {
             let survey = open.stream(file)?;
             terminal::warn(&survey.warnings);
             tracks.push(&survey)?;
         }
-        let Some(folder) = self.output else {
+        let Some(folder) = folder else {
             return terminal::print(tracks.csv().trim_end());
         };
         tracks.geojson().iter().for_each(|geojson| terminal::warn(&geojson.warnings));
@@ -74,12 +78,14 @@ pub struct Slices {
     #[command(flatten)]
     steps: Steps,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     overrides: Overrides,
 }
 
 impl Slices {
     pub fn run(self) -> anyhow::Result<()> {
-        let velocity = self.speed.velocity()?;
+        let (velocity, folder) = (self.speed.velocity()?, self.force.folder(self.output)?);
         let processing = self.steps.processing(self.overrides.clone())?;
         let (files, mut surveys) = (lines_in(&self.files)?, Vec::new());
         terminal::require(
@@ -101,7 +107,7 @@ impl Slices {
         };
         let volume = slicer.volume(&surveys)?;
         terminal::warn(&volume.warnings);
-        terminal::wrote(&volume.save(self.output, &volume.slices(self.thickness)?)?);
+        terminal::wrote(&volume.save(folder, &volume.slices(self.thickness)?)?);
         Ok(())
     }
 }

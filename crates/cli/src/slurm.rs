@@ -6,6 +6,7 @@ use echolith::Shard;
 use echolith::slurm::{Job, Merge};
 
 use crate::detect::Detect;
+use crate::force::Force;
 use crate::rail::Rail;
 use crate::{Cli, Command, terminal};
 
@@ -27,6 +28,8 @@ pub struct Slurm {
     /// Write the scripts and print the calls of sbatch, but submit nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    force: Force,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -40,7 +43,8 @@ pub type IsFinished = Box<dyn Fn(&Job, Shard) -> bool>;
 
 impl Slurm {
     pub fn run(self) -> anyhow::Result<()> {
-        let command = [vec![std::env::current_exe()?.into()], self.command].concat();
+        let mut command = [vec![std::env::current_exe()?.into()], self.command].concat();
+        command.extend(self.force.force.then(|| "--force".into()));
         let parsed = Cli::parse_from(&command).command;
         let mut job = Job {
             working_folder: std::env::current_dir()?,
@@ -84,5 +88,6 @@ pub fn merge(job: &Job, parts: &[PathBuf], output: Option<&Path>, results: Vec<P
     let mut command = vec![job.command[0].clone(), "merge".into()];
     command.extend(parts.iter().map(|part| full(part)));
     command.extend(output.into_iter().flat_map(|output| ["--output".into(), full(output)]));
+    command.extend(job.force.then(|| "--force".into()));
     Merge { command, results, options: Vec::new() }
 }

@@ -1,11 +1,13 @@
 //! Results go to standard output; progress, warnings and errors go to standard error.
 
+use std::error::Error;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use echolith::Warning;
 
+use crate::flags::spell;
 use crate::progress::suspend;
 
 /// A reader that stops early, such as `head`, is no error.
@@ -41,7 +43,32 @@ pub fn usage(message: impl Display) -> anyhow::Error {
 }
 
 pub fn warn(warnings: &[Warning]) {
-    warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    warnings
+        .iter()
+        .for_each(|warning| note(format_args!("warning: {}", spell(warning.to_string()))));
+}
+
+/// As [`warn`], for a report that will be saved or printed as JSON, and should name flags too.
+pub fn warn_and_spell(warnings: &mut [Warning]) {
+    spell_all(warnings);
+    warn(warnings);
+}
+
+pub fn spell_all(warnings: &mut [Warning]) {
+    warnings.iter_mut().for_each(|warning| warning.0 = spell(std::mem::take(&mut warning.0)));
+}
+
+/// The error's message, and those of its causes that it does not quote already.
+pub fn explain(error: &dyn Error) -> String {
+    let causes =
+        std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
+    spell(causes.fold(error.to_string(), |message, cause| {
+        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
+    }))
+}
+
+pub fn error(error: &dyn Error) {
+    note(format_args!("error: {}", explain(error)));
 }
 
 pub fn wrote<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) {

@@ -6,6 +6,7 @@ use echolith::detect::{LabelSet, Milestone, Source, Training, curves_png};
 use echolith::output;
 
 use crate::detect::Hardware;
+use crate::force::Force;
 use crate::{progress, terminal};
 
 #[derive(clap::Args)]
@@ -13,6 +14,8 @@ pub struct Common {
     /// A folder for best.model, the curves and the checkpoint
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// Seeds the weights and the batches
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -41,7 +44,13 @@ impl Common {
         sources: &[Source],
         inputs: &[PathBuf],
     ) -> anyhow::Result<()> {
-        let path = self.output.join(Training::MODEL_FILE);
+        let (folder, path) =
+            (self.force.folder(&self.output)?, self.output.join(Training::MODEL_FILE));
+        let picture = folder.join("curves.png");
+        // Beside a checkpoint, it is known to be that run's.
+        if !self.output.join(Training::CHECKPOINT_FILE).exists() {
+            output::check_writable(&picture, inputs)?;
+        }
         output::check_not_input(&path, inputs)?;
         training.settings.seed = self.seed;
         training.processor = self.hardware.processor()?;
@@ -54,9 +63,9 @@ impl Common {
                 ));
             }
         };
-        let trained = training.run(sources, &self.output, tell)?;
+        let trained = training.run(sources, folder, tell)?;
         let curves = curves_png(&trained.history)?;
-        output::write(&self.output.join("curves.png"), &[], |out| out.write_all(&curves))?;
+        output::write(picture.known(), &[], |out| out.write_all(&curves))?;
         terminal::warn(&trained.warnings);
         if trained.resumed_steps > 0 {
             terminal::note(format_args!("went on from step {}", trained.resumed_steps));

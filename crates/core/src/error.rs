@@ -1,4 +1,26 @@
-use std::fmt;
+use crate::{FileError, Setting};
+
+/// What went wrong, however deeply one library's error lies within another's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The job can go ahead once this setting is given or changed.
+    Needs(Setting),
+    /// Some other setting makes no sense, alone or for this data.
+    Setting,
+    /// A file or folder is missing, damaged, too large or of another format.
+    File,
+    /// A number or sample is unusable, or the data does not suit the job.
+    Data,
+    /// The line has been through a step that rules the job out.
+    Processed,
+    /// An output cannot be written.
+    Output,
+    /// The machine, a device or another program failed.
+    System,
+    /// The caller stopped the job.
+    Cancelled,
+}
 
 /// A value that cannot describe a radar recording.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -44,6 +66,9 @@ pub enum Error {
     /// The source of a [`Stream`](crate::Stream) failed. The message names it.
     #[error("{0}")]
     Source(String),
+    /// The file behind a [`Stream`](crate::Stream) cannot be read.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The job was stopped.
     #[error(transparent)]
     Cancelled(#[from] crate::Cancelled),
@@ -53,9 +78,23 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(cause) => cause.error_kind(),
+            Self::Source(_) => ErrorKind::File,
+            Self::NoSuchChannel { .. } | Self::NoSuchShard(_) => ErrorKind::Setting,
+            Self::OutOfRange { .. }
+            | Self::NoSamples
+            | Self::NonFinite { .. }
+            | Self::UnequalChannels => ErrorKind::Data,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](crate::Progress).
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Cancelled(_))
+        self.kind() == ErrorKind::Cancelled
     }
 
     /// The error about a block, told of a line in which `traces` traces come before it.
@@ -75,15 +114,5 @@ pub fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
         Ok(value)
     } else {
         Err(Error::OutOfRange { name, value, expected: "a number above 0" })
-    }
-}
-
-/// Something the user should know, which did not stop the work.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-pub struct Warning(pub String);
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }

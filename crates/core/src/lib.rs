@@ -17,17 +17,19 @@ mod progress;
 mod radargram;
 mod refusal;
 mod region;
+mod setting;
 mod shard;
+mod state;
 #[doc(hidden)]
 pub mod statistics;
 mod stream;
 mod survey;
-mod temporary;
 mod time;
 mod utm;
 mod velocity;
+mod warning;
 
-pub use error::{Error, Result, Warning, positive};
+pub use error::{Error, ErrorKind, Result, positive};
 pub use ground::VelocityModel;
 pub use history::HistoryEntry;
 pub use line::{Fix, Line, Mark};
@@ -35,15 +37,18 @@ pub use ndarray;
 pub use parts::{Fault, Faults};
 pub use place::{Place, distances_along};
 pub use progress::{Cancelled, Progress};
-pub use radargram::{Antenna, DepthScale, Hints, Radargram, check_finite};
+pub use radargram::{Antenna, DepthScale, Hints, Radargram, blank_header_words, check_finite};
 pub use refusal::{FileError, SettingError, require, within};
 pub use region::Region;
+pub use setting::Setting;
 pub use shard::Shard;
+pub use state::{Attribute, Migration, Source, SourceModel, State};
 pub use stream::Stream;
 pub use survey::Survey;
 pub use time::TimeAxis;
 pub use utm::Utm;
 pub use velocity::{LIGHT_M_PER_NS, Velocity};
+pub use warning::{Warning, WarningKind};
 
 /// The most samples that are held in memory for one line: 8 GiB.
 pub const MAX_SAMPLES_IN_MEMORY: u64 = 1 << 31;

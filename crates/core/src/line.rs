@@ -10,6 +10,9 @@ pub struct Line {
     pub trace_interval_s: Option<f64>,
     /// The antennas moved apart (CMP or WARR), so positions are offsets and not places.
     pub is_gather: bool,
+    /// The position nearest 0 that was recorded, once a step has dropped that trace. A gather
+    /// that was recorded from 0 counts its offsets from the antenna separation.
+    pub recorded_from_m: Option<f64>,
     /// Traces that the operator marked, in order.
     pub marks: Vec<Mark>,
     /// Satellite positions, in trace order. They are sparse and may lie past the last trace.
@@ -56,6 +59,12 @@ impl Line {
                 Some(positions[index] + (trace - index as f64) * step)
             }
         }
+    }
+
+    /// How far from 0 the nearest position lies.
+    pub fn least_position_m(&self) -> Option<f64> {
+        let least = self.positions_m.iter().map(|x| x.abs()).reduce(f64::min);
+        least.or(self.position_m(0.0))
     }
 
     /// Lays `traces` traces out evenly from `start_m`.

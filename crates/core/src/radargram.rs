@@ -1,7 +1,7 @@
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 
-use crate::{Error, HistoryEntry, Line, TimeAxis};
+use crate::{Error, HistoryEntry, Line, SourceModel, State, TimeAxis};
 
 /// One channel of one line: samples `[trace, sample]` and what is known about them.
 #[derive(Debug, Clone, PartialEq)]
@@ -12,7 +12,8 @@ pub struct Radargram {
     pub time_zero_ns: Option<f64>,
     /// Set once the samples are even in depth. The time axis then only counts them.
     pub depth: Option<DepthScale>,
-    /// How many leading samples of each trace hold counters and marks, not signal.
+    /// How many leading samples of each trace were header words in the file, such as a DZT's
+    /// counter and mark. Readers have overwritten them with the first true sample.
     pub bookkeeping_samples: usize,
     /// Where the traces lie.
     pub line: Line,
@@ -20,7 +21,11 @@ pub struct Radargram {
     pub antenna: Antenna,
     /// What the operator set.
     pub hints: Hints,
-    /// The steps applied so far, oldest first.
+    /// What sent the pulse, as far as a model of the echoes needs to know.
+    pub source: SourceModel,
+    /// What processing has done to the samples.
+    pub state: State,
+    /// The steps applied so far, oldest first. Only a survey file keeps them; go by `state`.
     pub history: Vec<HistoryEntry>,
 }
 
@@ -75,6 +80,8 @@ impl Radargram {
             line: Line::default(),
             antenna: Antenna::default(),
             hints: Hints::default(),
+            source: SourceModel::default(),
+            state: State::default(),
             history: Vec::new(),
         })
     }
@@ -133,15 +140,20 @@ impl Radargram {
         self.time = time;
     }
 
-    /// Overwrites the bookkeeping samples with the first true one, so that they do not ring
-    /// through filters.
+    /// Overwrites the header words with the first true sample, and from then on counts them as
+    /// samples.
     pub fn blank_bookkeeping(&mut self) {
-        let count = std::mem::take(&mut self.bookkeeping_samples);
-        if (1..self.samples_per_trace()).contains(&count) {
-            for mut trace in self.samples.rows_mut() {
-                let first = trace[count];
-                trace.iter_mut().take(count).for_each(|sample| *sample = first);
-            }
+        blank_header_words(self.samples.view_mut(), std::mem::take(&mut self.bookkeeping_samples));
+    }
+}
+
+/// Overwrites the first `count` samples of each trace with the one after them.
+#[doc(hidden)]
+pub fn blank_header_words(mut samples: ArrayViewMut2<'_, f32>, count: usize) {
+    if (1..samples.ncols()).contains(&count) {
+        for mut trace in samples.rows_mut() {
+            let first = trace[count];
+            trace.iter_mut().take(count).for_each(|sample| *sample = first);
         }
     }
 }

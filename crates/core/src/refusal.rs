@@ -1,13 +1,16 @@
 //! The two refusals that every crate's error can hold.
 
-use std::fmt::Display;
+use std::error::Error;
+use std::fmt::{self, Display};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::{ErrorKind, Setting};
 
 /// A file or folder is missing, damaged, too large, or not what it should be.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct FileError {
     /// The file or folder.
@@ -16,34 +19,87 @@ pub struct FileError {
     pub cause: String,
     /// Why the system could not read it, if that is the cause.
     pub kind: Option<io::ErrorKind>,
+    source: Option<Arc<dyn Error + Send + Sync>>,
 }
 
 impl FileError {
     /// For a fault in what it holds.
     pub fn new(path: &Path, cause: impl Display) -> Self {
-        Self { path: path.into(), cause: cause.to_string(), kind: None }
+        Self { path: path.into(), cause: cause.to_string(), kind: None, source: None }
+    }
+
+    /// For another error about it, which becomes its [`source`](Error::source).
+    pub fn caused(path: &Path, source: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        let source = source.into();
+        let bare = Self::new(path, &source);
+        Self { source: Some(source.into()), ..bare }
     }
 
     /// For a refusal of the system.
     pub fn unreadable(path: &Path, cause: io::Error) -> Self {
-        Self { kind: Some(cause.kind()), ..Self::new(path, format_args!("cannot read: {cause}")) }
+        let bare = Self::new(path, format_args!("cannot read: {cause}"));
+        Self { kind: Some(cause.kind()), source: Some(Arc::new(cause)), ..bare }
+    }
+
+    /// [`ErrorKind::File`], unless a setting makes up for what the file lacks.
+    pub fn error_kind(&self) -> ErrorKind {
+        let setting = self.source().and_then(|source| source.downcast_ref());
+        let needs = |kind: &ErrorKind| matches!(kind, ErrorKind::Needs(_));
+        setting.map(SettingError::kind).filter(needs).unwrap_or(ErrorKind::File)
     }
 }
 
-/// A setting makes no sense, alone or for this data.
+impl Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.cause)
+    }
+}
+
+impl Error for FileError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+impl PartialEq for FileError {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.path, &self.cause, self.kind) == (&other.path, &other.cause, other.kind)
+    }
+}
+
+impl Eq for FileError {}
+
+/// A setting makes no sense, alone or for this data. Its first field is the message.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct SettingError(pub String);
+pub struct SettingError(pub String, ErrorKind);
+
+impl SettingError {
+    /// For what the data lacks and `setting` supplies: "`cause`; give `setting`".
+    pub fn needs(setting: Setting, cause: impl Display) -> Self {
+        Self::new(ErrorKind::Needs(setting), format_args!("{cause}; give {setting}"))
+    }
+
+    /// With a message of its own.
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self(message.to_string(), kind)
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.1
+    }
+}
 
 impl From<String> for SettingError {
     fn from(cause: String) -> Self {
-        Self(cause)
+        Self(cause, ErrorKind::Setting)
     }
 }
 
 impl From<&str> for SettingError {
     fn from(cause: &str) -> Self {
-        Self(cause.into())
+        cause.to_owned().into()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use burn::tensor::f16;
+use echolith_core::output::Destination;
 use echolith_core::{output, within};
 use serde::{Deserialize, Serialize};
 
@@ -99,8 +100,8 @@ impl Model {
     }
 
     /// Writes a model file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Ok(output::write(path.as_ref(), &[], |out| out.write_all(&self.to_bytes()))?)
+    pub fn save(&self, to: impl Into<Destination>) -> Result<()> {
+        Ok(output::write(to, &[], |out| out.write_all(&self.to_bytes()))?)
     }
 
     /// What it is, and how it is run.

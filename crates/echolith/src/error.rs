@@ -1,4 +1,4 @@
-use echolith_core::{Cancelled, FileError, SettingError, output};
+use echolith_core::{Cancelled, ErrorKind, FileError, SettingError, output};
 
 /// Why anything in Echolith failed. The error of each library converts into it with `?`.
 #[derive(Debug, thiserror::Error)]
@@ -10,6 +10,7 @@ pub enum Error {
         /// Its file, or `the survey`.
         name: String,
         /// What is wrong with it.
+        #[source]
         cause: Box<Error>,
     },
     /// A file or folder cannot be used.
@@ -84,31 +85,44 @@ impl From<echolith_uwb::classify::Error> for Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Line { cause, .. } => cause.kind(),
+            Self::File(cause) => cause.error_kind(),
+            Self::Setting(cause) => cause.kind(),
+            Self::Data(cause) => cause.kind(),
+            Self::Output(cause) => cause.kind(),
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+            #[cfg(feature = "io")]
+            Self::Io(cause) => cause.kind(),
+            #[cfg(feature = "signal")]
+            Self::Signal(cause) => cause.kind(),
+            #[cfg(feature = "hyperbola")]
+            Self::Hyperbola(cause) => cause.kind(),
+            #[cfg(feature = "scene")]
+            Self::Scene(cause) => cause.kind(),
+            #[cfg(feature = "fdtd")]
+            Self::Fdtd(cause) => cause.kind(),
+            #[cfg(feature = "detect")]
+            Self::Detect(cause) => cause.kind(),
+            #[cfg(feature = "rail")]
+            Self::Rail(cause) => cause.kind(),
+            #[cfg(feature = "uwb")]
+            Self::Uwb(cause) => cause.kind(),
+            #[cfg(feature = "vision")]
+            Self::Vision(cause) => cause.kind(),
+            #[cfg(feature = "slurm")]
+            Self::Slurm(cause) => cause.kind(),
+            #[cfg(feature = "plot")]
+            Self::Plot(echolith_plot::Error::Size(..)) => ErrorKind::Setting,
+            #[cfg(feature = "plot")]
+            Self::Plot(_) => ErrorKind::System,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](crate::Progress).
     pub fn is_cancelled(&self) -> bool {
-        match self {
-            Self::Cancelled(_) => true,
-            Self::Line { cause, .. } => cause.is_cancelled(),
-            Self::Data(cause) => cause.is_cancelled(),
-            #[cfg(feature = "io")]
-            Self::Io(cause) => cause.is_cancelled(),
-            #[cfg(feature = "signal")]
-            Self::Signal(cause) => cause.is_cancelled(),
-            #[cfg(feature = "hyperbola")]
-            Self::Hyperbola(cause) => cause.is_cancelled(),
-            #[cfg(feature = "scene")]
-            Self::Scene(cause) => cause.is_cancelled(),
-            #[cfg(feature = "fdtd")]
-            Self::Fdtd(cause) => cause.is_cancelled(),
-            #[cfg(feature = "detect")]
-            Self::Detect(cause) => cause.is_cancelled(),
-            #[cfg(feature = "rail")]
-            Self::Rail(cause) => cause.is_cancelled(),
-            #[cfg(feature = "uwb")]
-            Self::Uwb(cause) => cause.is_cancelled(),
-            #[cfg(feature = "vision")]
-            Self::Vision(cause) => cause.is_cancelled(),
-            _ => false,
-        }
+        self.kind() == ErrorKind::Cancelled
     }
 }

@@ -27,6 +27,8 @@ mod error;
 #[cfg(feature = "field")]
 pub mod field;
 #[cfg(feature = "locate")]
+mod geojson;
+#[cfg(feature = "locate")]
 mod locate;
 #[cfg(feature = "rail")]
 pub mod rail;
@@ -43,12 +45,14 @@ pub mod uwb;
 #[cfg(feature = "vision")]
 pub mod vision;
 
+pub use echolith_core::output::Destination;
 #[doc(hidden)]
 pub use echolith_core::statistics;
 pub use echolith_core::{
-    Antenna, Cancelled, DepthScale, Error as DataError, Fault, Faults, FileError, Fix, Hints,
-    HistoryEntry, Line, Mark, Place, Progress, Radargram, Region, SettingError, Shard, Stream,
-    Survey, TimeAxis, Utm, Velocity, VelocityModel, Warning, ndarray, output,
+    Antenna, Attribute, Cancelled, DepthScale, Error as DataError, ErrorKind, Fault, Faults,
+    FileError, Fix, Hints, HistoryEntry, Line, Mark, Migration, Place, Progress, Radargram, Region,
+    Setting, SettingError, Shard, Source, SourceModel, State, Stream, Survey, TimeAxis, Utm,
+    Velocity, VelocityModel, Warning, WarningKind, ndarray, output,
 };
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;

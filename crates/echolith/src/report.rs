@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Survey, output};
+use echolith_core::Survey;
+use echolith_core::output::{Destination, Outputs};
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -14,29 +15,39 @@ pub(crate) fn about<C, E: Into<Error>>(survey: &Survey<C>) -> impl Fn(E) -> Erro
 
 /// Puts a line's name on an error about it.
 pub(crate) fn naming<E: Into<Error>>(name: String) -> impl Fn(E) -> Error {
-    use echolith_core::Error::Source;
+    use echolith_core::Error::{File, Source};
     move |cause| match cause.into() {
         // A stream's source has named itself.
-        named @ (Error::Data(Source(_))
-        | Error::Signal(echolith_signal::Error::Data(Source(_)))) => named,
+        named @ (Error::Data(File(_) | Source(_))
+        | Error::Signal(echolith_signal::Error::Data(File(_) | Source(_)))) => named,
         cause => Error::Line { name: name.clone(), cause: Box::new(cause) },
     }
 }
 
+/// The survey's file name, for titles and for what is made from it.
+pub(crate) fn name_of(sources: &[PathBuf]) -> String {
+    let name = sources.first().and_then(|path| path.file_name());
+    name.map_or("survey".into(), |name| name.display().to_string())
+}
+
+/// Stages named files for a folder.
+pub(crate) fn outputs<'a>(
+    folder: &Destination,
+    inputs: &'a [PathBuf],
+    files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>,
+) -> Result<Outputs<'a>> {
+    let mut outputs = Outputs::new(inputs);
+    files.into_iter().try_for_each(|(name, bytes)| outputs.add(folder.join(name), bytes))?;
+    Ok(outputs)
+}
+
 /// Writes named files into a folder. If one cannot be written, none is.
 pub(crate) fn save_all(
-    folder: &Path,
+    folder: &Destination,
     inputs: &[PathBuf],
     files: impl IntoIterator<Item = (impl AsRef<Path>, Vec<u8>)>,
 ) -> Result<Vec<PathBuf>> {
-    let (mut paths, mut staged) = (Vec::new(), Vec::new());
-    for (name, bytes) in files {
-        let path = folder.join(name);
-        staged.push(output::stage(&path, inputs, |out| out.write_all(&bytes))?);
-        paths.push(path);
-    }
-    staged.into_iter().try_for_each(output::Staged::commit)?;
-    Ok(paths)
+    Ok(outputs(folder, inputs, files)?.commit()?)
 }
 
 /// Rows under a header, which stands even if there are none. What is unknown is empty.

@@ -1,5 +1,8 @@
 use std::path::PathBuf;
 
+use echolith_core::ErrorKind;
+use echolith_core::Setting::CpuEngine;
+
 /// Why a model could not be run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -41,15 +44,16 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// The refusal.
+        #[source]
         cause: std::io::Error,
     },
     /// No driver offers a card.
     #[error(
-        "no GPU was found: no Vulkan, Metal or Direct3D 12 driver offers one; install the card's driver (on Linux with its Vulkan part, and libvulkan1), or use --engine cpu"
+        "no GPU was found: no Vulkan, Metal or Direct3D 12 driver offers one; install the card's driver (on Linux with its Vulkan part, and libvulkan1), or use {CpuEngine}"
     )]
     NoGpu,
     /// The program was built without the feature `gpu`.
-    #[error("this build has no GPU engine; build it with the feature `gpu`, or use --engine cpu")]
+    #[error("this build has no GPU engine; build it with the feature `gpu`, or use {CpuEngine}")]
     NoGpuEngine,
     /// The card has too little memory.
     #[error(
@@ -79,8 +83,23 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NoGpu | Self::NoGpuEngine => ErrorKind::Needs(CpuEngine),
+            Self::TooLarge { .. }
+            | Self::OutOfMemory(_)
+            | Self::GpuMemory { .. }
+            | Self::Gpu { .. } => ErrorKind::System,
+            Self::NoSuchTrace { .. } => ErrorKind::Setting,
+            Self::Diverged(_) => ErrorKind::Data,
+            Self::Journal { .. } => ErrorKind::Output,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Cancelled(_))
+        self.kind() == ErrorKind::Cancelled
     }
 }

@@ -1,4 +1,4 @@
-use echolith_core::SettingError;
+use echolith_core::{ErrorKind, Setting, SettingError};
 
 /// Why a search or a fit gave no answer.
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +24,8 @@ pub enum Error {
     Unknown(&'static str),
     /// The curves of a gather come from layers, and would be mistaken for objects.
     #[error(
-        "this is a CMP or WARR gather, whose curves are layers and not objects; if it is a profile after all, give --gather false"
+        "this is a CMP or WARR gather, whose curves are layers and not objects; if it is a profile after all, give {} = false",
+        Setting::Gather
     )]
     Gather,
     /// The search compares waveforms, which a processing step has replaced.
@@ -47,13 +48,22 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Setting(cause) => cause.kind(),
+            Self::Data(cause) => cause.kind(),
+            Self::Signal(cause) => cause.kind(),
+            Self::TooFewPicks(_) | Self::NoFit | Self::NoCurve => ErrorKind::Data,
+            Self::BadRegion | Self::Unknown(_) => ErrorKind::Setting,
+            Self::Gather => ErrorKind::Needs(Setting::Gather),
+            Self::NoWaveform(_) => ErrorKind::Processed,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        match self {
-            Self::Cancelled(_) => true,
-            Self::Data(cause) => cause.is_cancelled(),
-            Self::Signal(cause) => cause.is_cancelled(),
-            _ => false,
-        }
+        self.kind() == ErrorKind::Cancelled
     }
 }

@@ -19,8 +19,9 @@ mod tpfc;
 mod waveform;
 
 pub use cylinder::{Cylinder, Geometry};
+pub use echolith_core::Source;
 pub use error::{Error, Result};
 pub use finder::{Finder, Findings, Proposal, Proposer, Regions};
 pub use target::{Material, Method, Target};
 pub use tpfc::{Fit, Pick, Tpfc, Uncertainty};
-pub use waveform::{Comparison, Source, WaveformFit};
+pub use waveform::{Comparison, WaveformFit};

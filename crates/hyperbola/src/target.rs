@@ -55,7 +55,8 @@ pub struct Target {
     pub material: Option<Material>,
     /// Its own relative permittivity: about 1 for a void, 10 to 35 for a live root, 80 for water.
     pub permittivity: Option<f64>,
-    /// The conductivity of the soil above it. It is unknown with a real antenna, whose gain is.
+    /// The conductivity of the soil above it. `None` for field data: an uncalibrated gain cannot
+    /// be separated from attenuation.
     pub soil_conductivity_s_per_m: Option<f64>,
     /// How obliquely its depth takes it to cross the line: 1 at a right angle. `None` if the depth
     /// does not rest on that, as with a given velocity.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use echolith_core::{Progress, Radargram, Velocity};
+use echolith_core::{Progress, Radargram, Setting, Velocity, WarningKind};
 use echolith_hyperbola::{Cylinder, Error, Finder, Geometry, Target};
 use ndarray::Array2;
 use proptest::prelude::*;
@@ -103,7 +103,9 @@ fn depth_is_from_the_surface_under_a_raised_antenna() {
     for velocity in [None, Velocity::new(0.1).ok()] {
         let findings = Finder { velocity, ..Finder::default() }.find(&raised).unwrap();
         assert!((findings.antenna_height_m.unwrap() - 0.3).abs() < 0.02);
-        assert!(findings.warnings.iter().any(|warning| warning.0.contains("--antenna-height 0")));
+        assert!(
+            findings.warnings.iter().any(|warning| warning.kind() == WarningKind::EstimatedHeight)
+        );
         assert_at(&findings.targets, &[(1.5, 0.3)]);
     }
     raised.antenna.height_m = Some(0.3);
@@ -155,7 +157,7 @@ fn without_a_direct_wave_depth_is_unknown() {
             .collect::<Vec<_>>(),
         [(60, None)]
     );
-    assert!(findings.warnings[0].0.contains("--time-zero"));
+    assert_eq!(findings.warnings[0].setting(), Some(Setting::TimeZero));
 }
 
 #[test]

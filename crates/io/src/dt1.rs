@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use echolith_core::WarningKind::DoubtfulHeader;
 use echolith_core::{Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
@@ -61,7 +62,7 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
     radargram.hints.time_zero_ns =
         header.hint("TIMEZERO AT POINT").map(|point| (point - 1.0) * interval_ns);
     (radargram.line.map_m, radargram.line.elevations_m) = (map_m, elevations_m);
-    facts.restore(&mut radargram, count, 0.0);
+    facts.restore(&mut radargram, count, 0.0).in_file(&header.path)?;
 
     let mut survey = Survey::from(radargram);
     // Each reversal adds a line to the header, and leaves the GPS log in recording order.
@@ -97,7 +98,11 @@ fn encoding(blob: &Blob, samples: usize) -> Result<Encoding> {
 
 fn position_unit_m(input: &mut Input, header: &Header) -> Result<f64> {
     let Some(unit) = header.text("POSITION UNITS") else {
-        input.warn(&header.path, "POSITION UNITS is missing, so lengths are taken as metres");
+        input.warn(
+            DoubtfulHeader,
+            &header.path,
+            "POSITION UNITS is missing, so lengths are taken as metres",
+        );
         return Ok(1.0);
     };
     match unit.to_lowercase().trim_end_matches(['s', '.']) {

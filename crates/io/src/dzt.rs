@@ -80,7 +80,7 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
         channel.hints.time_zero_ns = if_positive(-timing.decimal(22));
         channel.hints.permittivity = if_positive(first.decimal(54));
         let text = own.text(own.u16(44).into(), own.u16(46).into()).unwrap_or_default();
-        Facts(&text).restore(&mut channel, traces, 0.0);
+        Facts(&text).restore(&mut channel, traces, 0.0).in_file(&blob.path)?;
         if channel.bookkeeping_samples == 2 {
             channel.line.marks = marks(blob, &layout, traces, index)?;
         }

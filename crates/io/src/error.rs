@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use echolith_core::FileError;
+use echolith_core::{ErrorKind, FileError};
 
 /// Why a file could not be read or written. Every message begins with the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -50,9 +50,20 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(cause) => cause.error_kind(),
+            Self::Data(cause) => cause.kind(),
+            Self::Output(cause) => cause.kind(),
+            Self::Empty(_) | Self::Unsupported { .. } | Self::MissingFile { .. } => ErrorKind::File,
+            Self::UnsupportedOutput(_) => ErrorKind::Setting,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Data(cause) if cause.is_cancelled())
+        self.kind() == ErrorKind::Cancelled
     }
 
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
@@ -60,13 +71,13 @@ impl Error {
     }
 }
 
-/// Puts a file's name on another library's error.
+/// Puts a file's name on another library's error, which stays its source.
 pub(crate) trait InFile<T> {
     fn in_file(self, path: &Path) -> Result<T>;
 }
 
-impl<T, E: Display> InFile<T> for Result<T, E> {
+impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::file(path, cause))
+        self.map_err(|cause| FileError::caused(path, cause).into())
     }
 }

@@ -1,7 +1,9 @@
-//! A channel's single numbers by name: attributes of the survey file, and extra header lines in the
+//! A channel's single numbers and words by name: attributes of the survey file, and extra header lines in the
 //! formats that have no field for them.
 
-use echolith_core::{DepthScale, Radargram, TimeAxis};
+use echolith_core::{DepthScale, Radargram, SourceModel, State, TimeAxis};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 const PREFIX: &str = "ECHOLITH_";
 
@@ -21,8 +23,76 @@ pub(crate) fn list(channel: &Radargram) -> impl Iterator<Item = (&'static str, f
         ("depth_velocity_m_per_ns", channel.depth.map(|depth| depth.velocity_m_per_ns)),
         ("datum_m", channel.depth.and_then(|depth| depth.datum_m)),
         ("epsg", channel.line.epsg.map(f64::from)),
+        ("recorded_from_m", channel.line.recorded_from_m),
+        ("migration_m_per_ns", channel.state.migration_m_per_ns),
+        ("cell_m", channel.source.cell_m),
     ];
     numbers.into_iter().filter_map(|(name, value)| Some((name, value?)))
+}
+
+fn flags<'a>(
+    state: &'a mut State,
+    source: &'a mut SourceModel,
+) -> [(&'static str, &'static str, &'a mut bool); 6] {
+    [
+        ("state", "filtered", &mut state.is_filtered),
+        ("state", "deconvolved", &mut state.is_deconvolved),
+        ("state", "mixed", &mut state.is_mixed),
+        ("state", "background_removed", &mut state.is_background_removed),
+        ("state", "gained", &mut state.is_gained),
+        ("field", "other", &mut source.is_other_field),
+    ]
+}
+
+/// The processing state and the source. A raw line from an antenna has no words.
+pub(crate) fn words(channel: &Radargram) -> Vec<(&'static str, String)> {
+    fn name(value: impl Serialize) -> String {
+        serde_json::json!(value).as_str().unwrap_or_default().into()
+    }
+    let (mut state, mut source) = (channel.state, channel.source);
+    let flags = flags(&mut state, &mut source);
+    let list = |key: &'static str| {
+        let set = flags.iter().filter(|flag| flag.0 == key && *flag.2);
+        (key, Vec::from_iter(set.map(|flag| flag.1)).join(","))
+    };
+    let kind = Some(channel.source.kind).filter(|&kind| kind != Default::default());
+    let mut words = vec![
+        ("migration", name(channel.state.migration)),
+        ("attribute", name(channel.state.attribute)),
+        list("state"),
+        ("source", name(kind)),
+        list("field"),
+    ];
+    words.retain(|(_, word)| !word.is_empty());
+    words
+}
+
+/// Sets what [`words`] gives. An unknown word is refused, since it may tell of a migration.
+pub(crate) fn set_words<'a>(
+    channel: &mut Radargram,
+    text: impl Fn(&str) -> Option<&'a str>,
+) -> Result<(), String> {
+    fn unknown(key: &str, word: &str) -> String {
+        format!("its {key} is {word:?}, which this release does not know; update Echolith")
+    }
+    fn named<T: DeserializeOwned>(key: &str, word: Option<String>) -> Result<Option<T>, String> {
+        let parse = |word: String| {
+            serde_json::from_value(word.as_str().into()).map_err(|_| unknown(key, &word))
+        };
+        word.map(parse).transpose()
+    }
+    let text = |key| text(key).map(str::to_lowercase).filter(|text| !text.is_empty());
+    channel.state.migration = named("migration", text("migration"))?;
+    channel.state.attribute = named("attribute", text("attribute"))?;
+    channel.source.kind = named("source", text("source"))?.unwrap_or_default();
+    let mut flags = flags(&mut channel.state, &mut channel.source);
+    for key in ["state", "field"] {
+        for word in text(key).iter().flat_map(|list| list.split(',')) {
+            let flag = flags.iter_mut().find(|flag| (flag.0, flag.1) == (key, word));
+            *flag.ok_or_else(|| unknown(key, word))?.2 = true;
+        }
+    }
+    Ok(())
 }
 
 /// Sets all that [`list`] gives, but for the time axis.
@@ -39,6 +109,9 @@ pub(crate) fn set(channel: &mut Radargram, number: impl Fn(&str) -> Option<f64>)
     channel.depth = positive("depth_velocity_m_per_ns")
         .map(|velocity_m_per_ns| DepthScale { velocity_m_per_ns, datum_m: number("datum_m") });
     channel.line.epsg = number("epsg").map(|code| code as u32);
+    channel.line.recorded_from_m = number("recorded_from_m");
+    channel.state.migration_m_per_ns = positive("migration_m_per_ns");
+    channel.source.cell_m = positive("cell_m");
 }
 
 /// Header lines such as `ECHOLITH_START_NS=0.0`, with the numbers in `more`.
@@ -51,24 +124,25 @@ pub(crate) fn lines(
         ("bookkeeping_samples", channel.bookkeeping_samples as f64),
         ("is_gather", f64::from(channel.line.is_gather)),
     ];
-    let line =
-        |(name, value): (&str, f64)| format!("{PREFIX}{name}{separator}{value:?}").to_uppercase();
-    list(channel).chain(flags).chain(more.iter().copied()).map(line).collect()
+    let numbers = list(channel).chain(flags).chain(more.iter().copied());
+    let numbers = numbers.map(|(name, value)| (name, format!("{value:?}")));
+    let line = |(name, value)| format!("{PREFIX}{name}{separator}{value}").to_uppercase();
+    words(channel).into_iter().chain(numbers).map(line).collect()
 }
 
 /// What a header's text holds of [`lines`].
 pub(crate) struct Facts<'a>(pub &'a str);
 
 impl Facts<'_> {
+    fn word(&self, name: &str) -> Option<&str> {
+        let mut afters = self.0.split(PREFIX).skip(1);
+        let name = name.to_uppercase();
+        let value = afters.find_map(|after| after.strip_prefix(&name)?.strip_prefix(['=', ':']));
+        value?.split_whitespace().next()
+    }
+
     pub fn number(&self, name: &str) -> Option<f64> {
-        let after = self.0.split_once(&format!("{PREFIX}{}", name.to_uppercase()))?.1;
-        after
-            .get(1..)?
-            .split_whitespace()
-            .next()?
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
+        self.word(name)?.parse().ok().filter(|value: &f64| value.is_finite())
     }
 
     pub fn are_present(&self) -> bool {
@@ -77,9 +151,14 @@ impl Facts<'_> {
 
     /// Completes a channel that was read from its format's own fields. Where one of those was edited
     /// since, it wins. `rounding_ns` is how coarsely the format holds the sample interval.
-    pub fn restore(&self, channel: &mut Radargram, traces: usize, rounding_ns: f64) {
+    pub fn restore(
+        &self,
+        channel: &mut Radargram,
+        traces: usize,
+        rounding_ns: f64,
+    ) -> Result<(), String> {
         let Some(start_ns) = self.number("start_ns") else {
-            return;
+            return Ok(());
         };
         let own: Vec<_> = list(channel).filter(|(name, _)| !name.starts_with("header")).collect();
         let number = |name: &str| {
@@ -100,5 +179,6 @@ impl Facts<'_> {
         {
             channel.line.space_evenly(first_m, spacing_m, traces);
         }
+        set_words(channel, |name| self.word(name))
     }
 }

@@ -9,12 +9,14 @@ use crate::error::{Error, InFile, Result};
 use crate::hdf5::Hdf5;
 use crate::input::Input;
 use crate::records::{if_positive, typical_step};
+use crate::simulated::Model;
 
 type Point = [f64; 3];
 
 /// What one receiver, or one transmission line, recorded.
 struct Recording {
-    name: String,
+    receiver: String,
+    component: String,
     samples: Array2<f32>,
     /// One per trace, or none.
     receivers: Vec<Point>,
@@ -49,23 +51,29 @@ pub(crate) fn read(
         .attributes("srcs/src1/excitation")
         .ok()
         .and_then(|pulse| if_positive(pulse.number("WaveformFrequency")? / 1e6));
+    let root = file.attributes("")?;
+    let mut model = Model::new(|name| root.numbers(name));
+    model.is_hertzian = file
+        .attributes("srcs/src1")
+        .ok()
+        .and_then(|source| Some(source.text("Type")? == "HertzianDipole"));
     let mut channels = Vec::new();
     for recording in output.recordings {
         let mut channel =
             Radargram::new(recording.samples, output.interval_ns).in_file(&file.path)?;
-        channel.antenna.name = Some(recording.name);
+        channel.antenna.name = Some(format!("{} {}", recording.receiver, recording.component));
+        channel.source = model.source(&recording.component);
         channel.antenna.frequency_mhz = frequency_mhz;
         place(&mut channel, &output.sources, &recording.receivers);
         channels.push(channel);
     }
     let mut survey = Survey::new(channels).in_file(&file.path)?;
-    let root = file.attributes("")?;
     survey.header.extend(
         ["Title", "gprMax"]
             .into_iter()
             .filter_map(|key| Some((key.into(), root.text(key)?.into()))),
     );
-    for key in ["nx_ny_nz", "dx_dy_dz", "rxsteps"] {
+    for key in Model::ATTRIBUTES {
         if let Some([x, y, z]) = root.numbers(key).as_deref() {
             survey.header.insert(key.into(), format!("{x} {y} {z}"));
         }
@@ -105,7 +113,12 @@ impl Output {
             let samples = file.samples(&format!("{group}/{name}"), true)?;
             let receivers = positions(file, &group, samples.nrows());
             let label = group.rsplit('/').next().unwrap_or_default();
-            recordings.push(Recording { name: format!("{label} {name}"), samples, receivers });
+            recordings.push(Recording {
+                receiver: label.into(),
+                component: name.clone(),
+                samples,
+                receivers,
+            });
             chosen.get_or_insert(name);
         }
         let Some(first) = recordings.first() else {

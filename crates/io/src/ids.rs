@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use echolith_core::WarningKind::DamagedData;
 use echolith_core::{LIGHT_M_PER_NS, Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
@@ -89,7 +90,11 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
             .invalid(format!("the record of trace {trace} is damaged: it does not begin with R")));
     }
     if invalid > 0 {
-        input.warn(&blob.path, format!("the instrument flagged {invalid} trace(s) as invalid"));
+        input.warn(
+            DamagedData,
+            &blob.path,
+            format!("the instrument flagged {invalid} trace(s) as invalid"),
+        );
     }
 
     let mut radargram =

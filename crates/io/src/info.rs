@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use echolith_core::{HistoryEntry, Radargram, Stream, Survey, Warning};
+use echolith_core::{HistoryEntry, Radargram, SourceModel, State, Stream, Survey, Warning};
 use serde::Serialize;
 
 /// A summary of a survey: what `echolith info --json` prints.
@@ -18,6 +18,7 @@ pub struct Info<'a> {
     /// The file's header as text.
     pub header: &'a BTreeMap<String, String>,
     /// What was odd about the files.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: &'a [Warning],
 }
 
@@ -46,7 +47,11 @@ pub struct ChannelInfo<'a> {
     pub marks: Vec<usize>,
     /// The number of satellite positions.
     pub gps_fixes: usize,
-    /// The steps applied so far.
+    /// What sent the pulse.
+    pub source: SourceModel,
+    /// What processing has done to the samples.
+    pub state: State,
+    /// The steps applied so far, where the format keeps them.
     pub history: &'a [HistoryEntry],
 }
 
@@ -64,6 +69,8 @@ impl<'a> From<&'a Radargram> for ChannelInfo<'a> {
             is_gather: channel.line.is_gather,
             marks: channel.line.marks.iter().map(|mark| mark.trace).collect(),
             gps_fixes: channel.line.fixes.len(),
+            source: channel.source,
+            state: channel.state,
             history: &channel.history,
         }
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use echolith_core::output::folder_of;
-use echolith_core::{FileError, Warning};
+use echolith_core::{FileError, Setting, Warning, WarningKind};
 
 use crate::MAX_SIDECAR_BYTES;
 use crate::error::{Error, Result};
@@ -46,8 +46,13 @@ impl<'a> Input<'a> {
         Self { memory: Some(files), ..Self::on_disk(None) }
     }
 
-    pub fn warn(&mut self, path: &Path, message: impl Display) {
-        self.warnings.push(Warning(format!("{}: {message}", path.display())));
+    pub fn warn(&mut self, kind: WarningKind, path: &Path, message: impl Display) {
+        self.warnings.push(Warning::new(kind, message).about(path.display()));
+    }
+
+    /// A warning that `setting` resolves.
+    pub fn ask(&mut self, kind: WarningKind, setting: Setting, path: &Path, message: impl Display) {
+        self.warnings.push(Warning::new(kind, message).needs(setting).about(path.display()));
     }
 
     pub fn exists(&self, path: &Path) -> bool {

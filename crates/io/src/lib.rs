@@ -29,6 +29,7 @@ mod open;
 mod records;
 mod segy;
 mod sidecar;
+mod simulated;
 mod survey_file;
 mod text;
 mod write;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use echolith_core::WarningKind::DoubtfulHeader;
 use echolith_core::{LIGHT_M_PER_NS, Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
@@ -56,7 +57,7 @@ fn read<'a>(
     if let Some(stated) =
         header.hint("TIMEWINDOW").filter(|stated| (stated / window_ns - 1.0).abs() > 0.01)
     {
-        input.warn(&header.path, format!("TIMEWINDOW is {stated} ns, but SAMPLES and FREQUENCY give {window_ns:.3} ns, which is used"));
+        input.warn(DoubtfulHeader, &header.path, format!("TIMEWINDOW is {stated} ns, but SAMPLES and FREQUENCY give {window_ns:.3} ns, which is used"));
     }
 
     let mut radargram =
@@ -78,7 +79,7 @@ fn read<'a>(
     radargram.hints.permittivity = header
         .hint("SOIL VELOCITY")
         .and_then(|m_per_us| if_positive((1000.0 * LIGHT_M_PER_NS / m_per_us).powi(2)));
-    Facts(&header.whole).restore(&mut radargram, traces, 0.0);
+    Facts(&header.whole).restore(&mut radargram, traces, 0.0).in_file(&header.path)?;
 
     let mut survey = Survey::from(radargram);
     sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), traces, |text| {

@@ -1,7 +1,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use echolith_core::{MAX_SAMPLES_IN_MEMORY, Radargram, Stream, Survey, TimeAxis, positive};
+use echolith_core::{
+    MAX_SAMPLES_IN_MEMORY, Radargram, Setting, Source, Stream, Survey, TimeAxis, WarningKind,
+    positive,
+};
 
 use crate::error::{Error, InFile, Result};
 use crate::format::{self, Format};
@@ -16,8 +19,8 @@ const IN_DEGREES: [u32; 3] = [4326, 4258, 4269];
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
 /// `path` may name the samples or their header. A gprMax series `model1.h5`, `model2.h5`… opens
-/// under the name `model`. Samples come back as stored, less the format's zero level; what was odd
-/// about the files is in [`Survey::warnings`].
+/// under the name `model`. Samples come back as stored, less the format's zero level and a DZT's
+/// header words; what was odd about the files is in [`Survey::warnings`].
 pub fn open(path: impl AsRef<Path>) -> Result<Survey> {
     OpenOptions::default().open(path)
 }
@@ -44,6 +47,8 @@ pub struct OpenOptions {
     pub antenna_height_m: Option<f64>,
     /// Whether the line is a CMP or WARR gather; operators forget to set it.
     pub is_gather: Option<bool>,
+    /// What sent the pulse, for a simulation whose file does not say.
+    pub source: Option<Source>,
     /// The field component of a gprMax output, such as `Ez`. The default lies along the source.
     pub component: Option<String>,
     /// Read the whole numbered gprMax series that the file is one trace of.
@@ -86,7 +91,10 @@ impl OpenOptions {
                         .map_err(|cause| cause.after_traces(traces.start))
                         .in_file(&path)
                 });
-                checked.map_err(|cause| echolith_core::Error::Source(cause.to_string()))
+                checked.map_err(|cause| match cause {
+                    Error::File(cause) => cause.into(),
+                    cause => echolith_core::Error::Source(cause.to_string()),
+                })
             }))
         })
     }
@@ -148,6 +156,7 @@ impl OpenOptions {
             ),
             Format::Hdf5 => self.read_hdf5(&mut input, &blob, later)?,
         };
+        recording.blank_header_words();
         let coordinates = self.coordinates(&mut input, &path)?;
         for (index, channel) in recording.heads.channels_mut().iter_mut().enumerate() {
             let traces =
@@ -165,7 +174,11 @@ impl OpenOptions {
                 }
                 channel.line.epsg = channel.line.epsg.or(self.epsg);
             } else if self.epsg.is_some() && !channel.line.fixes.is_empty() {
-                input.warn(&path, "--epsg only names the grid of eastings and northings; degrees are put on their UTM zone");
+                let setting = Setting::Epsg;
+                let message = format!(
+                    "{setting} only names the grid of eastings and northings; degrees are put on their UTM zone"
+                );
+                input.ask(WarningKind::Ignored, setting, &path, message);
             }
         }
         input.warnings.dedup();
@@ -212,10 +225,10 @@ impl OpenOptions {
             && let Some(base) = gprmax::series_base(&blob.path)
             && let Ok(files @ 2..) = gprmax::series(input, &base).map(|series| series.len())
         {
-            input.warn(
-                &blob.path,
-                format!("this is one trace of a series of {files}; --series reads them all"),
-            );
+            let setting = Setting::Series;
+            let message =
+                format!("this is one trace of a series of {files}; {setting} reads them all");
+            input.ask(WarningKind::PartOfSurvey, setting, &blob.path, message);
         }
         Ok(("gprmax", Recording { heads: survey, sources: Vec::new() }))
     }
@@ -229,7 +242,13 @@ impl OpenOptions {
             channel.set_time(TimeAxis::new(channel.time().start_ns(), interval_ns)?);
         }
         if let Some(spacing_m) = self.trace_spacing_m {
-            let start_m = channel.line.position_m(0.0).unwrap_or(0.0);
+            let mut start_m = channel.line.position_m(0.0).unwrap_or(0.0);
+            // The traces that were cropped off lay at the wrong spacing too.
+            if let Some((from_m, old_m)) = channel.line.recorded_from_m.zip(channel.line.spacing_m)
+                && channel.line.is_gather
+            {
+                start_m = from_m + (start_m - from_m) * spacing_m / old_m;
+            }
             channel.line.space_evenly(start_m, positive("the trace spacing", spacing_m)?, traces);
         }
         if let Some(time_ns) = self.time_zero_ns {
@@ -254,6 +273,7 @@ impl OpenOptions {
         if let Some(metres) = self.antenna_height_m {
             channel.antenna.height_m = within("the antenna height", metres, 0.0, "0 m or more")?;
         }
+        channel.source.kind = self.source.unwrap_or(channel.source.kind);
         channel.line.is_gather = self.is_gather.unwrap_or(channel.line.is_gather);
         Ok(())
     }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use echolith_core::Survey;
+use echolith_core::WarningKind::{DamagedData, DoubtfulHeader};
+use echolith_core::{Survey, blank_header_words};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
@@ -131,6 +132,24 @@ pub(crate) struct Source<'a> {
     pub read: Box<dyn Fn(Range<usize>) -> Result<Array2<f32>> + Send + Sync + 'a>,
 }
 
+impl Recording<'_> {
+    /// Keeps a DZT's counters and marks from whoever reads the samples. Earlier releases copied
+    /// them into every other format too.
+    pub fn blank_header_words(&mut self) {
+        let sources = std::mem::take(&mut self.sources).into_iter();
+        for (head, Source { traces, read }) in self.heads.channels_mut().iter_mut().zip(sources) {
+            let count = head.bookkeeping_samples;
+            blank_header_words(head.samples_mut(), count);
+            let read = Box::new(move |traces| {
+                let mut block = read(traces)?;
+                blank_header_words(block.view_mut(), count);
+                Ok(block)
+            });
+            self.sources.push(Source { traces, read });
+        }
+    }
+}
+
 impl Layout {
     /// One little-endian channel that fills its file.
     pub fn plain(samples: usize, encoding: Encoding) -> Self {
@@ -164,10 +183,15 @@ impl Layout {
             );
         }
         if left > 0 {
-            input.warn(&blob.path, format!("a partial last trace of {left} bytes was left out"));
+            input.warn(
+                DamagedData,
+                &blob.path,
+                format!("a partial last trace of {left} bytes was left out"),
+            );
         }
         if let Some(stated) = stated.filter(|&stated| stated as u64 != traces) {
             input.warn(
+                DoubtfulHeader,
                 &blob.path,
                 format!("the header counts {stated} traces, but the file holds {traces}"),
             );

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use echolith_core::statistics::median;
-use echolith_core::{Fix, Line, Radargram, Survey};
+use echolith_core::{Fix, Line, Radargram, Setting, SettingError, Survey, WarningKind};
 
 use crate::ebcdic;
 use crate::error::{InFile, Result};
@@ -79,10 +79,13 @@ pub(crate) fn read<'a>(
     let is_revision_2 = bytes[3500].max(bytes[3501]) == 2;
     let exact_ns =
         Some(header.f64(3272) * 1e3).filter(|ns| is_revision_2 && (1e-4..1e3).contains(ns));
-    let interval_ns =
-        interval_ns.or(exact_ns).or(picoseconds.map(|ps| f64::from(ps) / 1000.0)).ok_or_else(
-            || blob.invalid("no header gives the sample interval; give it with --sample-interval"),
-        )?;
+    let interval_ns = interval_ns
+        .or(exact_ns)
+        .or(picoseconds.map(|ps| f64::from(ps) / 1000.0))
+        .ok_or_else(|| {
+            SettingError::needs(Setting::SampleInterval, "no header gives the sample interval")
+        })
+        .in_file(&blob.path)?;
 
     let mut line = match facts.are_present() {
         true => own_line(&traces, &facts),
@@ -90,8 +93,9 @@ pub(crate) fn read<'a>(
     };
     if let Some(spacing_m) = line.spacing_m.filter(|&spacing_m| spacing_m > MAX_SPACING_M) {
         if !spacing_given {
-            input.warn(&blob.path, format!(
-                "its coordinates put traces {spacing_m:.0} m apart, which cannot be; give the spacing with --trace-spacing"
+            let setting = Setting::TraceSpacing;
+            input.ask(WarningKind::DoubtfulPositions, setting, &blob.path, format!(
+                "its coordinates put traces {spacing_m:.0} m apart, which cannot be; give the spacing with {setting}"
             ));
         }
         line = Line { fixes: line.fixes, ..Line::default() };
@@ -101,7 +105,7 @@ pub(crate) fn read<'a>(
     radargram.line = line;
     // Intervals beyond the field's range are stored as its limit.
     let rounding_ns = if picoseconds == Some(u16::MAX) { f64::MAX } else { 1e-3 };
-    facts.restore(&mut radargram, count, rounding_ns);
+    facts.restore(&mut radargram, count, rounding_ns).in_file(&blob.path)?;
     let mut survey = Survey::from(radargram);
     let order = if layout.big_endian { "big" } else { "little" };
     survey.header.insert("byte_order".into(), order.into());

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use echolith_core::WarningKind::{DamagedData, DoubtfulPositions};
 use echolith_core::{Fix, Mark, Radargram, Warning};
 
 use crate::input::Input;
@@ -47,16 +48,28 @@ pub(crate) fn attach(
     };
     let mut sidecar = match parsed {
         Ok(sidecar) => sidecar,
-        Err(cause) => return input.warnings.push(Warning(format!("{cause}; going on without it"))),
+        Err(cause) => {
+            return input
+                .warnings
+                .push(Warning::new(DamagedData, format!("{cause}; going on without it")));
+        }
     };
     if sidecar.garbled > 0 {
-        input.warn(&path, format!("{} unreadable line(s) were skipped", sidecar.garbled));
+        input.warn(
+            DamagedData,
+            &path,
+            format!("{} unreadable line(s) were skipped", sidecar.garbled),
+        );
     }
     if let Some(last) = sidecar.last_gps_trace {
         if sidecar.fixes.is_empty() {
-            input.warn(&path, "the GPS never had a fix, so the line has no coordinates");
+            input.warn(
+                DoubtfulPositions,
+                &path,
+                "the GPS never had a fix, so the line has no coordinates",
+            );
         } else if last > traces {
-            input.warn(&path, format!("the GPS log runs to trace {last} on a line of {traces}, so its positions may have drifted"));
+            input.warn(DoubtfulPositions, &path, format!("the GPS log runs to trace {last} on a line of {traces}, so its positions may have drifted"));
         }
     }
     sidecar.marks.retain(|mark| mark.trace < traces);

@@ -1,18 +1,25 @@
 //! Echolith's own HDF5 survey file. `docs/formats.md` gives the layout.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use echolith_core::{Fix, Mark, Radargram, Stream, Survey, TimeAxis};
+use echolith_core::{
+    Fix, HistoryEntry, Mark, Radargram, SourceModel, State, Stream, Survey, TimeAxis,
+};
+use echolith_signal::Recipe;
 use hdf5_pure::{AttrValue, FileBuilder};
 
 use crate::error::{InFile, Result};
 use crate::hdf5::Hdf5;
 use crate::records::{Recording, Source};
+use crate::simulated::Model;
 use crate::write::{Job, encoded, records};
 use crate::{MAX_TRACES, facts, hdf5_tail};
 
 pub(crate) const VERSION_ATTRIBUTE: &str = "echolith_survey_version";
 const VERSION: u32 = 1;
+
+type Header = BTreeMap<String, String>;
 
 pub(crate) fn write(job: &mut Job) -> Result<()> {
     let (survey, progress) = (job.survey, job.progress);
@@ -39,6 +46,16 @@ fn all_but_samples(survey: &Survey<Stream>) -> std::io::Result<Vec<u8>> {
         let mut group = file.create_group(&format!("channel{index}"));
         for (name, value) in facts::list(channel) {
             group.set_attr(name, AttrValue::F64(value));
+        }
+        let mut words = facts::words(channel);
+        // Otherwise the reader would take the source from the header.
+        if channel.source.kind == Default::default()
+            && survey.header.contains_key(Model::ATTRIBUTES[0])
+        {
+            words.push(("source", "antenna".into()));
+        }
+        for (name, word) in words {
+            group.set_attr(name, AttrValue::VarLenString(word));
         }
         group.set_attr("bookkeeping_samples", AttrValue::U64(channel.bookkeeping_samples as u64));
         group.set_attr("is_gather", AttrValue::U8(channel.line.is_gather.into()));
@@ -103,13 +120,13 @@ pub(crate) fn read(file: Hdf5) -> Result<Recording<'static>> {
             "this survey file has format version {version}, and this release reads version {VERSION}; update Echolith"
         )));
     }
-    let groups = file.numbered_groups("", "channel")?;
+    let (groups, header) = (file.numbered_groups("", "channel")?, json(file, "header")?);
     let (channels, sources): (Vec<_>, Vec<_>) = groups
         .iter()
-        .map(|group| read_channel(file, group.trim_start_matches('/')))
+        .map(|group| read_channel(file, group.trim_start_matches('/'), &header))
         .collect::<Result<_>>()?;
     let mut survey = Survey::new(channels).in_file(&file.path)?;
-    survey.header = json(file, "header")?;
+    survey.header = header;
     Ok(Recording { heads: survey, sources })
 }
 
@@ -134,7 +151,33 @@ fn json<T: serde::de::DeserializeOwned>(file: &Hdf5, place: &str) -> Result<T> {
     serde_json::from_str(&file.strings(place)?.concat()).map_err(|cause| file.invalid(place, cause))
 }
 
-fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'static>)> {
+/// The first release stored no state. The steps of its history tell it.
+fn state_after(history: &[HistoryEntry]) -> State {
+    history.chunks(1).fold(State::default(), |mut state, entry| match Recipe::from_history(entry) {
+        Ok(recipe) => recipe.steps[0].effect(state),
+        // Another program's step may have done anything to the amplitudes.
+        Err(_) => {
+            state.is_mixed = true;
+            state
+        }
+    })
+}
+
+/// The first release stored no source. The header of a gprMax output tells it.
+fn source_in(header: &Header, antenna_name: Option<&str>) -> SourceModel {
+    let triple =
+        |key: &str| header.get(key)?.split(' ').map(|number| number.parse().ok()).collect();
+    let component = antenna_name
+        .filter(|_| header.contains_key("gprMax"))
+        .and_then(|name| name.rsplit(' ').next());
+    Model::new(triple).source(component.unwrap_or_default())
+}
+
+fn read_channel(
+    file: &Arc<Hdf5>,
+    group: &str,
+    header: &Header,
+) -> Result<(Radargram, Source<'static>)> {
     let attributes = file.attributes(group)?;
     let required = |name| {
         attributes
@@ -158,6 +201,13 @@ fn read_channel(file: &Arc<Hdf5>, group: &str) -> Result<(Radargram, Source<'sta
     channel.bookkeeping_samples = required("bookkeeping_samples")? as usize;
     channel.antenna.name = attributes.text("antenna_name").map(Into::into);
     channel.history = json(file, &inside("history"))?;
+    facts::set_words(&mut channel, |name| attributes.text(name)).in_file(&file.path)?;
+    if channel.state.is_raw() {
+        channel.state = state_after(&channel.history);
+    }
+    if attributes.text("source").is_none() && channel.source == SourceModel::default() {
+        channel.source = source_in(header, channel.antenna.name.as_deref());
+    }
 
     let line = &mut channel.line;
     line.is_gather = required("is_gather")? != 0.0;

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use echolith_core::{FileError, SettingError};
+use echolith_core::{ErrorKind, FileError, SettingError};
 
 /// Why a track was not simulated, or a survey not searched.
 #[derive(Debug, thiserror::Error)]
@@ -57,18 +57,28 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(cause) => cause.error_kind(),
+            Self::Setting(cause) => cause.kind(),
+            Self::Data(cause) => cause.kind(),
+            Self::Io(cause) => cause.kind(),
+            Self::Signal(cause) => cause.kind(),
+            Self::Scene(cause) => cause.kind(),
+            Self::Fdtd(cause) => cause.kind(),
+            Self::Detect(cause) => cause.kind(),
+            Self::Output(cause) => cause.kind(),
+            Self::Track { .. } => ErrorKind::Setting,
+            Self::Unsuited(_) => ErrorKind::Data,
+            Self::Parts(_) => ErrorKind::File,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        match self {
-            Self::Cancelled(_) => true,
-            Self::Data(cause) => cause.is_cancelled(),
-            Self::Io(cause) => cause.is_cancelled(),
-            Self::Signal(cause) => cause.is_cancelled(),
-            Self::Scene(cause) => cause.is_cancelled(),
-            Self::Fdtd(cause) => cause.is_cancelled(),
-            Self::Detect(cause) => cause.is_cancelled(),
-            _ => false,
-        }
+        self.kind() == ErrorKind::Cancelled
     }
 
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {

@@ -1,8 +1,10 @@
 //! Boxes on a survey of a track, and their text files.
 
 use std::fmt;
+use std::io;
 use std::path::Path;
 
+use echolith_core::output::Destination;
 use echolith_core::{input, output};
 use serde::Serialize;
 
@@ -67,12 +69,13 @@ impl fmt::Display for Label {
 }
 
 /// Writes a table of labels, separated by tabs.
-pub fn save_labels(path: impl AsRef<Path>, labels: &[Label]) -> Result<()> {
-    let path = path.as_ref();
-    Ok(output::write(path, &[], |out| {
-        writeln!(out, "{}", Label::HEADING)?;
-        labels.iter().try_for_each(|label| writeln!(out, "{label}"))
-    })?)
+pub fn save_labels(to: impl Into<Destination>, labels: &[Label]) -> Result<()> {
+    Ok(output::write(to.into().guarded(), &[], |out| write_labels(out, labels))?)
+}
+
+pub(crate) fn write_labels(out: &mut dyn io::Write, labels: &[Label]) -> io::Result<()> {
+    writeln!(out, "{}", Label::HEADING)?;
+    labels.iter().try_for_each(|label| writeln!(out, "{label}"))
 }
 
 /// Reads a table of at most 256 MiB with the columns `class`, `x_start_m`, `x_end_m`, `t_start_ns`

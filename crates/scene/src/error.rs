@@ -1,7 +1,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use echolith_core::FileError;
+use echolith_core::Setting::{AllowUnderresolved, GprmaxEngine};
+use echolith_core::{ErrorKind, FileError};
 
 /// Why a scene was not read, built, run or written.
 ///
@@ -21,7 +22,7 @@ pub enum Error {
         cause: String,
     },
     /// gprMax can run this, and Echolith's solver cannot.
-    #[error("{place}: Echolith's solver cannot run {what}; run it with --engine gprmax")]
+    #[error("{place}: Echolith's solver cannot run {what}; run it with {GprmaxEngine}")]
     Unsupported {
         /// Where.
         place: String,
@@ -32,7 +33,7 @@ pub enum Error {
     #[error(
         "{place}: the cells are too coarse: waveform {waveform} reaches {:.0} MHz, where a wavelength \
          in {material} spans {cells_per_wavelength:.2} cells and 3 are needed; use cells of \
-         {passing_cell_m} m or less, or pass --allow-underresolved",
+         {passing_cell_m} m or less, or give {AllowUnderresolved}",
         frequency_hz / 1e6
     )]
     Underresolved {
@@ -67,9 +68,23 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(cause) => cause.error_kind(),
+            Self::Output(cause) => cause.kind(),
+            Self::Invalid { .. } => ErrorKind::Setting,
+            Self::Unsupported { .. } => ErrorKind::Needs(GprmaxEngine),
+            Self::Underresolved { .. } => ErrorKind::Needs(AllowUnderresolved),
+            Self::Engine(_) => ErrorKind::System,
+            Self::Parts(_) => ErrorKind::File,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Cancelled(_))
+        self.kind() == ErrorKind::Cancelled
     }
 
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {

@@ -7,6 +7,7 @@ mod map;
 pub(crate) mod mixer;
 pub(crate) mod raster;
 
+use echolith_core::WarningKind;
 use std::ops::Range;
 
 use ndarray::{Array2, Array3};
@@ -179,7 +180,7 @@ impl Scene {
             let medium = grid.maps[placed.axis.index()].at(placed.index);
             if placed.kind != SourceKind::MagneticDipole && grid.media[medium as usize].is_pec {
                 let cause = "the source is on an edge of metal, which shorts it";
-                grid.plan.warnings.push(source.origin.warning(cause));
+                grid.plan.warnings.push(source.origin.warning(WarningKind::DoubtfulModel, cause));
             }
         }
         Ok(grid)

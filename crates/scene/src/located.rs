@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use echolith_core::Warning;
+use echolith_core::{Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -22,8 +22,8 @@ impl Origin {
         Error::Unsupported { place: self.to_string(), what: what.to_string() }
     }
 
-    pub fn warning(&self, cause: impl fmt::Display) -> Warning {
-        Warning(format!("{self}: {cause}"))
+    pub fn warning(&self, kind: WarningKind, cause: impl fmt::Display) -> Warning {
+        Warning::new(kind, cause).about(self)
     }
 
     pub fn require(&self, holds: bool, cause: impl fmt::Display) -> Result<()> {

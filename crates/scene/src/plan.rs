@@ -10,7 +10,7 @@ mod resolution;
 
 use std::collections::HashSet;
 
-use echolith_core::Warning;
+use echolith_core::{Warning, WarningKind};
 
 use self::antennas::Route;
 use self::lattice::Lattice;
@@ -73,6 +73,7 @@ pub struct Plan {
     /// An estimate of the most memory that [`Scene::build`] takes.
     pub build_bytes: u64,
     /// What may surprise the user.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
 }
 
@@ -121,18 +122,23 @@ impl Scene {
         let (source_step, receiver_step) = (source_route.step, receiver_route.step);
         let whole = self.provenance.of("domain");
         if sources.is_empty() {
-            warnings.push(whole.warning("the model has no source, so every field stays zero"));
+            warnings.push(whole.warning(
+                WarningKind::DoubtfulModel,
+                "the model has no source, so every field stays zero",
+            ));
         }
         if traces > 1 && [source_step, receiver_step] == [[0; 3]; 2] {
-            warnings
-                .push(whole.warning("without #src_steps or #rx_steps, every trace is the same"));
+            warnings.push(whole.warning(
+                WarningKind::DoubtfulModel,
+                "without #src_steps or #rx_steps, every trace is the same",
+            ));
         }
 
         let window_s = lattice.iterations as f64 * lattice.dt_s;
         if let Some((frequency_hz, name)) = self.highest_frequency_hz(&lattice, &sources)
             && frequency_hz * window_s < 1.0
         {
-            warnings.push(self.provenance.of("time_window").warning(format_args!(
+            warnings.push(self.provenance.of("time_window").warning(WarningKind::DoubtfulModel, format_args!(
                 "the window of {} steps ends before the waveform {name} has risen; a whole number counts steps, and frequencies are in Hz",
                 lattice.iterations
             )));
@@ -146,7 +152,7 @@ impl Scene {
             Err(Error::Underresolved { place, cells_per_wavelength, .. })
                 if options.allow_underresolved =>
             {
-                warnings.push(Warning(format!(
+                warnings.push(Warning::new(WarningKind::Undersampled, format!(
                     "{place}: the shortest wavelength spans only {cells_per_wavelength:.2} cells, so the traces are distorted"
                 )));
             }
@@ -197,7 +203,9 @@ impl Scene {
                 | ("dispersive_averaging", "n")
                 | ("magnetic_averaging", "harmonic") => {}
                 ("num_threads" | "omp_threads" | "output_dir" | "messages", _) => {
-                    warnings.push(line.origin.warning(format!("#{command} is ignored")));
+                    warnings.push(
+                        line.origin.warning(WarningKind::Ignored, format!("#{command} is ignored")),
+                    );
                 }
                 (
                     "pml_formulation"

@@ -1,9 +1,9 @@
 //! VTK image data (`.vti`), which ParaView opens.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use echolith_core::output;
+use echolith_core::output::{self, Destination, Staged};
 use ndarray::ArrayView3;
 
 use crate::error::{Error, Result};
@@ -15,29 +15,39 @@ use crate::{Grid, GridView, Point};
 /// Writes arrays of one shape, indexed `[x, y, z]`, as the cells of an image. `origin_m` is the
 /// lowest corner of the first cell.
 pub fn write_image(
-    path: impl AsRef<Path>,
+    to: impl Into<Destination>,
     inputs: &[PathBuf],
     origin_m: Point,
     spacing_m: [f64; 3],
     arrays: &[(&str, ArrayView3<f32>)],
 ) -> Result<()> {
-    let path = path.as_ref();
+    Ok(stage_image(to, inputs, origin_m, spacing_m, arrays)?.commit()?)
+}
+
+/// As [`write_image`], for an image that appears together with other files.
+pub fn stage_image(
+    to: impl Into<Destination>,
+    inputs: &[PathBuf],
+    origin_m: Point,
+    spacing_m: [f64; 3],
+    arrays: &[(&str, ArrayView3<f32>)],
+) -> Result<Staged> {
+    let to = to.into();
     let shape = arrays.first().map(|(_, array)| array.dim());
     let shape = shape
         .filter(|&shape| arrays.iter().all(|(_, array)| array.dim() == shape && !array.is_empty()));
     let shape = shape.ok_or_else(|| {
-        Error::file(path, "an image needs arrays of one shape, with at least one cell")
+        Error::file(to.path(), "an image needs arrays of one shape, with at least one cell")
     })?;
     let layers =
         arrays.iter().map(|(name, array)| Layer::floats(name, move |cell| array[cell])).collect();
     let image = Image { cells: shape.into(), origin_m, spacing_m, layers, names: &[] };
-    Ok(output::write(path, inputs, |out| image.write(out))?)
+    Ok(output::stage(to, inputs, |out| image.write(out))?)
 }
 
 impl Grid {
     /// Writes the material, permittivity and conductivity of every cell, with the materials' names.
-    pub fn write_vtk(&self, path: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
-        let path = path.as_ref();
+    pub fn write_vtk(&self, to: impl Into<Destination>, inputs: &[PathBuf]) -> Result<()> {
         let whole = GridView {
             name: String::new(),
             lower: [0; 3],
@@ -45,25 +55,25 @@ impl Grid {
             step: [1; 3],
             per_edge: false,
         };
-        self.write_view(&whole, path, inputs)
+        self.write_view(&whole, &to.into(), inputs)
     }
 
     /// Writes `<name>.vti` for each `#geometry_view`, and returns the paths. A view per edge also
     /// has the medium of the three edges at each cell's lowest corner, where 0 is metal.
     pub fn write_geometry_views(
         &self,
-        folder: impl AsRef<Path>,
+        folder: impl Into<Destination>,
         inputs: &[PathBuf],
     ) -> Result<Vec<PathBuf>> {
-        let folder = folder.as_ref();
+        let folder = folder.into();
         let write = |view: &GridView| {
             let path = folder.join(format!("{}.vti", file_name(&view.name, &Origin::default())?));
-            self.write_view(view, &path, inputs).map(|()| path)
+            self.write_view(view, &path, inputs).map(|()| path.path().into())
         };
         self.geometry_views.iter().map(write).collect()
     }
 
-    fn write_view(&self, view: &GridView, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    fn write_view(&self, view: &GridView, to: &Destination, inputs: &[PathBuf]) -> Result<()> {
         let GridView { lower, upper, step, .. } = *view;
         let node = move |cell: Index| [0, 1, 2].map(|axis| lower[axis] + cell[axis] * step[axis]);
         let medium = move |cell| &self.media[self.cell_map.at(node(cell)) as usize];
@@ -85,7 +95,7 @@ impl Grid {
             layers,
             names: self.material_names(),
         };
-        Ok(output::write(path, inputs, |out| image.write(out))?)
+        Ok(output::write(to, inputs, |out| image.write(out))?)
     }
 }
 

@@ -23,6 +23,9 @@ impl DirectWave {
     /// Picks the first strong arrival in the median trace, for a pulse centred on `frequency_mhz`.
     /// `None` if the traces share none, as after background removal.
     pub fn pick(radargram: &Radargram, frequency_mhz: f64) -> Option<Self> {
+        if !radargram.state.has_direct_wave() {
+            return None;
+        }
         let time = radargram.time();
         let len = radargram.samples_per_trace();
         let traces = thinned(radargram.samples(), TRACES_USED);

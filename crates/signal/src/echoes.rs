@@ -1,7 +1,7 @@
 //! Traces made ready for timing their echoes.
 
 use echolith_core::statistics::peak_offset;
-use echolith_core::{Radargram, TimeAxis};
+use echolith_core::{ErrorKind, Radargram, SettingError, TimeAxis};
 use ndarray::{Array2, ArrayView1, Axis, s};
 
 use crate::error::{Error, Result};
@@ -21,6 +21,12 @@ impl Echoes {
     pub const PERIOD: usize = SAMPLES_PER_PERIOD as usize;
 
     pub fn new(radargram: &Radargram) -> Result<Self> {
+        if let Some(step) = radargram.state.erasing_step() {
+            let message = format!(
+                "the step {step} has replaced the echoes that are to be timed; use the line as recorded"
+            );
+            return Err(SettingError::new(ErrorKind::Processed, message).into());
+        }
         let mhz = dominant_frequency_mhz(radargram)
             .ok_or(Error::Setting("the traces hold no signal, or are too short".into()))?;
         let (time, len, period_ns) =

@@ -1,4 +1,4 @@
-use echolith_core::{FileError, SettingError};
+use echolith_core::{ErrorKind, FileError, SettingError};
 
 /// Why a filter, step or recipe was refused.
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +17,7 @@ pub enum Error {
         /// Half the sampling rate.
         nyquist_mhz: f64,
     },
-    /// The data lacks something that the step needs.
+    /// The data lacks something that the step needs, and one of the step's settings supplies it.
     #[error("{what} is unknown; give {option}")]
     Unknown {
         /// What is needed.
@@ -34,6 +34,7 @@ pub enum Error {
         /// The step.
         step: String,
         /// What went wrong.
+        #[source]
         cause: Box<Error>,
     },
     /// A file or folder cannot be used.
@@ -45,12 +46,19 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Setting(cause) => cause.kind(),
+            Self::Data(cause) => cause.kind(),
+            Self::File(cause) => cause.error_kind(),
+            Self::Step { cause, .. } => cause.kind(),
+            Self::AboveNyquist { .. } | Self::Unknown { .. } => ErrorKind::Setting,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        match self {
-            Self::Data(cause) => cause.is_cancelled(),
-            Self::Step { cause, .. } => cause.is_cancelled(),
-            _ => false,
-        }
+        self.kind() == ErrorKind::Cancelled
     }
 }

@@ -32,6 +32,7 @@ mod deconvolution;
 mod dewow;
 mod direct_wave;
 mod echoes;
+mod effect;
 mod error;
 mod fft;
 mod fk;

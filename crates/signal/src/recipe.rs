@@ -1,7 +1,10 @@
 use std::path::Path;
 
-use echolith_core::{FileError, HistoryEntry, Progress, Radargram, Stream, Survey, input, require};
-use ndarray::{Axis, s};
+use echolith_core::{
+    FileError, HistoryEntry, Progress, Radargram, Stream, Survey, blank_header_words, input,
+    require,
+};
+
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -46,6 +49,7 @@ struct Stored<T> {
 
 impl Recipe {
     /// The default recipe, for a first look at any line: dewow, band-pass, background and gain.
+    /// A line that has a gain already gets no second one from it.
     pub fn standard() -> Self {
         Self::from_steps(["dewow", "bandpass", "background", "sec_gain"]).expect("the steps exist")
     }
@@ -103,7 +107,7 @@ impl Recipe {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = input::read_text(path, MAX_FILE_BYTES)?;
-        Ok(Self::from_toml(&text).map_err(|cause| FileError::new(path, cause))?)
+        Ok(Self::from_toml(&text).map_err(|cause| FileError::caused(path, cause))?)
     }
 
     /// The text of a recipe file.
@@ -124,18 +128,17 @@ impl Recipe {
     pub fn apply_to_stream(&self, stream: &mut Stream, progress: &Progress) -> Result<()> {
         let count = std::mem::take(&mut stream.head.bookkeeping_samples);
         let mut work = Work::Streamed(stream, progress);
-        if (1..work.dim().1).contains(&count) {
-            work.each_trace(move |samples| {
-                let (mut counters, signal) = samples.split_at(Axis(1), count);
-                counters.assign(&signal.slice(s![.., ..1]));
-            })?;
+        if count > 0 {
+            work.each_trace(move |samples| blank_header_words(samples, count))?;
         }
         self.run(work)
     }
 
     fn run(&self, mut work: Work) -> Result<()> {
         let defaults = Defaults::of(&mut work)?;
-        let outcome = self.steps.iter().try_for_each(|step| step.apply_with(&mut work, defaults));
+        let keeps_its_gain = work.head().state.is_gained && *self == Self::standard();
+        let mut steps = self.steps.iter().filter(|step| !(keeps_its_gain && step.compensates()));
+        let outcome = steps.try_for_each(|step| step.apply_with(&mut work, defaults));
         outcome.and(work.flush())
     }
 

@@ -1,13 +1,13 @@
 //! Amplitude spectra, to choose a band-pass or an f-k filter by.
 
-use echolith_core::Radargram;
+use echolith_core::{Radargram, Setting, SettingError};
 use ndarray::{Array2, ArrayView1, Axis, s};
 use rustfft::num_complex::Complex32;
 use serde::Serialize;
 
 use crate::background::thinned;
 use crate::dominant_frequency_mhz;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fft::Transforms;
 
 const MOST_TRACES: usize = 4096;
@@ -91,8 +91,10 @@ impl FkSpectrum {
     /// The RMS over up to 16 tapered stretches of the line.
     pub fn new(line: &Radargram) -> Result<Self> {
         let step_m = line.line.even_step_m(line.traces(), 1.0);
-        let step_m = step_m
-            .ok_or(Error::Unknown { what: "an even trace spacing", option: "--trace-spacing" })?;
+        let step_m = step_m.ok_or(SettingError::needs(
+            Setting::TraceSpacing,
+            "an even trace spacing is unknown",
+        ))?;
         let (width, frequencies_mhz) = (STRETCH.min(line.traces()), frequencies_mhz(line));
         let (down, along) = (Transforms::new(line.samples_per_trace()), Transforms::new(width));
         let mut powers = Array2::<f32>::zeros((width, frequencies_mhz.len()));

@@ -1,7 +1,7 @@
 use std::net::SocketAddr;
 use std::path::Path;
 
-use echolith_core::{FileError, SettingError, input};
+use echolith_core::{ErrorKind, FileError, SettingError, input};
 
 /// Why a file, a setting or a radar could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -36,13 +36,21 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(cause) => cause.error_kind(),
+            Self::Setting(cause) => cause.kind(),
+            Self::Output(cause) => cause.kind(),
+            Self::Signal(cause) => cause.kind(),
+            Self::Classify(cause) => cause.kind(),
+            Self::Link { .. } => ErrorKind::System,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        match self {
-            Self::Signal(cause) => cause.is_cancelled(),
-            Self::Classify(cause) => cause.is_cancelled(),
-            _ => false,
-        }
+        self.kind() == ErrorKind::Cancelled
     }
 }
 

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Cancelled, FileError, SettingError, output};
+use echolith_core::{Cancelled, ErrorKind, FileError, SettingError, output};
 
 /// Why an input or a model was refused, or a job failed.
 #[derive(Debug, thiserror::Error)]
@@ -35,9 +35,20 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(cause) => cause.error_kind(),
+            Self::Setting(cause) => cause.kind(),
+            Self::Output(cause) => cause.kind(),
+            Self::Download { .. } => ErrorKind::System,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
     /// Whether the caller stopped the job through its [`Progress`](echolith_core::Progress).
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Cancelled(_))
+        self.kind() == ErrorKind::Cancelled
     }
 
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {

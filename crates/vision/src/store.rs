@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use echolith_core::output::Destination;
 use echolith_core::{Cancelled, Progress, output};
 use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -103,7 +104,7 @@ impl Store {
             .timeout_recv_body(Some(Duration::from_secs(3600)))
             .build()
             .new_agent();
-        let written = output::write(path, &[], |out| {
+        let written = output::write(Destination::new(path).known(), &[], |out| {
             self.progress.report(0, file.bytes).map_err(io::Error::other)?;
             let response = agent.get(&url).call().map_err(io::Error::other)?;
             copy_checked(response.into_body().into_reader(), out, file, &self.progress)

@@ -2,12 +2,13 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use echolith::output;
 use echolith::vision::input::{Frame, Source};
 use echolith::vision::{Album, FindOptions, Findings, Follower, Object};
+use echolith::{Warning, output};
 use serde::Serialize;
 
 use super::{Frames, Method};
+use crate::force::Force;
 use crate::{progress, terminal};
 
 #[derive(clap::Args)]
@@ -21,6 +22,8 @@ pub struct Run {
     /// A folder for the JSON, the masks, and each picture beside its depth map
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// The pictures are frames in order: follow objects through them, as in a video
     #[arg(long)]
     sequence: bool,
@@ -35,7 +38,8 @@ struct Found {
     image: String,
     frame: Option<usize>,
     objects: Vec<Saved>,
-    warnings: Vec<String>,
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
+    warnings: Vec<Warning>,
 }
 
 /// An object without its pixels, which would fill the memory over a long video.
@@ -56,13 +60,14 @@ impl Run {
             .collect();
         let files: Vec<_> =
             sources.iter().flatten().flat_map(Source::files).chain(self.inputs.clone()).collect();
-        let list = self.output.as_ref().map(|folder| folder.join("anomalies.json"));
+        let folder = self.force.optional_folder(self.output.as_ref())?;
+        let list = folder.as_ref().map(|folder| folder.join("anomalies.json"));
         list.iter().try_for_each(|list| output::check_writable(list, &files))?;
-        let mut album = self.output.as_ref().map(|folder| Album::new(folder, files.clone()));
+        let mut album = folder.map(|folder| Album::new(folder, files.clone()));
         let (mut results, mut failures, mut follower) = (vec![], 0, Follower::default());
-        let mut fail = |error: &dyn fmt::Display| {
+        let mut fail = |error: &dyn std::error::Error| {
             failures += 1;
-            terminal::note(format_args!("error: {error}"));
+            terminal::error(error);
         };
         // The networks load at the first sound frame, so that a wrong name costs no download.
         let (mut loaded, bar) = (None, progress::bar());
@@ -105,7 +110,7 @@ impl Run {
         }
         if let Some(list) = list.filter(|_| !results.is_empty()) {
             output::write(&list, &files, |out| Ok(serde_json::to_writer_pretty(out, &results)?))?;
-            terminal::wrote([&list]);
+            terminal::wrote([&list.path().into()]);
         }
         ensure!(failures == 0, "{failures} failed, and {} searched", results.len());
         Ok(())
@@ -122,7 +127,7 @@ impl Found {
             image: frame.path.display().to_string(),
             frame: frame.number,
             objects: findings.objects.iter().enumerate().map(saved).collect(),
-            warnings: findings.warnings.iter().map(ToString::to_string).collect(),
+            warnings: findings.warnings.clone(),
         }
     }
 }

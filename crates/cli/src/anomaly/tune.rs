@@ -5,6 +5,7 @@ use echolith::vision::input::Source;
 use echolith::vision::{Clip, Dinov2, Head, Tuning};
 
 use super::{Frames, Lens, Models};
+use crate::force::Force;
 use crate::{progress, terminal};
 
 /// Adapt the depth head to a video from a moving camera, without labels
@@ -19,6 +20,8 @@ pub struct Tune {
     /// A folder for the head, the camera's path and the checkpoint
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// The steps of training, of one frame each
     #[arg(long, value_name = "N", default_value_t = Tuning::default().steps)]
     steps: usize,
@@ -51,13 +54,13 @@ impl Tune {
             "fine-tuning needs --focal or --fov"
         );
         let start = self.models.depth.as_ref().map_or_else(|| Ok(Head::shipped()), Head::open)?;
-        let head = self.output.join("depth.head");
-        output::check_writable(&head, self.models.depth.as_slice())?;
+        let (folder, head) = (self.force.folder(&self.output)?, self.output.join("depth.head"));
+        output::check_not_input(&head, self.models.depth.as_slice())?;
 
         let backbone = Dinov2::small(&self.models.store()?)?;
         let pictures = source.frames(self.frames.every.into()).map(|frame| Ok(frame?.picture));
         let clip = Clip::new(pictures, &camera, &backbone, &progress::bar())?;
-        let tuned = tuning.run(&clip, &start, &self.output)?;
+        let tuned = tuning.run(&clip, &start, folder)?;
         terminal::wrote([&head, &self.output.join("poses.txt")]);
         let (before, after, count) = (tuned.error_before, tuned.error_after, tuned.frames_left_out);
         if after >= before {

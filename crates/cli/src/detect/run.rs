@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use echolith::detect::{Detection, Detector, Label, Picture, boxes_png, labels, pictures_in};
-use echolith::output;
+use echolith::output::{Destination, Outputs};
 
 use super::Choice;
+use crate::force::Force;
 use crate::{progress, terminal};
 
 /// Find objects in pictures of radargrams
@@ -24,9 +25,11 @@ pub struct Run {
     /// A folder for the pictures with their boxes
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// A folder for the boxes as YOLO text, to correct and train on; no file in it is replaced
+    /// A folder for the boxes as YOLO text, to correct and train on; corrected ones are not replaced
     #[arg(long, value_name = "DIR")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     choice: Choice,
 }
@@ -40,11 +43,15 @@ struct Found {
 impl Run {
     pub fn run(mut self) -> anyhow::Result<()> {
         self.images = pictures_in(&self.images)?;
+        let [pictures, labels] =
+            [&self.output, &self.labels].map(|folder| self.force.optional_folder(folder.as_ref()));
+        let folders = [pictures?, labels?];
+        // Labels take a picture's stem, and boxes its whole name.
+        let part = if self.labels.is_some() { Path::file_stem } else { Path::file_name };
         let mut names = HashSet::new();
-        for image in self.images.iter().filter(|_| self.output.is_some()) {
-            let name = image.file_name().map(|name| name.to_ascii_lowercase());
+        for image in self.images.iter().filter(|_| folders.iter().any(Option::is_some)) {
             ensure!(
-                names.insert(name),
+                names.insert(part(image).map(|name| name.to_ascii_lowercase())),
                 "{}: another picture has this name, so their outputs would clash",
                 image.display()
             );
@@ -53,10 +60,10 @@ impl Run {
         let mut results = vec![];
         for (index, image) in self.images.iter().enumerate() {
             detector.progress = progress::bar().part(index, self.images.len());
-            match self.search(&detector, image) {
+            match self.search(&detector, image, &folders) {
                 Ok(boxes) => results.push(Found { image: image.display().to_string(), boxes }),
                 Err(error) if self.images.len() == 1 => return Err(error),
-                Err(error) => terminal::note(format_args!("error: {error:#}")),
+                Err(error) => terminal::error(&*error),
             }
         }
         if self.json {
@@ -69,33 +76,34 @@ impl Run {
         Ok(())
     }
 
-    fn search(&self, detector: &Detector, image: &Path) -> anyhow::Result<Vec<Detection>> {
+    fn search(
+        &self,
+        detector: &Detector,
+        image: &Path,
+        [pictures, label_set]: &[Option<Destination>; 2],
+    ) -> anyhow::Result<Vec<Detection>> {
         let picture = Picture::open(image)?;
         let boxes = detector.detect(&picture).with_context(|| image.display().to_string())?;
         let name = Path::new(image.file_name().unwrap_or_default());
-        let write = |path: PathBuf, bytes: &[u8]| {
-            output::write(&path, &self.images, |out| out.write_all(bytes))
-                .map(|()| terminal::wrote([&path]))
-        };
-        if let Some(folder) = &self.output {
-            write(
-                folder.join(name.with_added_extension("boxes.png")),
-                &boxes_png(&picture, &boxes)?,
+        let file = |folder: &Destination, name: PathBuf| folder.join(name).named_after(Some(image));
+        let mut outputs = Outputs::new(&self.images);
+        if let Some(folder) = pictures {
+            outputs.add(
+                file(folder, name.with_added_extension("boxes.png")),
+                boxes_png(&picture, &boxes)?,
             )?;
         }
-        if let Some(folder) = &self.labels {
-            let path = folder.join(name.with_extension("txt"));
-            ensure!(
-                !path.exists(),
-                "{}: these labels would be lost; choose another folder",
-                path.display()
-            );
+        if let Some(folder) = label_set {
             let found: Vec<Label> = boxes
                 .iter()
                 .map(|one| Label { class: one.class_index, bounds: one.bounds })
                 .collect();
-            write(path, labels::to_yolo(&found, picture.size()).as_bytes())?;
+            outputs.add(
+                file(folder, name.with_extension("txt")),
+                labels::to_yolo(&found, picture.size()),
+            )?;
         }
+        terminal::wrote(&outputs.commit()?);
         Ok(boxes)
     }
 }

@@ -4,6 +4,7 @@ use echolith::Shard;
 use echolith::detect::scenes;
 use echolith::slurm::Job;
 
+use crate::force::Force;
 use crate::{progress, slurm, terminal};
 
 /// Simulate labelled pictures of roots, pipes, rebar and empty ground
@@ -13,6 +14,8 @@ pub struct Scenes {
     /// The folder of the label set; scenes that it already holds are kept
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// The number of scenes
     #[arg(short = 'n', long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..1_000_000))]
     count: u32,
@@ -29,14 +32,15 @@ pub struct Scenes {
 
 impl Scenes {
     pub fn run(self) -> anyhow::Result<()> {
-        self.scenes(self.shard).write(&self.output, self.count)?;
+        self.scenes(self.shard).write(self.force.folder(&self.output)?, self.count)?;
         terminal::wrote([&self.output]);
         Ok(())
     }
 
     pub fn describe(self, job: &mut Job) -> anyhow::Result<slurm::IsFinished> {
         slurm::check_unsharded(self.shard)?;
-        job.folder = self.output.join("slurm");
+        self.scenes(None).prepare(self.force.folder(&self.output)?)?;
+        (job.folder, job.force) = (self.output.join("slurm"), self.force.force);
         Ok(Box::new(move |_, shard| {
             self.scenes(Some(shard)).missing(&self.output, self.count).is_empty()
         }))

@@ -7,6 +7,7 @@ use echolith::rail::{
     Detection, Export, Findings, Metrics, TrackDetector, open_labels, open_survey,
 };
 
+use crate::force::Force;
 use crate::input::Overrides;
 use crate::{progress, terminal};
 
@@ -22,6 +23,8 @@ pub struct Detect {
     /// A folder for the table, the VTK boxes and the strip pictures
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Also write the echoes as VTK, at about 0.3 MB a metre
     #[arg(long, requires = "output")]
     volume: bool,
@@ -52,7 +55,7 @@ struct Report {
 
 impl Detect {
     pub fn run(self) -> anyhow::Result<()> {
-        let start = Instant::now();
+        let (start, folder) = (Instant::now(), self.force.optional_folder(self.output)?);
         let truth = self.truth.as_ref().map(open_labels).transpose()?;
         let mut detector = match &self.model {
             Some(path) => TrackDetector::new(&Model::open(path)?, Processor::Cpu)
@@ -63,12 +66,12 @@ impl Detect {
         detector.progress = progress::bar();
         let survey = open_survey(&self.survey, &self.overrides.options())?;
         terminal::warn(&survey.warnings);
-        let findings =
+        let mut findings =
             detector.detect(&survey).with_context(|| self.survey[0].display().to_string())?;
         let seconds = start.elapsed().as_secs_f64();
-        terminal::warn(&findings.warnings);
+        terminal::warn_and_spell(&mut findings.warnings);
         let (detections, truth) = (&findings.detections[..], truth.as_deref());
-        if let Some(folder) = &self.output {
+        if let Some(folder) = folder {
             let inputs: Vec<PathBuf> = self.truth.into_iter().chain(self.model).collect();
             let (with_volume, progress) = (self.volume, progress::bar());
             let paths = Export { survey: &survey, detections, truth, with_volume, progress }

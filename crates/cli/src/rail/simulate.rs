@@ -5,6 +5,7 @@ use echolith::Shard;
 use echolith::rail::{SURVEY_FILE, SimulateOptions, Simulator, Track};
 use echolith::slurm::Job;
 
+use crate::force::Force;
 use crate::{engine, progress, slurm, terminal};
 
 /// Simulate and label tracks; a run that was stopped goes on
@@ -19,6 +20,8 @@ pub struct Simulate {
     /// The track's folder; with several tracks, it gets a folder named after each
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// Run only every Nth segment, from segment I; `merge` joins them
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -36,6 +39,7 @@ pub struct Simulate {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         let tracks = self.read()?;
+        self.force.folder(&self.output)?;
         let engine = engine::open(self.engine == engine::Choice::Gpu)?;
         let (whole, mut reports, mut earlier) = (progress::bar(), Vec::new(), 0);
         for (index, (path, (track, folder))) in self.tracks.iter().zip(&tracks).enumerate() {
@@ -44,15 +48,16 @@ impl Simulate {
             earlier += simulator.segments();
             let options = SimulateOptions { shard, engine: engine.clone(), progress };
             if self.gprmax_inputs {
-                let count = simulator.write_gprmax_inputs(folder, &options)?;
+                let count = simulator.write_gprmax_inputs(self.force.file(folder), &options)?;
                 terminal::print(format_args!(
                     "{count} inputs in {}",
                     folder.join("gprmax").display()
                 ))?;
                 continue;
             }
-            let report =
-                simulator.run(folder, &options).with_context(|| path.display().to_string())?;
+            let report = simulator
+                .run(self.force.file(folder), &options)
+                .with_context(|| path.display().to_string())?;
             if !self.json {
                 let (new, old) = (report.simulated, report.resumed);
                 let place = report.survey.as_deref().unwrap_or(folder).display();
@@ -74,7 +79,7 @@ impl Simulate {
         let (mut missing, mut folders, mut earlier) = (Vec::new(), Vec::new(), 0);
         for (track, folder) in self.read()? {
             let simulator = Simulator::new(&track)?;
-            let (left, _) = simulator.prepare(&folder, Shard::default())?;
+            let (left, _) = simulator.prepare(self.force.file(&folder), Shard::default())?;
             missing.extend(left.iter().map(|index| earlier + index));
             earlier += simulator.segments();
             // The track too, since a label changes the merge and no segment.
@@ -82,6 +87,7 @@ impl Simulate {
             folders.push(folder);
         }
         let surveys = folders.iter().map(|folder| folder.join(SURVEY_FILE)).collect();
+        job.force = self.force.force;
         job.merge = Some(slurm::merge(job, &folders, None, surveys));
         job.folder = self.output.join("slurm");
         job.needs_gpu = self.engine == engine::Choice::Gpu;

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use echolith::rail::Track;
 
+use crate::force::Force;
 use crate::terminal;
 
 /// Write random track files to learn from
@@ -26,11 +27,14 @@ pub struct Tracks {
     /// The folder to write
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Tracks {
     pub fn run(self) -> anyhow::Result<()> {
         Track::new(self.length).check()?;
+        let folder = self.force.folder(&self.output)?;
         let like = self.like.map(Track::open).transpose()?;
         for seed in (u64::from(self.seed)..).take(self.count as usize) {
             let mut track = Track::random(seed, self.length);
@@ -38,17 +42,16 @@ impl Tracks {
                 (track.antenna, track.simulation) = (like.antenna, like.simulation);
                 track.check()?;
             }
-            let path = self.output.join(format!("track_{seed:04}.toml"));
-            if path.exists() {
-                // It stays as it is, with any comments.
-                let is_same = Track::open(&path).is_ok_and(|old| old == track);
+            let to = folder.join(format!("track_{seed:04}.toml"));
+            let path = to.path();
+            // The same track stays as it is, with any comments.
+            if !Track::open(path).is_ok_and(|old| old == track) {
                 ensure!(
-                    is_same,
-                    "{}: another track would be lost; choose another folder",
+                    !path.exists() || to.is_forced(),
+                    "{}: another track would be lost; choose another folder, or replace it with --force",
                     path.display()
                 );
-            } else {
-                track.save(path)?;
+                track.save(to)?;
             }
         }
         terminal::print(format_args!("{} track(s) in {}", self.count, self.output.display()))

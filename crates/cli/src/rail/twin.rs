@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use echolith::output;
 use echolith::rail::{Likeness, Track, TwinSearch, twin_png};
 
+use crate::force::Force;
 use crate::input::{Overrides, one_channel};
 use crate::{progress, terminal};
 
@@ -29,9 +29,11 @@ pub struct Twin {
     /// Rounds of the search
     #[arg(long, value_name = "N", default_value_t = TwinSearch::ROUNDS)]
     rounds: usize,
-    /// A new track file with the fitted antenna; a picture of the fit goes beside it
+    /// A track file with the fitted antenna; a picture of the fit goes beside it
     #[arg(short, long, value_name = "TRACK")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -51,15 +53,13 @@ impl Twin {
         let mut track = Track::new(3.0);
         track.antenna.frequency_mhz =
             recordings[0].antenna.frequency_mhz.unwrap_or(track.antenna.frequency_mhz);
-        let mut track = self.like.map_or(Ok(track), Track::open)?;
-        if let Some(path) = &self.output {
-            ensure!(
-                !path.exists(),
-                "{}: this file would be lost; choose another name",
-                path.display()
-            );
-            output::check_writable(path, &[])?;
-        }
+        let mut track = self.like.as_ref().map_or(Ok(track), Track::open)?;
+        let inputs = [&crosstalk.sources[..], &plate.sources, self.like.as_slice()].concat();
+        let files = self.output.map(|path| {
+            let track = self.force.file(&path).guarded();
+            [track.clone(), track.at(path.with_added_extension("png"))]
+        });
+        files.iter().flatten().try_for_each(|file| output::check_writable(file, &inputs))?;
         let (rounds, progress) = (self.rounds, progress::bar());
         let twin =
             TwinSearch { rounds, progress, ..TwinSearch::new(track.clone(), self.plate_distance) }
@@ -69,12 +69,12 @@ impl Twin {
                 "warning: the twin fits poorly; check the frequency and the distance to the plate",
             );
         }
-        if let Some(path) = &self.output {
+        if let Some([file, picture]) = &files {
             track.antenna = twin.antenna.clone();
-            track.save(path)?;
-            let (picture, png) = (path.with_added_extension("png"), twin_png(&twin)?);
-            output::write(&picture, &[], |out| out.write_all(&png))?;
-            terminal::wrote(&[path.clone(), picture]);
+            track.save(file)?;
+            let png = twin_png(&twin)?;
+            output::write(picture, &inputs, |out| out.write_all(&png))?;
+            terminal::wrote(&[file.path().into(), picture.path().into()]);
         }
         if self.json {
             return terminal::print_json(&twin);

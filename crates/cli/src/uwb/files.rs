@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use echolith::output;
+use echolith::output::{self, Staged};
 use echolith::uwb::simulate::{Person, Place, Scene};
 use echolith::uwb::{WatchOptions, range_time_png};
 
 use super::{Delay, or_dash, read_log};
+use crate::force::Force;
 use crate::input::check_png;
 use crate::terminal;
 
@@ -54,15 +55,18 @@ pub struct Plot {
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     delay: Delay,
 }
 
 impl Plot {
     pub fn run(self) -> anyhow::Result<()> {
         check_png(&self.output)?;
+        let output = self.force.checked_file(&self.output)?;
         let options = WatchOptions { delay_ns: self.delay.delay_ns, ..WatchOptions::default() };
         let png = range_time_png(&read_log(&self.log)?, options)?;
-        Ok(output::write(&self.output, &[self.log], |out| out.write_all(&png))?)
+        Ok(output::write(output, &[self.log], |out| out.write_all(&png))?)
     }
 }
 
@@ -76,6 +80,8 @@ pub struct Simulate {
     /// Also write the true range, risk and cell of each scan, as `train` reads them
     #[arg(long, value_name = "CSV")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// A corridor in place of open ground
     #[arg(long)]
     indoor: bool,
@@ -96,9 +102,13 @@ impl Simulate {
         let place = if self.indoor { Place::Indoor } else { Place::Outdoor };
         let mut scene = Scene::new(place, self.seed, person.end_s());
         scene.people.push(person);
-        scene.log().save(&self.output, &[])?;
-        let Some(labels) = self.labels else { return Ok(()) };
-        let table = scene.labels_csv();
-        Ok(output::write(&labels, &[self.output], |out| out.write_all(table.as_bytes()))?)
+        let log = self.force.file(&self.output);
+        // Staged first, so that a refusal of the labels leaves no log without them.
+        let stage = |path| {
+            output::stage(log.at(path), &[], |out| out.write_all(scene.labels_csv().as_bytes()))
+        };
+        let labels = self.labels.map(stage).transpose()?;
+        scene.log().save(log, &[])?;
+        Ok(labels.map_or(Ok(()), Staged::commit)?)
     }
 }

@@ -7,6 +7,7 @@ use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Model, Training
 use serde_json::json;
 
 use super::{or_dash, read_log};
+use crate::force::Force;
 use crate::input::named;
 use crate::{progress, terminal};
 
@@ -44,6 +45,8 @@ pub struct Train {
     /// The share of scans to train on; the others validate
     #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
     train_share: f64,
+    #[command(flatten)]
+    force: Force,
     /// Fixes the split and the classifiers' randomness
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -56,7 +59,9 @@ impl Train {
     pub fn run(self) -> anyhow::Result<()> {
         let paths = [&self.logs[..], &self.test].concat();
         let inputs = [&paths[..], &self.labels].concat();
-        self.output.iter().try_for_each(|path| output::check_writable(path, &inputs))?;
+        self.output.iter().try_for_each(|path| {
+            output::check_writable(self.force.file(path).guarded(), &inputs)
+        })?;
         let tables = self.labels.len();
         terminal::require(
             tables == 1 || tables == paths.len(),
@@ -80,7 +85,7 @@ impl Train {
         let trained = options.run(&set(known)?, test.as_ref())?;
         let best = trained.best();
         if let Some(path) = &self.output {
-            best.model.save(path, &inputs)?;
+            best.model.save(self.force.file(path).guarded(), &inputs)?;
             terminal::note(format_args!("wrote {}: {}", path.display(), best.family.name()));
         }
         if !self.json {

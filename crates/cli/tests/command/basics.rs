@@ -124,7 +124,7 @@ fn simulate_gives_the_traces_that_gprmax_wrote_for_the_sample() {
     assert!(
         (&ours.samples() - &expected).pow2().sum().sqrt() < 1e-4 * expected.pow2().sum().sqrt()
     );
-    assert_eq!(folder.path("out").read_dir().unwrap().count(), 1);
+    assert_eq!(folder.names_in("out").len(), 1);
 }
 
 #[test]
@@ -206,7 +206,8 @@ fn detect_finds_the_roots_in_a_plot_with_axes_and_names_a_broken_picture() {
     let output = folder.run("detect run broken.png plot.png --json");
     assert!(output.code == 1 && output.said.contains("broken.png"));
     assert_eq!(serde_json::from_str::<Value>(&output.printed).unwrap(), found);
-    assert_eq!(folder.run("detect run plot.png --labels .").code, 1);
+    folder.write("plot.txt", "0 0.5 0.5 0.1 0.1");
+    folder.refuse("detect run plot.png --labels .", &["plot.txt", "would be lost"]);
     folder.refuse("detect run plot.png --min-score 5", &["the least score is 5"]);
 }
 

@@ -55,6 +55,16 @@ impl Folder {
         fs::read(self.path(name)).unwrap()
     }
 
+    /// What a folder holds besides its receipts, sorted.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names =
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+        names.retain(|name| name != ".echolith");
+        names.sort();
+        names
+    }
+
     pub fn remove(&self, name: &str) {
         fs::remove_file(self.path(name)).unwrap();
     }

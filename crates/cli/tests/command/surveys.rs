@@ -1,7 +1,6 @@
 //! The commands for whole surveys: folders, conversions, maps and slices.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -22,16 +21,6 @@ fn site() -> Folder {
     folder
 }
 
-fn names_in(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
-    names.sort();
-    names
-}
-
 #[test]
 fn a_bad_file_fails_the_batch_but_stops_no_other() {
     let folder = site();
@@ -43,7 +32,7 @@ fn a_bad_file_fails_the_batch_but_stops_no_other() {
         status == 1 && errors.contains("line3.DZT") && errors.contains("1 of 4 files failed"),
         "{errors}"
     );
-    assert_eq!(names_in(&folder.path("clean")), ["line10.h5", "line2.h5.h5", "line2.rd3.h5"]);
+    assert_eq!(folder.names_in("clean"), ["line10.h5", "line2.h5.h5", "line2.rd3.h5"]);
 
     let Ran { code: status, printed: out, .. } =
         folder.run("locate site --permittivity 3 --travel-time-only --json -o found");
@@ -107,7 +96,7 @@ fn slices_velocities_and_spectra_come_from_the_sample() {
         "slices site --line-spacing 0.5 --permittivity 3 --migrate --thickness 0.4 -o cut",
     );
     assert_eq!(
-        names_in(&folder.path("cut")),
+        folder.names_in("cut"),
         ["slice_00.png", "slice_01.png", "slices.png", "volume.vti"]
     );
     assert!(folder.run("slices site -o cut").said.contains("--line-spacing"));

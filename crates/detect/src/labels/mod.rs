@@ -9,14 +9,14 @@ mod yolo;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Warning, input::extension, input::read_text, within};
+use echolith_core::{Warning, WarningKind, input::extension, input::read_text, within};
 use echolith_features::{Bounds, Label};
 
 use crate::picture::size_of_file;
 use crate::{Error, Result};
 use files::Files;
 #[cfg(feature = "scenes")]
-pub(crate) use write::is_written;
+pub(crate) use write::{check_is_named, is_written};
 pub use write::{write_classes, write_picture};
 pub use yolo::to_yolo;
 
@@ -94,11 +94,10 @@ impl LabelSet {
                 .extend(position_of(&name, &classes).map(|class| Label { class, bounds }));
         }
         let warn = |paths: Vec<PathBuf>, what: &str| {
-            Some(Warning(format!(
-                "{} files {what}; the first is {}",
-                paths.len(),
-                paths.first()?.display()
-            )))
+            Some(Warning::new(
+                WarningKind::DoubtfulLabels,
+                format!("{} files {what}; the first is {}", paths.len(), paths.first()?.display()),
+            ))
         };
         let warnings = [
             warn(bare, "have no labels, and count as empty ground"),

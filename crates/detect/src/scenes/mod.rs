@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use echolith_core::output::Destination;
 use echolith_core::{Progress, Shard};
 use echolith_fdtd::{Solver, SolverOptions};
 use echolith_features::{Bounds, Labelled, resample};
@@ -63,16 +64,23 @@ impl Scenes {
     }
 
     /// Writes `count` scenes as a YOLO label set. Scenes that are already there are kept.
-    pub fn write(&self, folder: impl AsRef<Path>, count: u32) -> Result<()> {
-        let (folder, progress) = (folder.as_ref(), &self.progress);
-        labels::write_classes(folder, &CLASSES)?;
-        let (missing, done) = (self.missing(folder, count), AtomicU64::new(0));
+    pub fn write(&self, folder: impl Into<Destination>, count: u32) -> Result<()> {
+        let (folder, progress) = (&folder.into(), &self.progress);
+        self.prepare(folder)?;
+        let (missing, done) = (self.missing(folder.path(), count), AtomicU64::new(0));
         missing.par_iter().try_for_each(|&number| {
             for (look, picture) in self.pictures(number)?.iter().enumerate() {
                 labels::write_picture(folder, &self.name(number, look), picture)?;
             }
             Ok(progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, missing.len() as u64)?)
         })
+    }
+
+    /// Names the classes in `folder`, unless it holds a set with others.
+    pub fn prepare(&self, folder: impl Into<Destination>) -> Result<()> {
+        let folder = folder.into();
+        labels::check_is_named(&folder)?;
+        labels::write_classes(folder, &CLASSES)
     }
 
     /// The scenes of the shard of which `folder` lacks a picture.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use echolith_core::output;
+use echolith_core::output::{self, Destination};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Model, Result};
@@ -55,12 +55,12 @@ pub(super) struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, to: &Destination) -> Result<()> {
         let [weights, averaged] =
             [&self.weights, &self.averaged].map(|part| container::to_bytes(part));
         let best = self.best.as_ref().map(Model::to_bytes).unwrap_or_default();
         let bytes = FILE.pack(&self.state, &[&weights, &averaged, &self.optimiser, &best]);
-        Ok(output::write(path, &[], |out| out.write_all(&bytes))?)
+        Ok(output::write(to, &[], |out| out.write_all(&bytes))?)
     }
 
     /// Reads the checkpoint of the run that `fresh` would start.
@@ -80,7 +80,7 @@ impl Checkpoint {
     }
 }
 
-pub(super) fn write_curves(path: &Path, history: &[Milestone]) -> Result<()> {
+pub(super) fn write_curves(to: &Destination, history: &[Milestone]) -> Result<()> {
     let mut text =
         String::from("step,box_loss,object_loss,class_loss,precision,recall,ap50,ap50_95\n");
     for Milestone { step, losses, precision, recall, ap50, ap50_95 } in history {
@@ -91,5 +91,5 @@ pub(super) fn write_curves(path: &Path, history: &[Milestone]) -> Result<()> {
         writeln!(text, "{step},{}", values.collect::<Vec<_>>().join(","))
             .expect("a string takes any text");
     }
-    Ok(output::write(path, &[], |out| out.write_all(text.as_bytes()))?)
+    Ok(output::write(to, &[], |out| out.write_all(text.as_bytes()))?)
 }

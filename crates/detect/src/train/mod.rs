@@ -5,8 +5,7 @@ mod data;
 mod loss;
 mod run;
 
-use std::path::Path;
-
+use echolith_core::output::{self, Destination};
 use echolith_core::{Progress, Warning, within};
 use echolith_features::Augmentation;
 use rand::{SeedableRng, rngs::StdRng};
@@ -97,12 +96,15 @@ pub struct Trained {
     /// The curves.
     pub history: Vec<Milestone>,
     /// What makes these figures less sure.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
 }
 
 impl Training {
     /// The name of the best model in a run's folder.
     pub const MODEL_FILE: &str = "best.model";
+    /// The file in that folder from which a run goes on.
+    pub const CHECKPOINT_FILE: &str = "checkpoint";
 
     /// With the default settings, on the CPU.
     pub fn new(start: Start) -> Self {
@@ -120,10 +122,11 @@ impl Training {
     pub fn run(
         &self,
         sources: &[Source],
-        folder: impl AsRef<Path>,
+        folder: impl Into<Destination>,
         on_milestone: impl FnMut(&[Milestone]),
     ) -> Result<Trained> {
-        let settings = &self.settings;
+        let (settings, folder) = (&self.settings, folder.into());
+        output::check_folder(folder.path())?;
         within("the number of steps", settings.steps, 1..=100_000_000)?;
         within("the batch", settings.batch, 1..=1024)?;
         within("the learning rate", settings.learning_rate, 1e-9..=1.0)?;
@@ -169,7 +172,7 @@ impl Training {
                 }
             }
         };
-        run::Run::open(self, data, description, weights, folder.as_ref())?.finish(on_milestone)
+        run::Run::open(self, data, description, weights, folder)?.finish(on_milestone)
     }
 
     fn classes(&self, sources: &[Source]) -> Vec<String> {

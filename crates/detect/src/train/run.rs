@@ -1,11 +1,11 @@
 //! The loop: tiles, a step of AdamW, and now and then a validation and a checkpoint.
 
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use burn::optim::{AdamWConfig, GradientsParams, ModuleOptimizer};
 use burn::tensor::Device;
-use echolith_core::{Warning, output};
+use echolith_core::output::Destination;
+use echolith_core::{Warning, WarningKind, output};
 use echolith_neural::{container::checksum, moments};
 use rand::{SeedableRng, rngs::StdRng};
 use rayon::prelude::*;
@@ -17,6 +17,7 @@ use crate::network::{Grid, Network};
 use crate::preprocessing::compress;
 use crate::{Description, Detector, Error, Hit, Metrics, Model, Result, View};
 
+const CURVES_FILE: &str = "curves.csv";
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 const MILESTONES: usize = 20;
 /// The steps between updates of the running mean of the weights.
@@ -26,7 +27,7 @@ pub(super) struct Run<'a> {
     training: &'a Training,
     data: Data,
     description: Description,
-    folder: PathBuf,
+    folder: Destination,
     device: Device,
     grid: Grid,
     network: Network,
@@ -40,7 +41,7 @@ impl<'a> Run<'a> {
         data: Data,
         description: Description,
         weights: Vec<f32>,
-        folder: &Path,
+        folder: Destination,
     ) -> Result<Self> {
         // The views play no part in learning.
         let start = Model::new(Description { views: vec![], ..description.clone() }, &weights);
@@ -53,33 +54,28 @@ impl<'a> Run<'a> {
         let config = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
         let mut optimiser = config.with_weight_decay(training.settings.weight_decay).init();
 
-        let (path, model) = (folder.join("checkpoint"), folder.join(Training::MODEL_FILE));
+        let (checkpoint, model) =
+            (folder.join(Training::CHECKPOINT_FILE).known(), folder.join(Training::MODEL_FILE));
+        let path = checkpoint.path();
         if path.exists() {
-            saved = Checkpoint::resume(&path, &saved)?;
-        } else if model.exists() {
+            saved = Checkpoint::resume(path, &saved)?;
+        } else if model.path().exists() && !folder.is_forced() {
             return Err(Error::file(
-                &model,
+                model.path(),
                 "is from another run, and would be lost; choose another folder",
             ));
+        } else {
+            // From the first checkpoint on, the folder's files are known to be this run's.
+            output::check_writable(folder.join(CURVES_FILE), &[])?;
         }
-        output::check_writable(&path, &[])?;
+        output::check_writable(&checkpoint, &[])?;
         let device = training.processor.device().autodiff();
         let network = Network::with_weights(&description.architecture(), &saved.weights, &device);
         if saved.state.step > 0 {
-            optimiser = moments::resume(optimiser, &network, &path, &saved.optimiser)?;
+            optimiser = moments::resume(optimiser, &network, path, &saved.optimiser)?;
         }
         let grid = Grid::new(description.tile, &description.anchors);
-        Ok(Self {
-            training,
-            data,
-            description,
-            folder: folder.into(),
-            device,
-            grid,
-            network,
-            optimiser,
-            saved,
-        })
+        Ok(Self { training, data, description, folder, device, grid, network, optimiser, saved })
     }
 
     pub fn finish(mut self, mut on_milestone: impl FnMut(&[Milestone])) -> Result<Trained> {
@@ -116,8 +112,10 @@ impl<'a> Run<'a> {
         let history = self.saved.state.history;
         let best = history.iter().max_by(|a, b| a.fitness().total_cmp(&b.fitness()));
         let unheld = "too few labelled pictures to hold any out, so the figures come from the training pictures";
-        let warnings =
-            (!self.data.is_held_out).then(|| Warning(unheld.into())).into_iter().collect();
+        let warnings = (!self.data.is_held_out)
+            .then(|| Warning::new(WarningKind::DoubtfulLabels, unheld))
+            .into_iter()
+            .collect();
         Ok(Trained {
             model,
             best_step: best.map_or(steps, |best| best.step),
@@ -204,18 +202,18 @@ impl<'a> Run<'a> {
     }
 
     fn save(&mut self) -> Result<()> {
-        let path = self.folder.join("checkpoint");
+        let to = self.folder.join(Training::CHECKPOINT_FILE).known();
         self.saved.weights = self.network.weights();
-        self.saved.optimiser = moments::to_bytes(&self.optimiser, &path)?;
-        self.saved.save(&path)
+        self.saved.optimiser = moments::to_bytes(&self.optimiser, to.path())?;
+        self.saved.save(&to)
     }
 
     fn publish(&self) -> Result<()> {
         self.saved
             .best
             .iter()
-            .try_for_each(|model| model.save(self.folder.join(Training::MODEL_FILE)))?;
-        write_curves(&self.folder.join("curves.csv"), &self.saved.state.history)
+            .try_for_each(|model| model.save(self.folder.join(Training::MODEL_FILE).known()))?;
+        write_curves(&self.folder.join(CURVES_FILE).known(), &self.saved.state.history)
     }
 }
 

@@ -1,15 +1,15 @@
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use echolith_core::output::Destination;
 use echolith_core::statistics::quantile;
 use echolith_core::{Radargram, Survey};
 use echolith_plot::{Chart, Curve, Figure, Series};
 use echolith_signal::{LayerTracker, Layers, Recipe};
 use serde::Serialize;
 
-use super::name_of;
 use crate::Result;
-use crate::report::{about, csv_table, pretty_json, save_all};
+use crate::report::{about, csv_table, name_of, pretty_json, save_all};
 
 /// The layers along one line. It prints as a summary, and serialises as `echolith layers --json` does.
 #[derive(Debug, Clone, Serialize)]
@@ -67,9 +67,11 @@ impl<'a> LayerReport<'a> {
     pub fn png(&self) -> Result<Vec<u8>> {
         let mut line = self.line.clone();
         line.time_zero_ns = Some(self.tracked.time_zero_ns);
-        Recipe::from_steps(["dewow", "sec_gain"])
-            .and_then(|recipe| recipe.apply(&mut line))
-            .map_err(about(self.survey))?;
+        Recipe::from_steps(
+            ["dewow"].into_iter().chain((!line.state.is_gained).then_some("sec_gain")),
+        )
+        .and_then(|recipe| recipe.apply(&mut line))
+        .map_err(about(self.survey))?;
         let mut curves = Vec::new();
         for times_ns in
             self.tracked.layers.iter().map(|layer| &layer.time_ns).chain([&self.tracked.surface_ns])
@@ -85,7 +87,7 @@ impl<'a> LayerReport<'a> {
             };
             curves.extend(points.split(Option::is_none).filter(|run| run.len() > 1).map(curve));
         }
-        Ok(Figure { title: name_of(self.survey), curves, ..Figure::new(&line) }.png()?)
+        Ok(Figure { title: name_of(&self.survey.sources), curves, ..Figure::new(&line) }.png()?)
     }
 
     /// The bytes of a PNG file: the depth of each layer's bottom along the line.
@@ -108,21 +110,25 @@ impl<'a> LayerReport<'a> {
         ];
         let mut chart = Chart::around(axes, (1..).zip(&self.tracked.layers).map(series).collect());
         (chart.title, chart.is_downward, chart.spans[1]) =
-            (name_of(self.survey), true, 0.0..1.3 * chart.spans[1].end);
+            (name_of(&self.survey.sources), true, 0.0..1.3 * chart.spans[1].end);
         Ok(chart.png((1200, 450))?)
     }
 
     /// Writes `NAME.layers.csv`, `.json` and `.png`, and `NAME.depths.png`, and returns their paths.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    pub fn save(&self, folder: impl Into<Destination>) -> Result<Vec<PathBuf>> {
         let files = [
             ("layers.csv", self.csv().into()),
             ("layers.json", pretty_json(self)),
             ("layers.png", self.png()?),
             ("depths.png", self.depths_png()?),
         ];
-        let files =
-            files.map(|(ending, bytes)| (format!("{}.{ending}", name_of(self.survey)), bytes));
-        save_all(folder.as_ref(), &self.survey.sources, files)
+        let files = files
+            .map(|(ending, bytes)| (format!("{}.{ending}", name_of(&self.survey.sources)), bytes));
+        save_all(
+            &folder.into().named_after(self.survey.sources.first()),
+            &self.survey.sources,
+            files,
+        )
     }
 }
 

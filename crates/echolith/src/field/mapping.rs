@@ -1,76 +1,15 @@
-//! Lines and targets on the map.
+//! Lines on the map.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use echolith_core::{Line, Place, Stream, Survey, Warning, output};
+use echolith_core::output::Destination;
+use echolith_core::{Line, Place, Setting, SettingError, Stream, Survey};
 use echolith_plot::{Chart, Series};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::name_of;
-use crate::Report;
-use crate::report::{csv_table, pretty_json, save_all};
+use crate::geojson::{GeoJson, position};
+use crate::report::{csv_table, name_of, pretty_json, save_all};
 use crate::{Error, Result};
-
-/// A GeoJSON feature collection: in degrees where they are known, and otherwise in the line's own
-/// coordinates, which its `crs` member then names.
-#[derive(Debug, Clone)]
-pub struct GeoJson {
-    /// The document.
-    pub value: Value,
-    /// What a GIS will need to be told.
-    pub warnings: Vec<Warning>,
-    sources: Vec<PathBuf>,
-}
-
-fn position(place: &Place) -> [f64; 2] {
-    let rounded = |value: f64, scale: f64| (value * scale).round() / scale;
-    place.degrees.map_or(place.map_m.map(|metres| rounded(metres, 1e4)), |[north, east]| {
-        [east, north].map(|degrees| rounded(degrees, 1e9))
-    })
-}
-
-impl GeoJson {
-    /// A point for each target that `report` found in `survey`, with the target's fields and the
-    /// ground's elevation. `None` if the line has no coordinates.
-    pub fn from_targets(report: &Report, survey: &Survey) -> Option<Self> {
-        let channel = survey.channel(report.channel).ok()?;
-        let any = (0..channel.traces()).find_map(|trace| channel.line.place(trace as f64))?;
-        let feature = |target: &echolith_hyperbola::Target| {
-            let place = channel.line.place(target.trace as f64);
-            let mut properties = json!(target);
-            properties["file"] = json!(name_of(survey));
-            properties["ground_elevation_m"] = json!(place.and_then(|place| place.elevation_m));
-            let point =
-                place.map(|place| json!({"type": "Point", "coordinates": position(&place)}));
-            json!({"type": "Feature", "geometry": point, "properties": properties})
-        };
-        Some(Self::new(
-            report.findings.targets.iter().map(feature).collect(),
-            &any,
-            &survey.sources,
-        ))
-    }
-
-    fn new(features: Vec<Value>, any: &Place, sources: &[PathBuf]) -> Self {
-        let mut value = json!({"type": "FeatureCollection", "features": features});
-        let mut warnings = Vec::new();
-        if any.degrees.is_none() {
-            let name = any.epsg.map(|code| format!("urn:ogc:def:crs:EPSG::{code}")).unwrap_or_else(|| {
-                warnings.push(Warning("the coordinate system is unknown, so a GIS cannot place the GeoJSON; give --epsg".into()));
-                r#"LOCAL_CS["unknown",UNIT["metre",1]]"#.into()
-            });
-            value["crs"] = json!({"type": "name", "properties": {"name": name}});
-        }
-        Self { value, warnings, sources: sources.into() }
-    }
-
-    /// Writes it, whole or not at all.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Ok(output::write(path.as_ref(), &self.sources, |out| {
-            out.write_all(&pretty_json(&self.value))
-        })?)
-    }
-}
 
 /// The paths of some lines over the map.
 #[derive(Debug, Clone, Default)]
@@ -85,11 +24,12 @@ pub struct Tracks {
 impl Tracks {
     /// Adds the first channel of a survey, which must have coordinates or GPS.
     pub fn push(&mut self, survey: &Survey<Stream>) -> Result<()> {
-        let (channel, name) = (&survey.channels()[0], name_of(survey));
+        let (channel, name) = (&survey.channels()[0], name_of(&survey.sources));
         let place = (0..channel.traces()).find_map(|trace| channel.head.line.place(trace as f64));
         let place = place.ok_or_else(|| {
-            Error::Setting(
-                format!("{name}: the line has no GPS or coordinates; give --coordinates").into(),
+            SettingError::needs(
+                Setting::Coordinates,
+                format_args!("{name}: the line has no GPS or coordinates"),
             )
         })?;
         if self.any.get_or_insert(place).epsg != place.epsg {
@@ -167,7 +107,7 @@ impl Tracks {
     }
 
     /// Writes `positions.csv`, `.geojson` and `.png` into `folder`, and returns their paths.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    pub fn save(&self, folder: impl Into<Destination>) -> Result<Vec<PathBuf>> {
         let geojson = self.geojson().ok_or(Error::Setting("there are no lines".into()))?;
         let files = [
             ("csv", self.csv().into()),
@@ -175,7 +115,7 @@ impl Tracks {
             ("png", self.png()?),
         ];
         save_all(
-            folder.as_ref(),
+            &folder.into(),
             &self.sources,
             files.map(|(ending, bytes)| (format!("positions.{ending}"), bytes)),
         )

@@ -18,18 +18,12 @@ mod spectra;
 mod velocity;
 mod volume;
 
-use echolith_core::Survey;
-
 pub use batch::{FileOutcome, for_each_file};
 pub use layers::LayerReport;
-pub use mapping::{GeoJson, Tracks};
+pub use mapping::Tracks;
 pub use processing::{Processing, Written};
 pub use spectra::{fk_png, spectrum_csv, spectrum_png};
 pub use velocity::VelocityReport;
 pub use volume::{Slice, Slicer, Vertical, Volume};
 
-/// The survey's file name, for titles and for what is made from it.
-fn name_of<C>(survey: &Survey<C>) -> String {
-    let name = survey.sources.first().and_then(|path| path.file_name());
-    name.map_or("survey".into(), |name| name.display().to_string())
-}
+pub use crate::geojson::GeoJson;

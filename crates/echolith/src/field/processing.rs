@@ -1,7 +1,11 @@
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Cancelled, Progress, Stream, Survey, Warning, output};
+use echolith_core::output::Destination;
+use echolith_core::{
+    Cancelled, FileError, Progress, Setting, Stream, Survey, Warning, WarningKind, output,
+};
 use echolith_io::{Listing, OpenOptions, save_stream};
 use echolith_signal::{Recipe, Step};
 
@@ -60,9 +64,16 @@ impl Default for Processing {
 
 impl Processing {
     /// Reads, processes and writes one file, and returns the warnings of all three.
-    pub fn run(&self, input: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Vec<Warning>> {
-        let output = output.as_ref();
-        self.run_with(input.as_ref(), output, |survey| save_stream(survey, output, &self.progress))
+    pub fn run(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl Into<Destination>,
+    ) -> Result<Vec<Warning>> {
+        let output = &output.into();
+        output::check_folder(output::folder_of(output.path()))?;
+        self.run_with(input.as_ref(), output.path(), |survey| {
+            save_stream(survey, output, &self.progress)
+        })
     }
 
     /// The processed line in memory. One too large for that is stacked until it fits, with a warning.
@@ -82,7 +93,9 @@ impl Processing {
                 input.as_ref().display(),
                 traces * COPIES_OF_A_LINE
             );
-            survey.warnings.push(Warning(warning));
+            survey
+                .warnings
+                .push(Warning::new(WarningKind::Stacked, warning).needs(Setting::Memory));
         }
         let named = about(&survey);
         survey.try_map(Stream::load).map_err(named)
@@ -93,15 +106,17 @@ impl Processing {
     pub fn run_folder(
         &self,
         input: impl AsRef<Path>,
-        output: impl AsRef<Path>,
+        output: impl Into<Destination>,
         extension: &str,
     ) -> Result<Vec<FileOutcome<Written>>> {
+        let folder = output.into();
         let (input, output, extension) =
-            (input.as_ref(), output.as_ref(), extension.trim_start_matches('.'));
+            (input.as_ref(), folder.path(), extension.trim_start_matches('.'));
         echolith_io::check_output_name(
             output.join("NAME").with_extension(extension.replace(['/', '\\'], "_")),
         )?;
         let files = echolith_io::recordings_in(input)?;
+        output::check_folder(output)?;
         std::fs::create_dir_all(output)
             .map_err(|cause| output::Error::Write { path: output.into(), cause })?;
         if output::check_not_input(output, &[input.into()]).is_err() {
@@ -119,16 +134,20 @@ impl Processing {
             progress: Progress::default(),
             ..self.clone()
         };
-        let stem =
-            |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        let (older, mut stems) = (Listing::new(output), HashMap::<_, usize>::new());
-        files.iter().for_each(|file| *stems.entry(stem(file)).or_default() += 1);
+        let (older, names) = (Listing::new(output), output_names(&files));
         let outcomes = for_each_file(&files, &self.progress, |file| {
-            // Files that differ only in their extension keep it, and so stay apart.
-            let name = if stems[&stem(file)] > 1 { file.file_name() } else { file.file_stem() };
-            let path = output.join(name.unwrap_or_default()).with_added_extension(extension);
-            let save = |survey: &Survey<Stream>| older.save_stream(survey, &path, &each.progress);
-            each.run_with(file, &path, save).map(|warnings| Written { path, warnings })
+            let name = names[file].ok_or_else(|| {
+                FileError::new(
+                    file,
+                    "another file's output would have the same name; rename one of them",
+                )
+            })?;
+            let to = folder
+                .join(Path::new(name).with_added_extension(extension))
+                .named_after(Some(file));
+            let save = |survey: &Survey<Stream>| older.save_stream(survey, &to, &each.progress);
+            let warnings = each.run_with(file, to.path(), save)?;
+            Ok(Written { path: to.path().into(), warnings })
         });
         if outcomes.len() < files.len() { Err(Cancelled.into()) } else { Ok(outcomes) }
     }
@@ -173,6 +192,21 @@ impl Processing {
         };
         survey.channels_mut().iter_mut().try_for_each(process).map_err(named)
     }
+}
+
+/// Each file's stem, with its extension where that sets it apart. `None` where even that does not,
+/// in any letter case.
+fn output_names(files: &[PathBuf]) -> HashMap<&Path, Option<&OsStr>> {
+    fn unique<'a>(names: impl Iterator<Item = &'a OsStr> + Clone) -> Vec<Option<&'a OsStr>> {
+        let (folded, mut counts) =
+            (|name: &OsStr| name.to_string_lossy().to_lowercase(), HashMap::<_, usize>::new());
+        names.clone().for_each(|name| *counts.entry(folded(name)).or_default() += 1);
+        names.map(|name| (counts[&folded(name)] == 1).then_some(name)).collect()
+    }
+    let stems = unique(files.iter().map(|file| file.file_stem().unwrap_or_default()));
+    let names =
+        stems.iter().zip(files).map(|(stem, file)| stem.or(file.file_name()).unwrap_or_default());
+    files.iter().map(PathBuf::as_path).zip(unique(names)).collect()
 }
 
 fn bytes(survey: &Survey<Stream>) -> usize {

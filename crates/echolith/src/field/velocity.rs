@@ -1,19 +1,19 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use echolith_core::ndarray::{Axis, concatenate};
+use echolith_core::output::Destination;
 use echolith_core::statistics::median;
-use echolith_core::{Radargram, Survey, Warning};
+use echolith_core::{Radargram, Setting, Survey, Warning, WarningKind};
 use echolith_plot::{Chart, Series};
 use echolith_signal::{Semblance, VelocityProfile};
 use serde::Serialize;
 
-use super::name_of;
 use super::spectra::cell_span;
 use crate::LocateOptions;
 use crate::Result;
-use crate::report::{about, pretty_json, save_all};
+use crate::report::{about, name_of, pretty_json, save_all};
 
 /// Fitted velocities that differ by less than this share are taken to be of one layer.
 const SCATTER: f64 = 0.08;
@@ -34,6 +34,7 @@ pub struct VelocityReport {
     /// `[time_ns, rms_m_per_ns]` of each hyperbola.
     pub hyperbolas: Vec<[f64; 2]>,
     /// What limits these results.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
     #[serde(skip)]
     semblance: Option<Semblance>,
@@ -61,7 +62,7 @@ impl VelocityReport {
             hyperbolas: Vec::new(),
             warnings: survey.warnings.clone(),
             semblance: None,
-            name: name_of(survey),
+            name: name_of(&survey.sources),
             sources: survey.sources.clone(),
         };
         if line.line.is_gather {
@@ -87,7 +88,13 @@ impl VelocityReport {
             layers_of(&report.hyperbolas, findings.dominant_mhz.map_or(0.0, |mhz| 1000.0 / mhz));
         (report.time_zero_ns, report.warnings) = (findings.time_zero_ns, findings.warnings);
         if report.profile.layers.is_empty() {
-            report.warnings.push(Warning("no hyperbola gives a velocity; if this is a CMP or WARR gather, give --gather true".into()));
+            let message = format!(
+                "no hyperbola gives a velocity; if this is a CMP or WARR gather, give {} = true",
+                Setting::Gather
+            );
+            report
+                .warnings
+                .push(Warning::new(WarningKind::TooLittleSignal, message).needs(Setting::Gather));
         }
         Ok(report)
     }
@@ -124,10 +131,10 @@ impl VelocityReport {
     }
 
     /// Writes `NAME.velocity.json` and `.png` into `folder`, and returns their paths.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    pub fn save(&self, folder: impl Into<Destination>) -> Result<Vec<PathBuf>> {
         let files = [("json", pretty_json(self)), ("png", self.png()?)];
         save_all(
-            folder.as_ref(),
+            &folder.into().named_after(self.sources.first()),
             &self.sources,
             files.map(|(ending, bytes)| (format!("{}.velocity.{ending}", self.name), bytes)),
         )
@@ -185,9 +192,9 @@ fn layers_of(picks: &[[f64; 2]], period_ns: f64) -> VelocityProfile {
 
 impl fmt::Display for VelocityReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(settings) = self.profile.settings() else {
+        if self.profile.layers.is_empty() {
             return write!(f, "No velocity found.");
-        };
+        }
         writeln!(f, "layer  to time (ns)  to depth (m)  v (m/ns)  RMS v (m/ns)")?;
         for (number, layer) in (1..).zip(&self.profile.layers) {
             let (velocity, rms) = (layer.velocity_m_per_ns, layer.rms_velocity_m_per_ns);
@@ -197,7 +204,7 @@ impl fmt::Display for VelocityReport {
                 layer.time_ns, layer.depth_m
             )?;
         }
-        write!(f, "\nFrom {}. To use it: --step 'kirchhoff:{settings}' --step depth", self.method)
+        write!(f, "\nFrom {}.", self.method)
     }
 }
 

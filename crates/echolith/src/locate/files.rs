@@ -1,8 +1,11 @@
 use std::path::{Path, PathBuf};
 
+use echolith_core::output::Destination;
+
 use super::Report;
 use crate::Result;
-use crate::report::{csv_table, pretty_json, save_all};
+use crate::geojson::GeoJson;
+use crate::report::{csv_table, outputs, pretty_json};
 
 /// The fields of a target, spelled out so that a line with none still gets its header.
 const COLUMNS: [&str; 15] = [
@@ -29,12 +32,12 @@ impl Report<'_> {
         csv_table(COLUMNS, &self.findings.targets)
     }
 
-    /// Writes `NAME.targets.csv`, `.json` and `.png` into `folder`, and returns their paths. If one
-    /// cannot be written, none is.
+    /// Writes `NAME.targets.csv`, `.json` and `.png` into `folder`, with `.geojson` if the line has
+    /// coordinates, and returns their paths. If one cannot be written, none is.
     ///
     /// `NAME` is the survey's file name, so that many lines can share a folder; channels after the
     /// first add their number.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    pub fn save(&self, folder: impl Into<Destination>) -> Result<Vec<PathBuf>> {
         let mut name = self
             .sources
             .first()
@@ -46,7 +49,15 @@ impl Report<'_> {
         }
         let files = [("csv", self.csv().into()), ("json", pretty_json(self)), ("png", self.png()?)];
         let stem = Path::new(&name).with_added_extension("targets");
-        let files = files.map(|(ending, bytes)| (stem.with_added_extension(ending), bytes));
-        save_all(folder.as_ref(), self.sources, files)
+        let (folder, name) = (folder.into().named_after(self.sources.first()), |ending| {
+            stem.with_added_extension(ending)
+        });
+        let mut outputs =
+            outputs(&folder, self.sources, files.map(|(ending, bytes)| (name(ending), bytes)))?;
+        match GeoJson::from_line(&self.findings.targets, self.radargram, self.sources) {
+            Some(map) => outputs.add(folder.join(name("geojson")), pretty_json(&map.value))?,
+            None => outputs.without(folder.join(name("geojson")))?,
+        }
+        Ok(outputs.commit()?)
     }
 }

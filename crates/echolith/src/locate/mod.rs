@@ -3,12 +3,12 @@
 mod files;
 mod picture;
 mod regions;
-mod simulated;
+
 mod table;
 
 use std::path::PathBuf;
 
-use echolith_core::{Progress, Radargram, Survey, Velocity, Warning};
+use echolith_core::{Progress, Radargram, Source, Survey, Velocity};
 use echolith_hyperbola::{Comparison, Finder, Findings, WaveformFit};
 use serde::Serialize;
 
@@ -31,7 +31,8 @@ pub struct LocateOptions {
     pub velocity: Option<Velocity>,
     /// The least score to report, from 0 to 1; `None` for [`Finder::DEFAULT_MIN_SCORE`].
     pub min_score: Option<f64>,
-    /// Leaves out the waveform fit, which takes most of the time.
+    /// Leaves out the waveform fit, which takes most of the time on a simulated line. Lines from
+    /// real antennas never get it.
     pub travel_time_only: bool,
     /// Follows the search.
     pub progress: Progress,
@@ -62,7 +63,8 @@ pub struct Report<'a> {
 pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>> {
     let file = survey.sources.first().map(|path| path.display().to_string());
     let radargram = survey.channel(options.channel).map_err(about(survey))?;
-    let parts = if options.travel_time_only { 1 } else { 2 };
+    let is_fitted = !options.travel_time_only && radargram.source.kind != Source::Antenna;
+    let parts = if is_fitted { 2 } else { 1 };
     let finder = Finder {
         velocity: options.velocity,
         min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
@@ -71,17 +73,12 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
     let mut findings = regions::find(&finder, radargram, options).map_err(about(survey))?;
     let fit = WaveformFit {
         velocity: options.velocity,
-        source: simulated::source(survey),
-        cell_m: simulated::cell_m(survey),
         progress: options.progress.part(1, 2),
+        ..WaveformFit::default()
     };
-    let comparison = if options.travel_time_only {
-        None
-    } else if simulated::is_other_field(survey, radargram) {
-        findings.warnings.push(Warning("targets are measured by travel time: the waveform fit needs the electric field across the line".into()));
-        None
-    } else {
-        fit.measure(radargram, &mut findings).map_err(about(survey))?
+    let comparison = match is_fitted {
+        true => fit.measure(radargram, &mut findings).map_err(about(survey))?,
+        false => None,
     };
     findings.warnings.splice(0..0, survey.warnings.iter().cloned());
     Ok(Report {

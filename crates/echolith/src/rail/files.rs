@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use echolith_core::{Progress, Stream, Survey, output};
+use echolith_core::output::{Destination, Outputs, Staged};
+use echolith_core::{Progress, Stream, Survey};
 use echolith_rail::{COLUMNS_PER_M, Detection, Label, Volume};
 
 use super::pictures::{ROW_COLUMNS, strip_png};
@@ -32,35 +33,33 @@ pub struct Export<'a> {
 impl Export<'_> {
     /// Writes `detections.txt`, `detections.vtk`, and `strip_N.png` and `volume_N.vti` for each
     /// 52 m. It returns their paths, and replaces neither the survey nor one of `inputs`. Later
-    /// numbers from an earlier run are removed.
-    pub fn save(&self, folder: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let folder = folder.as_ref();
+    /// numbers that an earlier run wrote are removed.
+    pub fn save(&self, folder: impl Into<Destination>, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let folder = folder.into();
         let (volume, inputs) = (Volume::new(self.survey)?, [inputs, &self.survey.sources].concat());
-        let mut paths = vec![folder.join("detections.txt"), folder.join("detections.vtk")];
-        output::write(&paths[0], &inputs, |out| {
+        let strip = |page: usize| folder.join(format!("strip_{}.png", page + 1));
+        let vti = |page: usize| folder.join(format!("volume_{}.vti", page + 1));
+        let mut outputs = Outputs::new(&inputs);
+        outputs.fill(folder.join("detections.txt"), |out| {
             writeln!(out, "{}\tscore", Label::HEADING)?;
             self.detections
                 .iter()
                 .try_for_each(|one| writeln!(out, "{}\t{:.3}", one.label, one.score))
         })?;
-        output::write(&paths[1], &inputs, |out| self.boxes(volume.channels(), out))?;
-        let strip = |page: usize| folder.join(format!("strip_{}.png", page + 1));
-        let vti = |page: usize| folder.join(format!("volume_{}.vti", page + 1));
+        outputs.fill(folder.join("detections.vtk"), |out| self.boxes(volume.channels(), out))?;
         for (page, first) in (0..volume.columns()).step_by(PAGE_COLUMNS).enumerate() {
             self.progress.report(first as u64, volume.columns() as u64)?;
             let columns = first..volume.columns().min(first + PAGE_COLUMNS);
             let png = strip_png(&volume, columns.clone(), self.detections, self.truth)?;
-            paths.push(strip(page));
-            output::write(&paths[paths.len() - 1], &inputs, |out| out.write_all(&png))?;
+            outputs.add(strip(page), png)?;
             if self.with_volume {
-                paths.push(vti(page));
-                write_volume(&volume, columns, &paths[paths.len() - 1], &inputs)?;
+                outputs.push(stage_volume(&volume, columns, vti(page), &inputs)?)?;
             }
         }
-        let later = volume.columns().div_ceil(PAGE_COLUMNS)..;
-        output::remove_older(later.clone().map(strip), &inputs)?;
-        output::remove_older(later.map(vti), &inputs)?;
-        Ok(paths)
+        let pages = volume.columns().div_ceil(PAGE_COLUMNS);
+        outputs.remove_numbered((pages..).map(strip));
+        outputs.remove_numbered((if self.with_volume { pages } else { 0 }..).map(vti));
+        Ok(outputs.commit()?)
     }
 
     /// A voxel for each detection, in VTK's legacy text format. Classes count in the order of their names.
@@ -100,12 +99,12 @@ impl Export<'_> {
     }
 }
 
-fn write_volume(
+fn stage_volume(
     volume: &Volume,
     columns: std::ops::Range<usize>,
-    path: &Path,
+    to: Destination,
     inputs: &[PathBuf],
-) -> Result<()> {
+) -> Result<Staged> {
     use echolith_core::ndarray::Axis;
     let [first_m, last_m] =
         [columns.start, columns.end].map(|edge| volume.position_m(edge as f64 - 0.5));
@@ -121,8 +120,8 @@ fn write_volume(
         -M_PER_NS * time.at(rows as f64 - 0.5),
     ];
     let spacing_m = [1.0 / COLUMNS_PER_M as f64, CHANNEL_M, M_PER_NS * time.interval_ns()];
-    Ok(echolith_scene::vtk::write_image(
-        path,
+    Ok(echolith_scene::vtk::stage_image(
+        to,
         inputs,
         origin_m,
         spacing_m,

@@ -1,6 +1,7 @@
 use std::fmt::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use echolith_core::output::Destination;
 use echolith_hyperbola::roots::Node;
 use echolith_plot::{Chart, Series};
 
@@ -123,13 +124,13 @@ impl RootReport {
 
     /// Writes `roots.csv`, `roots.vtk` and `roots.png` into `folder`, and returns their paths. If one
     /// cannot be written, none is.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    pub fn save(&self, folder: impl Into<Destination>) -> Result<Vec<PathBuf>> {
         let files = [
             ("roots.csv", self.csv().into()),
             ("roots.vtk", self.vtk().into()),
             ("roots.png", self.plan().png((1200, 900))?),
         ];
-        save_all(folder.as_ref(), &self.sources, files)
+        save_all(&folder.into(), &self.sources, files)
     }
 
     /// A root's nodes, from the one that it branches off.

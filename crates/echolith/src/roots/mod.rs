@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use echolith_core::statistics::median;
-use echolith_core::{Survey, Warning, positive};
+use echolith_core::{Setting, SettingError, Survey, Warning, WarningKind, positive};
 use echolith_hyperbola::roots::{RootMap, Route};
 use serde::Serialize;
 
@@ -43,6 +43,7 @@ pub struct RootReport {
     #[serde(flatten)]
     pub map: RootMap,
     /// Those of every line, each with its name.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
     /// Each line's route, and its first and last position.
     #[serde(skip)]
@@ -72,7 +73,10 @@ pub fn map_roots(lines: &[Survey], layout: Layout, options: &LocateOptions) -> R
         let ends_m = first_m
             .zip(last_m)
             .ok_or_else(|| {
-                naming(name.clone())(echolith_hyperbola::Error::Unknown("the trace spacing"))
+                naming(name.clone())(SettingError::needs(
+                    Setting::TraceSpacing,
+                    "the trace spacing is unknown",
+                ))
             })?
             .into();
         let route =
@@ -85,14 +89,11 @@ pub fn map_roots(lines: &[Survey], layout: Layout, options: &LocateOptions) -> R
             Route::Straight { .. } => f64::MAX,
         };
         let too_long = ((ends_m[1] - ends_m[0]).abs() > 1.2 * circumference_m)
-            .then(|| Warning(format!("it is much longer than its circle of {circumference_m:.2} m; check the radius and the order of the files")));
-        report.warnings.extend(
-            findings
-                .warnings
-                .iter()
-                .chain(&too_long)
-                .map(|warning| Warning(format!("{name}: {warning}"))),
-        );
+            .then(|| Warning::new(WarningKind::ImplausibleGeometry, format!("it is much longer than its circle of {circumference_m:.2} m; check the radius and the order of the files")));
+        // Those of reading the line come first, and name their file already.
+        let mut warnings = findings.warnings.into_iter().chain(too_long);
+        report.warnings.extend(warnings.by_ref().take(survey.warnings.len()));
+        report.warnings.extend(warnings.map(|warning| warning.about(&name)));
         report.routes.push((route, ends_m));
         report.sources.extend_from_slice(&survey.sources);
         crossed.push((route, findings.targets));

@@ -2,9 +2,10 @@
 
 mod pictures;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
+use echolith_core::output::Destination;
 use echolith_core::{Progress, Shard, output};
 use echolith_fdtd::{Engine, ScanOptions};
 use echolith_scene::{BuildOptions, Grid, Plan, Scene, gprmax};
@@ -96,13 +97,13 @@ impl Simulation {
 
     /// Writes the materials beside `output`, as `NAME_geometry.vti`, and a cut through the antennas
     /// as `NAME_geometry.png`.
-    pub fn write_geometry(&self, output: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-        let [vtk, png] =
-            ["_geometry.vti", "_geometry.png"].map(|ending| beside(output.as_ref(), ending));
+    pub fn write_geometry(&self, output: impl Into<Destination>) -> Result<Vec<PathBuf>> {
+        let output = output.into();
+        let [vtk, png] = ["_geometry.vti", "_geometry.png"].map(|ending| beside(&output, ending));
         let picture = pictures::geometry(&self.grid)?;
         self.grid.write_vtk(&vtk, &self.inputs)?;
         output::write(&png, &self.inputs, |out| out.write_all(&picture))?;
-        Ok(vec![vtk, png])
+        Ok(vec![vtk.path().into(), png.path().into()])
     }
 
     /// Runs every trace and writes them to `output` in gprMax's layout. The views and geometry
@@ -110,17 +111,17 @@ impl Simulation {
     ///
     /// Until a B-scan is written, its finished traces are kept in `NAME.h5.partial`, and a new run of
     /// the same model carries on from there.
-    pub fn run(&self, output: impl AsRef<Path>) -> Result<Simulated<'_>> {
-        let (grid, output, shard) = (&self.grid, output.as_ref(), self.options.shard);
+    pub fn run(&self, output: impl Into<Destination>) -> Result<Simulated<'_>> {
+        let (grid, output, shard) = (&self.grid, &output.into(), self.options.shard);
         output::check_writable(output, &self.inputs)?;
         if shard.is_none_or(|shard| shard.index() == 0) {
-            grid.write_geometry_views(output::folder_of(output), &self.inputs)?;
-            grid.write_geometry_objects(output::folder_of(output), &self.inputs)?;
+            grid.write_geometry_views(output.folder(), &self.inputs)?;
+            grid.write_geometry_objects(output.folder(), &self.inputs)?;
         }
 
         let start = Instant::now();
         let options = ScanOptions {
-            journal: (grid.plan.traces > 1).then(|| output.with_added_extension("partial")),
+            journal: (grid.plan.traces > 1).then(|| output.path().with_added_extension("partial")),
             shard,
             progress: self.options.progress.clone(),
         };
@@ -145,8 +146,8 @@ impl Simulation {
     }
 }
 
-fn beside(output: &Path, ending: &str) -> PathBuf {
-    let mut name = output.file_stem().unwrap_or_default().to_owned();
+fn beside(output: &Destination, ending: &str) -> Destination {
+    let mut name = output.path().file_stem().unwrap_or_default().to_owned();
     name.push(ending);
-    output.with_file_name(name)
+    output.folder().join(name)
 }

@@ -1,9 +1,9 @@
 //! Cuts through a model and through its fields.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use echolith_core::ndarray::{self, ArrayView2};
-use echolith_core::output;
+use echolith_core::output::{self, Destination};
 use echolith_fdtd::Snapshot;
 use echolith_plot::{Map, MapContent};
 use echolith_scene::{Axis, Grid, vtk};
@@ -66,19 +66,20 @@ pub(super) fn write_snapshot(
     grid: &Grid,
     snapshot: &Snapshot,
     trace: usize,
-    folder: &Path,
+    folder: &Destination,
     inputs: &[PathBuf],
 ) -> Result<()> {
     let Snapshot { request, fields } = snapshot;
-    let name = folder.join(if grid.plan.traces > 1 {
+    let name = if grid.plan.traces > 1 {
         format!("{}_trace{trace}", request.name)
     } else {
         request.name.clone()
-    });
+    };
+    let file = |ending: &str| folder.join(format!("{name}.{ending}"));
     let [origin_m, spacing_m] = [request.lower, request.step]
         .map(|cells| [0, 1, 2].map(|axis| cells[axis] as f64 * grid.plan.cell_m[axis]));
     let components: Vec<_> = COMPONENTS.into_iter().zip(fields.outer_iter()).collect();
-    vtk::write_image(name.with_added_extension("vti"), inputs, origin_m, spacing_m, &components)?;
+    vtk::write_image(file("vti"), inputs, origin_m, spacing_m, &components)?;
 
     let cells: [usize; 3] = components[0].1.dim().into();
     let axis = cut_axis(grid, cells);
@@ -110,5 +111,5 @@ pub(super) fn write_snapshot(
         markers,
     };
     let png = map.png()?;
-    Ok(output::write(&name.with_added_extension("png"), inputs, |out| out.write_all(&png))?)
+    Ok(output::write(file("png"), inputs, |out| out.write_all(&png))?)
 }

@@ -11,7 +11,8 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Shard, output};
+use echolith_core::output::Destination;
+use echolith_core::{ErrorKind, Shard, output};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -25,6 +26,7 @@ pub enum Error {
         /// `sbatch` or `squeue`.
         program: &'static str,
         /// The refusal.
+        #[source]
         cause: std::io::Error,
     },
     /// Slurm said no.
@@ -43,6 +45,17 @@ pub enum Error {
     Output(#[from] output::Error),
 }
 
+impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NoSlurm { .. } | Self::Refused { .. } => ErrorKind::System,
+            Self::Unquotable(_) => ErrorKind::Setting,
+            Self::Output(cause) => cause.kind(),
+        }
+    }
+}
+
 /// A command that can be run in shards.
 #[derive(Debug, Clone, Default)]
 pub struct Job {
@@ -50,6 +63,8 @@ pub struct Job {
     pub working_folder: PathBuf,
     /// Takes the scripts and the logs.
     pub folder: PathBuf,
+    /// Replaces scripts in that folder that Echolith did not write.
+    pub force: bool,
     /// The number of shards.
     pub tasks: usize,
     /// The program and its arguments. Each task adds `--shard I/N`.
@@ -124,13 +139,19 @@ impl Job {
         let queued = |name| if dry_run { Ok(Vec::new()) } else { client::queued(name) };
         let (tasks, merges) = (queued(&name)?, queued(&merge_name)?);
         let mut done = self.sort_tasks(&tasks, is_finished);
+        let scripts = Destination::new(&done.folder).force(self.force);
         if !done.submitted.is_empty() {
             let gpu = self.needs_gpu.then(|| "--gres=gpu:1".into());
             let own =
                 [format!("--job-name={name}"), format!("--array={}", ranges(&done.submitted))];
             let options = gpu.into_iter().chain(self.options.clone()).chain(own);
-            done.array_job =
-                done.sbatch(["task.sh", "task-%a.log"], &task_script, options, dry_run)?;
+            done.array_job = done.sbatch(
+                scripts.join("task.sh"),
+                "task-%a.log",
+                &task_script,
+                options,
+                dry_run,
+            )?;
         }
 
         let Some(merge) = &self.merge else { return Ok(done) };
@@ -152,7 +173,8 @@ impl Job {
         let own = dependency.into_iter().chain([format!("--job-name={merge_name}")]);
         let options = self.options.iter().chain(&merge.options).cloned().chain(own);
         done.merge_job = done.sbatch(
-            ["merge.sh", "merge.log"],
+            scripts.join("merge.sh"),
+            "merge.log",
             &script::merge(self, merge, &name)?,
             options,
             dry_run,
@@ -185,19 +207,19 @@ impl Job {
 impl Submission {
     fn sbatch(
         &mut self,
-        [file, log]: [&str; 2],
+        to: Destination,
+        log: &str,
         script: &[u8],
         options: impl Iterator<Item = String>,
         dry_run: bool,
     ) -> Result<Option<u64>, Error> {
-        let path = self.folder.join(file);
         let mut arguments: Vec<OsString> = client::log_options(&self.folder, log)?
             .into_iter()
             .chain(options)
             .map(Into::into)
             .collect();
-        output::write(&path, &[], |out| out.write_all(script))?;
-        arguments.push(path.into());
+        output::write(&to, &[], |out| out.write_all(script))?;
+        arguments.push(to.path().into());
         self.commands
             .push(format!("sbatch {}", String::from_utf8_lossy(&script::words(&arguments)?)));
         if dry_run { Ok(None) } else { client::sbatch(&arguments).map(Some) }

@@ -1,11 +1,12 @@
 //! Warnings about what the depths rest on.
 
+use echolith_core::Setting::AntennaHeight;
 use echolith_core::statistics::median;
-use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity};
+use echolith_core::{LIGHT_M_PER_NS, Radargram, Setting, Velocity, Warning, WarningKind};
 
+use super::Findings;
 use super::picks::Followed;
 use super::size::Size;
-use super::{BY_TRAVEL_TIME, Findings};
 use crate::cylinder::Geometry;
 
 pub(super) struct Doubts<'a> {
@@ -24,14 +25,17 @@ impl Doubts<'_> {
         let velocities = || sizes.iter().filter_map(|size| size.fitted_velocity);
         if let (None, Some(height_m)) = (antenna.height_m, findings.antenna_height_m) {
             let other = if self.velocity.is_some() { ", and check the given speed" } else { "" };
-            findings.warn(format!(
-                "{BY_TRAVEL_TIME}depths rest on an antenna height of {height_m:.3} m, estimated from the echoes; if it was on the ground, give --antenna-height 0{other}"
-            ));
+            let message = format!(
+                "by travel time, depths rest on an antenna height of {height_m:.3} m, estimated from the echoes; if it was on the ground, give {AntennaHeight} = 0{other}"
+            );
+            findings
+                .warnings
+                .push(Warning::new(WarningKind::EstimatedHeight, message).needs(AntennaHeight));
         } else if let Some((given, fitted)) = self.velocity.zip(median(velocities()))
             && !(0.8..1.3).contains(&(fitted / given.m_per_ns()))
         {
-            findings.warn(format!(
-                "{BY_TRAVEL_TIME}depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
+            findings.warn(WarningKind::VelocityMismatch, format!(
+"by travel time, depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
                 given.m_per_ns()
             ));
         }
@@ -39,20 +43,26 @@ impl Doubts<'_> {
             && antenna.separation_m.is_none()
             && echoes.iter().any(|echo| echo.top_ns < 3.0 * self.period_ns)
         {
-            findings.warn("the antenna separation is unknown, which makes fitted velocities of shallow targets too high; give --antenna-separation");
+            findings.ask(WarningKind::UnknownSeparation, Setting::AntennaSeparation, "the antenna separation is unknown, which makes fitted velocities of shallow targets too high");
         }
         if self.velocity.is_none()
             && findings.antenna_height_m.is_none()
             && velocities().any(|velocity| velocity > 0.21)
         {
-            findings.warn(format!("{BY_TRAVEL_TIME}some hyperbolas are too flat for soil; if the antenna was off the ground, give --antenna-height or --permittivity"));
+            let message = format!(
+                "by travel time, some hyperbolas are too flat for soil; if the antenna was off the ground, give {AntennaHeight} or {}",
+                Setting::Velocity
+            );
+            findings
+                .warnings
+                .push(Warning::new(WarningKind::ImplausibleVelocity, message).needs(AntennaHeight));
         }
         if let Some(Geometry { separation_m, height_m }) = self.geometry
             && let surface_ns = (2.0 * height_m).hypot(separation_m) / LIGHT_M_PER_NS
             && echoes.iter().any(|echo| echo.top_ns < surface_ns - self.period_ns)
         {
-            findings.warn(format!(
-                "some echoes come before any wave could return from the ground, with antennas {separation_m} m apart and {height_m} m up; check both, which are in metres"
+            findings.warn(WarningKind::ImplausibleGeometry, format!(
+"some echoes come before any wave could return from the ground, with antennas {separation_m} m apart and {height_m} m up; check both, which are in metres"
             ));
         }
     }

@@ -16,7 +16,9 @@ mod size;
 mod traces;
 mod trial;
 
-use echolith_core::{Progress, Radargram, Velocity, Warning, check_finite};
+use std::fmt::Display;
+
+use echolith_core::{Progress, Radargram, Setting, Velocity, Warning, WarningKind, check_finite};
 use echolith_signal::{DirectWave, dominant_frequency_mhz};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -34,11 +36,7 @@ use crate::target::Target;
 
 /// Fewer traces than this cannot show both limbs of a curve.
 const MIN_TRACES: usize = 7;
-/// After these there are no waveforms to compare, or no hyperbolas.
-const ERASING_STEPS: [&str; 7] =
-    ["envelope", "phase", "frequency", "stolt", "kirchhoff", "depth", "topography"];
-/// Begins the warnings that a waveform fit of every target makes moot.
-pub(crate) const BY_TRAVEL_TIME: &str = "by travel time, ";
+
 /// The spacing at which a line that has none is shown to a detector.
 const BOXES_TRACES_PER_WAVELENGTH: usize = 24;
 
@@ -86,6 +84,7 @@ pub struct Findings {
     /// In order of their trace.
     pub targets: Vec<Target>,
     /// What limits these results.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
     /// The line as the search saw it: filtered, gained and without its background.
     #[serde(skip)]
@@ -114,7 +113,7 @@ impl Finder {
         let mut findings =
             Findings { dominant_mhz: dominant_frequency_mhz(radargram), ..Findings::default() };
         let Some(mhz) = findings.dominant_mhz.filter(|_| radargram.traces() >= MIN_TRACES) else {
-            findings.warn(format!("nothing was searched: that takes at least {MIN_TRACES} traces with a signal in them"));
+            findings.warn(WarningKind::TooLittleSignal, format!("nothing was searched: that takes at least {MIN_TRACES} traces with a signal in them"));
             return Ok(findings);
         };
         let direct_wave = DirectWave::pick(radargram, mhz);
@@ -135,13 +134,12 @@ impl Finder {
         drop(traces);
         if image.column_m > TYPICAL_VELOCITY * image.period_ns {
             findings.warn(
+                WarningKind::Undersampled,
                 "the traces are over a wavelength apart, so small objects can fall between them",
             );
         }
-        // Processing may have cut the direct wave's front off, or left only a trace of it.
-        let is_removed = radargram.history.iter().any(|entry| entry.step == "background");
-        let is_whole =
-            |peak_ns: &f64| !is_removed && peak_ns - radargram.time().start_ns() > image.period_ns;
+        // Processing may have cut the direct wave's front off.
+        let is_whole = |peak_ns: &f64| peak_ns - radargram.time().start_ns() > image.period_ns;
         let rise_rows = direct_wave
             .map(|wave| wave.peak_ns)
             .filter(is_whole)
@@ -153,10 +151,18 @@ impl Finder {
         let is_scaled = distances_m.is_some();
         let is_timed = findings.time_zero_ns.is_some();
         if !is_scaled {
-            findings.warn("the line has no trace spacing, so positions and fitted depths are unknown; give --trace-spacing");
+            findings.ask(
+                WarningKind::UnknownSpacing,
+                Setting::TraceSpacing,
+                "the line has no trace spacing, so positions and fitted depths are unknown",
+            );
         }
         if !is_timed {
-            findings.warn("there is no direct wave to take time zero from, so depths are unknown; give --time-zero");
+            findings.ask(
+                WarningKind::UnknownTimeZero,
+                Setting::TimeZero,
+                "there is no direct wave to take time zero from, so depths are unknown",
+            );
         }
         let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
         let can_fit = is_scaled && is_timed;
@@ -217,13 +223,8 @@ impl Finder {
         if radargram.line.is_gather {
             return Err(Error::Gather);
         }
-        let loses_waveform = |step: &&String| ERASING_STEPS.contains(&step.as_str());
-        if let Some(step) = radargram.history.iter().map(|entry| &entry.step).find(loses_waveform) {
-            return Err(Error::NoWaveform(step.clone()));
-        }
-        // Formats without a history still say this much.
-        if radargram.depth.is_some() {
-            return Err(Error::NoWaveform("depth".into()));
+        if let Some(step) = radargram.state.erasing_step().or(radargram.depth.map(|_| "depth")) {
+            return Err(Error::NoWaveform(step.into()));
         }
         if !(0.0..=1.0).contains(&self.min_score) {
             return Err(echolith_core::Error::OutOfRange {
@@ -310,8 +311,14 @@ impl Finder {
 }
 
 impl Findings {
-    fn warn(&mut self, message: impl Into<String>) {
-        self.warnings.push(Warning(message.into()));
+    pub(crate) fn warn(&mut self, kind: WarningKind, message: impl Display) {
+        self.warnings.push(Warning::new(kind, message));
+    }
+
+    /// Warns of `cause`, and asks for `setting`.
+    pub(crate) fn ask(&mut self, kind: WarningKind, setting: Setting, cause: &str) {
+        self.warnings
+            .push(Warning::new(kind, format_args!("{cause}; give {setting}")).needs(setting));
     }
 }
 

@@ -16,7 +16,9 @@ mod subject;
 mod verdict;
 
 use echolith_core::statistics::median;
-use echolith_core::{LIGHT_M_PER_NS, Progress, Radargram, Velocity};
+use echolith_core::{
+    LIGHT_M_PER_NS, Progress, Radargram, Setting, Source, Velocity, Warning, WarningKind,
+};
 use echolith_signal::DirectWave;
 use ndarray::Array2;
 
@@ -30,9 +32,6 @@ use crate::cylinder::{Cylinder, Geometry};
 use crate::error::Result;
 use crate::finder::Findings;
 
-/// Steps that treat every time and every trace alike. They change the pulse, and nothing else.
-const HARMLESS_STEPS: [&str; 8] =
-    ["time_zero", "dewow", "bandpass", "resample", "crop", "reverse", "gps", "equal_spacing"];
 /// A given permittivity is seldom better than this share, and a given height than this many wavelengths.
 const GIVEN_PERMITTIVITY_SD: f64 = 0.1;
 const GIVEN_HEIGHT_SD: f64 = 0.02;
@@ -41,19 +40,11 @@ const WIDEST_SEPARATION: f64 = 3.0;
 /// The mean and spread of the logarithm of soils' permittivity.
 const ANY_SOIL: (f64, f64) = (1.8, 0.8);
 
-/// What sent the pulse.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
-    /// The endless line of a 2D simulation.
-    Line,
-    /// The bare dipole of a 3D simulation, across the line.
-    Dipole,
-    /// A real antenna, across the line. Its direct wave is only a rough guide to its pulse.
-    Antenna,
-}
-
 /// Measures the targets that a [`Finder`](crate::Finder) found, by fitting the closed-form echo of
 /// a dielectric or metal cylinder to each.
+///
+/// It sizes only what a simulation's line source or bare dipole recorded. Under a real antenna, whose
+/// gain and pattern are unknown, a cylinder of the wrong size explains the echo as well as the right one.
 ///
 /// ```
 /// use echolith_hyperbola::{Finder, WaveformFit};
@@ -63,7 +54,7 @@ pub enum Source {
 /// let survey = echolith_io::open(file)?;
 /// let line = survey.channel(0)?;
 /// let mut findings = Finder::default().find(line)?;
-/// WaveformFit { cell_m: Some(0.005), ..WaveformFit::default() }.measure(line, &mut findings)?;
+/// WaveformFit::default().measure(line, &mut findings)?;
 /// assert!((findings.targets[1].diameter_m.unwrap() - 0.0195).abs() < 0.001);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -71,18 +62,19 @@ pub enum Source {
 pub struct WaveformFit {
     /// Where the fit of the wave speed starts.
     pub velocity: Option<Velocity>,
-    /// With `None` it is an antenna, unless a line explains the clearest target better.
+    /// With `None` it is the radargram's own, and a line from an antenna is left as it is. Naming
+    /// [`Source::Antenna`] here runs the fit, but only to say how much of each echo it explains.
     pub source: Option<Source>,
     /// The cell size, if a Yee grid simulated the line. The model then slows short waves as the
-    /// grid does, and takes the grid's blur off the diameters.
+    /// grid does, and takes the grid's blur off the diameters. With `None` it is the radargram's own.
     pub cell_m: Option<f64>,
     /// Follows the fit.
     pub progress: Progress,
 }
 
 impl WaveformFit {
-    /// Replaces the measures of each target that the model explains. The others keep theirs, and a
-    /// warning says why. `findings` must come from `radargram`.
+    /// Replaces the measures of each target that the model explains. The others keep theirs.
+    /// `findings` must come from `radargram`.
     ///
     /// It returns the line beside the model, if any target was measured.
     pub fn measure(
@@ -90,6 +82,10 @@ impl WaveformFit {
         radargram: &Radargram,
         findings: &mut Findings,
     ) -> Result<Option<Comparison>> {
+        let source = self.source.unwrap_or(radargram.source.kind);
+        if self.source.is_none() && source == Source::Antenna {
+            return Ok(None);
+        }
         let velocity =
             median(findings.targets.iter().filter_map(|target| target.velocity_m_per_ns));
         // Without these the findings have no depths, and say why.
@@ -103,14 +99,15 @@ impl WaveformFit {
         };
         let separation_m = match separation_m(radargram, mhz) {
             Ok(separation_m) => separation_m,
-            Err(cause) => {
-                report::warn_unfitted(findings, &cause);
+            Err(obstacle) => {
+                findings.warnings.extend(obstacle);
                 return Ok(None);
             }
         };
         let mut record = Record::new(radargram, separation_m, zero_ns, 1000.0 / mhz, velocity)?;
         record.cell_m = self
             .cell_m
+            .or(radargram.source.cell_m)
             .filter(|cell_m| (0.0..record.wavelength_m() / 8.0).contains(cell_m))
             .unwrap_or(0.0);
         let geometry =
@@ -134,7 +131,7 @@ impl WaveformFit {
             |subject: &Subject| subject.index.map_or(0.0, |index| findings.targets[index].score);
         subjects.sort_by(|a, b| score(b).total_cmp(&score(a)));
 
-        let beliefs = |source| Beliefs {
+        let beliefs = Beliefs {
             source,
             ln_soil: self
                 .velocity
@@ -144,33 +141,41 @@ impl WaveformFit {
         };
         let model = Array2::zeros(record.samples.dim());
         let mut rounds = Rounds { record: &record, subjects, unfitted, model };
-        let beliefs = self
-            .source
-            .map_or_else(|| rounds.choose([Source::Antenna, Source::Line].map(beliefs)), beliefs);
         rounds.run(beliefs, &self.progress)?;
-        let comparison = report::write(radargram, rounds, findings)?;
-        report::warn_of_velocity(findings, self.velocity);
+        let comparison = report::write(radargram, rounds, source, findings)?;
+        report::revise_warnings(findings, self.velocity);
         Ok(comparison)
     }
 }
 
-/// The antennas' separation, or why the line cannot be fitted.
-fn separation_m(radargram: &Radargram, dominant_mhz: f64) -> Result<f64, String> {
-    if let Some(entry) =
-        radargram.history.iter().find(|entry| !HARMLESS_STEPS.contains(&entry.step.as_str()))
-    {
-        return Err(format!(
-            "the step {} has changed the echoes; give it the line as recorded",
-            entry.step
-        ));
+/// The antennas' separation, unless the line cannot be fitted. That gives a warning if the user can
+/// mend it.
+fn separation_m(radargram: &Radargram, dominant_mhz: f64) -> Result<f64, Option<Warning>> {
+    let warning = |kind, cause: &str| {
+        Warning::new(
+            kind,
+            format_args!("targets are measured by travel time and not by waveform: {cause}"),
+        )
+    };
+    let asking = |kind, cause: &str, setting: Setting| {
+        Err(Some(warning(kind, &format!("{cause}; give {setting}")).needs(setting)))
+    };
+    if !radargram.state.is_invertible() {
+        let change = if radargram.state.is_gained { "a gain" } else { "processing" };
+        let cause = format!("{change} has changed the echoes; give it the line as recorded");
+        return Err(Some(warning(WarningKind::Processed, &cause)));
+    } else if radargram.source.is_other_field {
+        let cause = "the fit needs the electric field across the line";
+        return asking(WarningKind::WrongComponent, cause, Setting::Component);
     }
-    if DirectWave::pick(radargram, dominant_mhz).is_none() {
-        return Err("there is no direct wave to take the pulse from".into());
-    }
-    let wavelength_m = 1000.0 * LIGHT_M_PER_NS / dominant_mhz;
+    DirectWave::pick(radargram, dominant_mhz).ok_or(None)?;
+    let widest_m = WIDEST_SEPARATION * 1000.0 * LIGHT_M_PER_NS / dominant_mhz;
     match radargram.antenna.separation_m {
-        None => Err("the antenna separation is unknown; give --antenna-separation".into()),
-        Some(metres) if (0.0..=WIDEST_SEPARATION * wavelength_m).contains(&metres) => Ok(metres),
-        Some(_) => Err(format!("the antennas are over {WIDEST_SEPARATION} wavelengths apart")),
+        Some(metres) => (0.0..=widest_m).contains(&metres).then_some(metres).ok_or(None),
+        None => asking(
+            WarningKind::UnknownSeparation,
+            "the antenna separation is unknown",
+            Setting::AntennaSeparation,
+        ),
     }
 }

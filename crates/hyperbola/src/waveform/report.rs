@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use echolith_core::statistics::median;
-use echolith_core::{Radargram, TimeAxis, Velocity, Warning};
+use echolith_core::{Radargram, TimeAxis, Velocity, WarningKind};
 use echolith_signal::median_trace;
 use ndarray::Array2;
 
@@ -16,7 +16,7 @@ use super::rounds::Rounds;
 use super::subject::{Fitted, Subject};
 use crate::cylinder::{Cylinder, Geometry};
 use crate::error::Result;
-use crate::finder::{BY_TRAVEL_TIME, Findings};
+use crate::finder::Findings;
 use crate::target::{Material, Method, Target};
 
 /// The share of an echo's energy that its model must explain.
@@ -25,10 +25,7 @@ const EXPLAINED: f64 = 0.75;
 const EXPLAINED_UNFOUND: f64 = 0.8;
 /// A diameter under this many standard deviations is unknown.
 const RESOLVED: f64 = 2.0;
-/// With a real antenna's pulse free to change, a model can fit for the wrong reasons, so both tests
-/// are stricter.
-const ANTENNA_EXPLAINED: f64 = 0.9;
-const ANTENNA_RESOLVED: f64 = 4.0;
+
 /// A material less likely than this is unknown.
 const CERTAIN: f64 = 0.95;
 /// How far a staircase of metal cells acts beyond the circle of the same area, in cells.
@@ -46,20 +43,14 @@ pub struct Comparison {
     pub residual: Radargram,
 }
 
-pub(super) fn warn_unfitted(findings: &mut Findings, cause: &str) {
-    let count =
-        findings.targets.iter().filter(|target| target.method == Method::TravelTime).count();
-    let targets = format!("{count} target{}", if count == 1 { " is" } else { "s are" });
-    if count == 0 {
-        findings.warnings.retain(|warning| !warning.0.starts_with(BY_TRAVEL_TIME));
-    } else {
-        findings.warnings.push(Warning(format!(
-            "{targets} measured by travel time and not by waveform: {cause}"
-        )));
+/// Drops the doubts about travel times if no target rests on them any more, and adds the fit's own.
+pub(super) fn revise_warnings(findings: &mut Findings, given: Option<Velocity>) {
+    use WarningKind::{EstimatedHeight, ImplausibleVelocity, VelocityMismatch};
+    if findings.targets.iter().all(|target| target.method == Method::Waveform) {
+        findings.warnings.retain(|warning| {
+            !matches!(warning.kind(), EstimatedHeight | ImplausibleVelocity | VelocityMismatch)
+        });
     }
-}
-
-pub(super) fn warn_of_velocity(findings: &mut Findings, given: Option<Velocity>) {
     let measured = findings.targets.iter().filter(|target| target.method == Method::Waveform);
     if let Some((given, fitted)) =
         given.zip(median(measured.filter_map(|target| target.velocity_m_per_ns)))
@@ -69,13 +60,14 @@ pub(super) fn warn_of_velocity(findings: &mut Findings, given: Option<Velocity>)
             "the waveform fit found {fitted:.3} m/ns, not the given {:.3} m/ns, and uses its own",
             given.m_per_ns()
         );
-        findings.warnings.push(Warning(message));
+        findings.warn(VelocityMismatch, message);
     }
 }
 
 pub(super) fn write(
     radargram: &Radargram,
     rounds: Rounds,
+    source: Source,
     findings: &mut Findings,
 ) -> Result<Option<Comparison>> {
     let Rounds { record, subjects, model, .. } = rounds;
@@ -85,7 +77,10 @@ pub(super) fn write(
     // The overlooked come last, and so are checked against all the rest.
     for subject in &subjects {
         let Some(fit) = &subject.fit else {
-            dropped.extend(subject.index.filter(|_| is_accounted_for(record, &residual, subject)));
+            // A model that is not trusted with a size cannot explain a target away either.
+            let is_explained =
+                source != Source::Antenna && is_accounted_for(record, &residual, subject);
+            dropped.extend(subject.index.filter(|_| is_explained));
             continue;
         };
         let size = Size::new(record, fit, subject.seed.column);
@@ -125,10 +120,7 @@ pub(super) fn write(
         .filter(|(index, _)| !dropped.contains(index));
     findings.targets = kept.map(|(_, target)| target).collect();
     findings.targets.sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
-    warn_unfitted(
-        findings,
-        "the model of a cylinder does not explain the echo, or leaves its size open",
-    );
+
     let Some(height_m) = median(measured.iter().map(|seed| seed.geometry.height_m)) else {
         return Ok(None);
     };
@@ -192,13 +184,8 @@ impl Size {
             diameter_sd_m,
             is_resolved: 2.0 * radius_m > RESOLVED * diameter_sd_m,
             is_trusted: !fit.guesses[0].is_near_limit(record)
-                && match fit.beliefs.source {
-                    Source::Antenna => {
-                        fit.verdict.explained >= ANTENNA_EXPLAINED
-                            && 2.0 * radius_m > ANTENNA_RESOLVED * diameter_sd_m
-                    }
-                    _ => fit.verdict.explained >= EXPLAINED,
-                },
+                && fit.beliefs.source != Source::Antenna
+                && fit.verdict.explained >= EXPLAINED,
             permittivity: contrast.map(|contrast| {
                 (ground.soil.permittivity + contrast * (body.radius_m / radius_m).powi(2)).max(1.0)
             }),
@@ -262,8 +249,7 @@ fn measure(
             Material::Dielectric
         }),
         permittivity: size.permittivity.filter(|_| is_certain && size.is_resolved),
-        soil_conductivity_s_per_m: (fit.beliefs.source != Source::Antenna)
-            .then(|| guess.ground(record).soil.conductivity_s_per_m),
+        soil_conductivity_s_per_m: Some(guess.ground(record).soil.conductivity_s_per_m),
         assumed_cosine: (fit.beliefs.source != Source::Line).then(|| guess.scale()),
         curve: target.curve.iter().map(|&[trace, _]| [trace, time_ns(position_m(trace))]).collect(),
         ..*target

@@ -32,17 +32,6 @@ pub(super) struct Rounds<'a> {
 }
 
 impl Rounds<'_> {
-    /// The beliefs under which the first subject is explained best.
-    pub fn choose(&self, beliefs: [Beliefs; 2]) -> Beliefs {
-        let misfit = |beliefs: &Beliefs| {
-            let fit = self.refit(self.subjects.first()?, &self.record.samples, *beliefs)?;
-            Some(fit.verdict.misfit)
-        };
-        let misfits: Vec<f64> =
-            beliefs.par_iter().map(|beliefs| misfit(beliefs).unwrap_or(1.0)).collect();
-        beliefs[usize::from(misfits[1] < misfits[0])]
-    }
-
     pub fn run(&mut self, beliefs: Beliefs, progress: &Progress) -> Result<(), Cancelled> {
         let done = AtomicU64::new(0);
         for round in 0..MOST_ROUNDS {

@@ -6,7 +6,9 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use echolith_core::statistics::{at_fraction, fraction_of};
-use echolith_core::{Line, Utm, Warning, distances_along, input};
+use echolith_core::{
+    Line, Setting, SettingError, Utm, Warning, WarningKind, distances_along, input,
+};
 
 use self::columns::Column;
 use self::table::Table;
@@ -130,7 +132,9 @@ impl Coordinates {
         }
         Ok(warnings
             .into_iter()
-            .map(|text| Warning(format!("{}: {text}", self.path.display())))
+            .map(|text| {
+                Warning::new(WarningKind::DoubtfulPositions, text).about(self.path.display())
+            })
             .collect())
     }
 
@@ -140,7 +144,7 @@ impl Coordinates {
         line: &Line,
         traces: usize,
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<f64>, String> {
+    ) -> Result<Vec<f64>, SettingError> {
         let count = self.map_m.len().max(self.elevations_m.len());
         let numbers = || Vec::from_iter((0..traces).map(|trace| trace as f64));
         let positions_m: Option<Vec<f64>> =
@@ -152,12 +156,13 @@ impl Coordinates {
             }
             (_, [_, ..], Some(positions_m)) => (self.distances_m.clone(), positions_m, "m"),
             (_, [_, ..], None) => {
-                return Err(
-                    "it gives distances, but the line has none; give --trace-spacing".into()
-                );
+                return Err(SettingError::needs(
+                    Setting::TraceSpacing,
+                    "it gives distances, but the line has none",
+                ));
             }
             (.., positions_m) => {
-                return self.rows_by_path(line, positions_m, traces, count, warnings);
+                return Ok(self.rows_by_path(line, positions_m, traces, count, warnings)?);
             }
         };
         let [low, high] =
@@ -169,7 +174,7 @@ impl Coordinates {
         );
         let uncovered = ((first - low).max(0.0) + (high - last).max(0.0)) / (high - low);
         if uncovered > MISMATCH[1] {
-            return Err(format!("{spans}; crop the line, or check the units"));
+            return Err(format!("{spans}; crop the line, or check the units").into());
         } else if uncovered > MISMATCH[0] {
             warnings.push(format!("{spans}, whose ends take the nearest point's values"));
         } else if last - first > (1.0 + 3.0 * MISMATCH[0]) * (high - low) {

@@ -12,6 +12,7 @@ use crate::records::Encoding;
 pub(super) fn write(job: &mut Job) -> Result<()> {
     let (channel, progress) = (job.only_channel()?, job.progress);
     let (head, line) = (&channel.head, &channel.head.line);
+    job.check_alone(&["dt1"])?;
     let span = Span::of(job)?;
     let integers = span.fits(Encoding::I16).then(|| span.integers(Encoding::I16, job));
     if integers.is_none() {

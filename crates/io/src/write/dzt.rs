@@ -12,6 +12,10 @@ use crate::records::Encoding;
 
 const MAX_CHANNELS: usize = 4;
 const TEXT_OFFSET: usize = 128;
+/// The header ends with two GPS records of 9 bytes.
+const MAX_TEXT_BYTES: usize = HEADER_BYTES - TEXT_OFFSET - 18;
+/// What a SIR 3000 puts into the second word of a marked scan.
+const MARK_FLAG: u32 = 0x6400;
 /// The system code of the SIR 3000, which readers expect of this layout, and the header's version.
 const SYSTEM: u8 = 3 << 3 | 1;
 
@@ -33,14 +37,27 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
         ("coordinates", !line.map_m.is_empty()),
         ("elevations", !line.elevations_m.is_empty()),
     ]);
+    job.check_alone(&["dzt"])?;
     let span = Span::of(job)?;
     let encoding = if span.fits(Encoding::U16) { Encoding::U16 } else { Encoding::I32 };
     let integers = span.integers(encoding, job);
+    let texts = Vec::from_iter(channels.iter().map(|channel| text(&channel.head, integers)));
+    if texts.iter().any(|text| text.len() > MAX_TEXT_BYTES) {
+        return Err(Error::file(
+            job.path,
+            "its header has no room for all that is known of this line; write .h5 or .sgy",
+        ));
+    }
     job.beside("dzx", &dzx(&line.marks))?;
     job.beside("dzg", &[])?;
     job.fill(|out| {
         for (index, channel) in channels.iter().enumerate() {
-            out.write_all(&header(&channel.head, [index, channels.len()], encoding, integers))?;
+            out.write_all(&header(
+                &channel.head,
+                [index, channels.len()],
+                encoding,
+                &texts[index],
+            ))?;
         }
         // The channels take turns, scan by scan.
         channels[0].for_each_block(progress, |first, block| {
@@ -48,28 +65,53 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
                 channels[1..].iter().map(|channel| channel.read(first..first + block.nrows()));
             let (others, mut bytes) = (others.collect::<Result<Vec<_>, _>>()?, Vec::new());
             for trace in 0..block.nrows() {
-                integers.append(&mut bytes, block.row(trace));
-                others.iter().for_each(|other| integers.append(&mut bytes, other.row(trace)));
+                let scans = [block.row(trace)]
+                    .into_iter()
+                    .chain(others.iter().map(|other| other.row(trace)));
+                for (scan, channel) in scans.zip(channels) {
+                    let start = bytes.len();
+                    integers.append(&mut bytes, scan);
+                    if channel.head.bookkeeping_samples == 2 {
+                        put_header_words(
+                            &mut bytes[start..],
+                            encoding,
+                            &channel.head.line.marks,
+                            first + trace,
+                        );
+                    }
+                }
             }
             Ok(out.write_all(&bytes)?)
         })
     })
 }
 
+/// Counts the scans and flags the marks in the first two samples, as the instrument does.
+fn put_header_words(scan: &mut [u8], encoding: Encoding, marks: &[Mark], trace: usize) {
+    let is_marked = marks.binary_search_by_key(&trace, |mark| mark.trace).is_ok();
+    let words = [trace as u32, if is_marked { MARK_FLAG } else { 0 }];
+    for (sample, word) in scan.chunks_mut(encoding.bytes()).zip(words) {
+        sample.copy_from_slice(&word.to_le_bytes()[..sample.len()]);
+    }
+}
+
+/// What the header has no fields for.
+fn text(head: &Radargram, integers: Integers) -> String {
+    let mut more = vec![integers.fact()];
+    more.extend(head.line.positions_m.first().map(|&first_m| ("first_position_m", first_m)));
+    facts::lines(head, '=', &more).join("\n")
+}
+
 fn header(
     head: &Radargram,
     [index, channels]: [usize; 2],
     encoding: Encoding,
-    integers: Integers,
+    text: &str,
 ) -> [u8; HEADER_BYTES] {
     let len = head.samples_per_trace();
     let range_ns = len as f64 * head.time().interval_ns();
     // Some readers take the sample interval from the depth and the permittivity.
     let permittivity = head.hints.permittivity.unwrap_or(1.0);
-    let mut more = vec![integers.fact()];
-    more.extend(head.line.positions_m.first().map(|&first_m| ("first_position_m", first_m)));
-    let text = facts::lines(head, '=', &more).join("\n");
-    let text = &text[..text.len().min(HEADER_BYTES - TEXT_OFFSET - 18)];
 
     let mut bytes = [0; HEADER_BYTES];
     let bits = 8 * encoding.bytes();

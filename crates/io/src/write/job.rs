@@ -1,38 +1,44 @@
 //! The files of one survey, which appear together or not at all.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use echolith_core::output::{self, Staged};
-use echolith_core::{Progress, Stream, Survey, Warning, input::extension};
+use echolith_core::output::{self, Destination, Outputs};
+use echolith_core::{
+    ErrorKind, Progress, Setting, SettingError, Stream, Survey, Warning, WarningKind,
+};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, InFile, Result};
 use crate::input::Input;
 use crate::listing::Listing;
 
 pub(super) fn write(
     survey: &Survey<Stream>,
-    path: &Path,
+    to: Destination,
     progress: &Progress,
     listing: Option<Listing>,
 ) -> Result<Vec<Warning>> {
+    let path = to.path();
     output::check_not_input(path, &survey.sources)?;
     let mut job = Job {
         survey,
         path,
+        to: &to,
         progress,
         older: Input::on_disk(listing),
-        staged: Vec::new(),
+        outputs: Outputs::new(&survey.sources),
         sidecars: Vec::new(),
         warnings: Vec::new(),
     };
     super::writer(path)?(&mut job)?;
     // After the samples, so that a job killed over those leaves nothing.
-    for (path, text) in &job.sidecars {
-        job.staged
-            .push(output::stage(path, &survey.sources, |out| out.write_all(text.as_bytes()))?);
+    for (to, text) in &job.sidecars {
+        match text {
+            Some(text) => job.outputs.add(to, text)?,
+            None => job.outputs.without(to)?,
+        }
     }
-    job.staged.into_iter().try_for_each(Staged::commit)?;
+    job.outputs.commit()?;
     Ok(job.warnings)
 }
 
@@ -41,9 +47,11 @@ pub(crate) struct Job<'a> {
     pub survey: &'a Survey<Stream<'a>>,
     pub path: &'a Path,
     pub progress: &'a Progress,
+    to: &'a Destination,
     older: Input<'static>,
-    staged: Vec<Staged>,
-    sidecars: Vec<(PathBuf, String)>,
+    outputs: Outputs<'a>,
+    /// With no text, the line has no such sidecar.
+    sidecars: Vec<(Destination, Option<String>)>,
     warnings: Vec<Warning>,
 }
 
@@ -66,8 +74,10 @@ impl From<io::Error> for Failure {
 }
 
 impl<'a> Job<'a> {
+    /// Tells of what the format cannot hold exactly.
     pub(super) fn warn(&mut self, message: impl std::fmt::Display) {
-        self.warnings.push(Warning(format!("{}: {message}", self.path.display())));
+        self.warnings
+            .push(Warning::new(WarningKind::LossyFormat, message).about(self.path.display()));
     }
 
     /// Warns of each named thing that the line has and the format cannot hold.
@@ -84,13 +94,13 @@ impl<'a> Job<'a> {
     pub(super) fn only_channel(&self) -> Result<&'a Stream<'a>> {
         match self.survey.channels() {
             [only] => Ok(only),
-            all => Err(Error::file(
-                self.path,
-                format!(
-                    "this format holds one channel, and the survey has {}; pick one with --channel",
-                    all.len()
-                ),
-            )),
+            all => {
+                let (setting, count) = (Setting::Channel, all.len());
+                let message = format!(
+                    "this format holds one channel, and the survey has {count}; pick one with {setting}"
+                );
+                Err(SettingError::new(ErrorKind::Needs(setting), message)).in_file(self.path)
+            }
         }
     }
 
@@ -107,21 +117,29 @@ impl<'a> Job<'a> {
     /// Fills the file of samples.
     pub fn fill(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<(), Failure>) -> Result<()> {
         let mut unread = None;
-        let staged = output::stage(self.path, &self.survey.sources, |out| {
+        let staged = self.outputs.fill(self.to, |out| {
             fill(out).map_err(|failure| match failure {
                 Failure::Write(cause) => cause,
                 Failure::Read(cause) => io::Error::other(unread.insert(cause).to_string()),
             })
         });
-        self.staged
-            .push(unread.map_or(staged.map_err(Error::from), |cause| Err(Error::Data(cause)))?);
-        Ok(())
+        unread.map_or(staged.map_err(Error::from), |cause| Err(Error::Data(cause)))
     }
 
-    /// Refuses to write beside a recording with another of these `endings`, which share sidecars.
+    /// Refuses to write beside another recording with one of these `endings`, in any letter case,
+    /// since the two would share their sidecars.
     pub(super) fn check_alone(&self, endings: &[&str]) -> Result<()> {
-        let mut others = endings.iter().filter(|&&ending| ending != extension(self.path));
-        let Some(other) = others.find_map(|ending| self.older.companion(self.path, ending)) else {
+        let (neighbours, own) = (self.older.neighbours(self.path), self.path.canonicalize().ok());
+        let other = |ending: &&str| {
+            let wanted = self.path.with_extension(ending);
+            let mut paths = neighbours
+                .spellings(wanted.file_name()?)
+                .map(|name| self.path.with_file_name(name));
+            paths.find(|other| {
+                other.canonicalize().ok() != own && other.file_name() != self.path.file_name()
+            })
+        };
+        let Some(other) = endings.iter().find_map(other) else {
             return Ok(());
         };
         let cause = format!(
@@ -131,26 +149,20 @@ impl<'a> Job<'a> {
         Err(Error::file(self.path, cause))
     }
 
-    /// Writes a header or sidecar. With no `lines`, it only warns if an older one is there.
+    /// Writes a header or sidecar. With no `lines`, an older one is removed, since it would be
+    /// read with these samples.
     pub(super) fn beside(&mut self, ending: &str, lines: &[String]) -> Result<()> {
-        let older = self.older.companion(self.path, ending);
-        if lines.is_empty() {
-            if let Some(older) = older {
-                self.warn(format!(
-                    "{} is from another line, and will be read with this one",
-                    older.display()
-                ));
-            }
-            return Ok(());
-        }
         let is_upper = self.path.extension().is_some_and(|own| own.to_ascii_uppercase() == own);
-        let named = || {
-            self.path.with_extension(if is_upper { ending.to_uppercase() } else { ending.into() })
-        };
-        let path: PathBuf =
-            older.filter(|older| older.file_stem() == self.path.file_stem()).unwrap_or_else(named);
-        output::check_writable(&path, &self.survey.sources)?;
-        self.sidecars.push((path, lines.join("\r\n") + "\r\n"));
+        let named =
+            self.path.with_extension(if is_upper { ending.to_uppercase() } else { ending.into() });
+        let neighbours = self.older.neighbours(self.path);
+        let spellings = neighbours.spellings(named.file_name().unwrap_or_default());
+        let mut paths = Vec::from_iter(spellings.map(|name| self.path.with_file_name(name)));
+        let own = paths.iter().position(|older| older.file_stem() == self.path.file_stem());
+        let own = self.to.at(own.map_or(named, |index| paths.remove(index)));
+        output::check_not_input(own.path(), &self.survey.sources)?;
+        self.sidecars.push((own, (!lines.is_empty()).then(|| lines.join("\r\n") + "\r\n")));
+        self.sidecars.extend(paths.into_iter().map(|older| (self.to.at(older), None)));
         Ok(())
     }
 }

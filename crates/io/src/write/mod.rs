@@ -11,6 +11,7 @@ mod tables;
 use std::io::Write;
 use std::path::Path;
 
+use echolith_core::output::Destination;
 use echolith_core::{Progress, Stream, Survey, Warning, input::extension};
 use ndarray::ArrayView1;
 
@@ -40,20 +41,21 @@ pub fn check_output_name(path: impl AsRef<Path>) -> Result<()> {
 }
 
 /// Writes a survey in the format that the extension names, with the header and sidecars that the
-/// format has. They appear whole or not at all, and never over a file that it was read from.
+/// format has. They appear whole or not at all, by [the rule for outputs](echolith_core::output),
+/// and take the place of all that an earlier survey of this name had.
 ///
 /// Only `.h5` keeps everything. The warnings say if samples were rescaled, and what was left out.
-pub fn save(survey: &Survey, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
-    save_stream(&survey.streamed(), path, &Progress::default())
+pub fn save(survey: &Survey, to: impl Into<Destination>) -> Result<Vec<Warning>> {
+    save_stream(&survey.streamed(), to, &Progress::default())
 }
 
 /// As [`save`], for a line of any length.
 pub fn save_stream(
     survey: &Survey<Stream>,
-    path: impl AsRef<Path>,
+    to: impl Into<Destination>,
     progress: &Progress,
 ) -> Result<Vec<Warning>> {
-    job::write(survey, path.as_ref(), progress, None)
+    job::write(survey, to.into(), progress, None)
 }
 
 impl Listing {
@@ -61,10 +63,10 @@ impl Listing {
     pub fn save_stream(
         &self,
         survey: &Survey<Stream>,
-        path: impl AsRef<Path>,
+        to: impl Into<Destination>,
         progress: &Progress,
     ) -> Result<Vec<Warning>> {
-        job::write(survey, path.as_ref(), progress, Some(self.clone()))
+        job::write(survey, to.into(), progress, Some(self.clone()))
     }
 }
 

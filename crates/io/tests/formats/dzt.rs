@@ -28,7 +28,7 @@ pub fn file(antenna: &[u8]) -> Vec<u8> {
 #[test]
 fn sixteen_bit_samples_are_unsigned_and_marks_follow_the_counter() {
     let line = first(&[("a.DZT", &file(b"400MHz"))]);
-    assert_eq!(line.samples().row(1), array![-32767.0, -7168.0, -32768.0, 1.0]);
+    assert_eq!(line.samples().row(1), array![-32768.0, -32768.0, -32768.0, 1.0]);
     assert_eq!(marks(&line), [(1, "")]);
     assert_eq!(line.bookkeeping_samples, 2);
 
@@ -51,7 +51,10 @@ fn thirty_two_bit_samples_are_signed_and_follow_a_long_header() {
     put(&mut bytes, 2, &128u16.to_le_bytes());
     bytes.resize(131_072, 0x55);
     bytes.extend([0i32, 0, -70_000, 70_000].iter().flat_map(|value| value.to_le_bytes()));
-    assert_eq!(first(&[("a.DZT", &bytes)]).samples(), array![[0.0, 0.0, -70_000.0, 70_000.0]]);
+    assert_eq!(
+        first(&[("a.DZT", &bytes)]).samples(),
+        array![[-70_000.0, -70_000.0, -70_000.0, 70_000.0]]
+    );
 }
 
 #[test]
@@ -165,4 +168,22 @@ fn a_dzx_adds_marks_and_cannot_change_the_spacing() {
         <File><Profile><WayPt><scan>0</scan></WayPt><WayPt><scan>2</scan><mark>User1</mark></WayPt></Profile></File></DZX>"#;
     let line = first(&[("a.DZT", &file(b"")), ("a.DZX", dzx)]);
     assert_eq!((marks(&line), line.line.spacing_m), (vec![(1, ""), (2, "User1")], Some(0.02)));
+}
+
+#[test]
+fn header_words_reach_no_array_and_return_only_in_a_dzt() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("a.DZT"), file(b"400MHz")).unwrap();
+    let stream = echolith_io::OpenOptions::default().stream(path("a.DZT")).unwrap();
+    assert_eq!(
+        stream.channels()[0].read(1..2).unwrap(),
+        array![[-32768.0, -32768.0, -32768.0, 1.0]]
+    );
+    for name in ["b.csv", "b.DZT"] {
+        echolith_io::save_stream(&stream, path(name), &Default::default()).unwrap();
+    }
+    let table = std::fs::read_to_string(path("b.csv")).unwrap();
+    assert!(table.lines().nth(2).unwrap().ends_with(",-32768.0,-32768.0,-32768.0,1.0"), "{table}");
+    assert_eq!(std::fs::read(path("b.DZT")).unwrap()[1024..], file(b"400MHz")[1024..]);
 }

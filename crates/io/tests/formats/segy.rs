@@ -50,7 +50,7 @@ fn an_absurd_spacing_is_unknown_until_given() {
     let bytes = file(false, 8, &[1], 1000);
     let survey = open(&[("a.segy", &bytes)]);
     assert_eq!(survey.channels()[0].line.spacing_m, None);
-    assert_says(&warnings(&survey), &["--trace-spacing"]);
+    assert_says(&warnings(&survey), &["trace_spacing_m"]);
 
     let options = OpenOptions {
         trace_spacing_m: Some(0.25),

@@ -3,9 +3,10 @@ use ndarray::{Array2, array};
 
 use crate::*;
 
-/// Every field set, and two channels of different shape.
+/// Every field set, and two channels of different shape. The stored file has header words in the
+/// first two samples, and no state.
 fn survey() -> Survey {
-    let mut full = Radargram::new(array![[1.0, -2.5, 3e30], [4.0, 5.0, 1e-30]], 0.1).unwrap();
+    let mut full = Radargram::new(array![[3e30, 3e30, 3e30], [1e-30, 1e-30, 1e-30]], 0.1).unwrap();
     full.set_time(TimeAxis::new(-0.3, 0.1).unwrap());
     full.time_zero_ns = Some(0.0);
     full.bookkeeping_samples = 2;
@@ -28,6 +29,7 @@ fn survey() -> Survey {
     full.hints = echolith_core::Hints { time_zero_ns: Some(1.0), permittivity: Some(9.0) };
     let parameters = serde_json::from_str(r#"{"window_ns": 2.5}"#).unwrap();
     full.history = vec![HistoryEntry { step: "dewow".into(), parameters, version: "0.1.0".into() }];
+    full.state.is_filtered = true;
     let mut survey =
         Survey::new(vec![full, Radargram::new(Array2::ones((4, 1)), 2.0).unwrap()]).unwrap();
     survey.header.insert("SITE".into(), "a\nb".into());

@@ -1,6 +1,9 @@
 //! What is written comes back through the readers.
 
-use echolith_core::{DepthScale, Fix, Mark, TimeAxis};
+use echolith_core::output::Destination;
+use echolith_core::{
+    Attribute, DepthScale, ErrorKind, Fix, Mark, Migration, Setting, Source, TimeAxis,
+};
 use echolith_io::OpenOptions;
 use ndarray::Array2;
 
@@ -45,6 +48,7 @@ fn samples_and_axes_come_back_from_every_format() {
     let mut by_time = by_distance.clone();
     by_time.line = echolith_core::Line { trace_interval_s: Some(0.02), ..Default::default() };
     (by_time.antenna, by_time.bookkeeping_samples) = (Default::default(), 2);
+    echolith_core::blank_header_words(by_time.samples_mut(), 2);
     for line in [by_distance, by_time] {
         for name in ["a.h5", "a.sgy", "a.DT1", "a.dt1", "a.rd3", "a.rd7", "a.DZT"] {
             let (mut read, warnings) = through(&line, name);
@@ -129,7 +133,7 @@ fn channels_share_a_dzt_and_other_formats_ask_for_one() {
     assert_eq!(echolith_io::open(folder.path().join("a.dzt")).unwrap().stack(), survey.stack());
     assert_says(
         &echolith_io::save(&survey, folder.path().join("a.sgy")).unwrap_err().to_string(),
-        &["--channel"],
+        &["keep_channel"],
     );
 }
 
@@ -144,7 +148,7 @@ fn a_header_that_is_an_input_stops_the_whole_conversion_and_an_edited_one_wins()
     made_from_header.sources = vec![rad.clone()];
     let refusal = echolith_io::save(&made_from_header, &rd7).unwrap_err();
     assert_says(&refusal.to_string(), &["a.rad", "is an input"]);
-    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3, "with the receipts");
 
     let edited = std::fs::read_to_string(&rad)
         .unwrap()
@@ -161,4 +165,59 @@ fn csv_has_a_row_per_trace_under_the_axis() {
     echolith_io::save(&line.into(), folder.path().join("a.csv")).unwrap();
     let text = std::fs::read_to_string(folder.path().join("a.csv")).unwrap();
     assert_eq!(text, "trace,position_m,0 ns,0.1 ns\n0,0,1.0,-2.5\n1,0.3,3e30,0.0\n");
+}
+
+#[test]
+fn the_fullest_header_fits_every_format_and_an_unknown_state_is_refused() {
+    let mut line = line(whole);
+    let long = 0.123_456_789_012_345_67;
+    let (state, source) = (&mut line.state, &mut line.source);
+    (state.is_filtered, state.is_deconvolved, state.is_mixed) = (true, true, true);
+    (state.is_background_removed, state.is_gained) = (true, true);
+    (state.attribute, state.migration) = (Some(Attribute::Frequency), Some(Migration::Kirchhoff));
+    state.migration_m_per_ns = Some(long);
+    (source.kind, source.cell_m, source.is_other_field) = (Source::Dipole, Some(0.0025), true);
+    (line.time_zero_ns, line.hints.time_zero_ns) = (Some(long), Some(long / 3.0));
+    (line.hints.permittivity, line.line.recorded_from_m) = (Some(7.0), Some(0.0));
+    line.depth = Some(DepthScale { velocity_m_per_ns: long, datum_m: Some(1e4 * long) });
+    for name in ["a.h5", "a.sgy", "a.dt1", "a.rd3", "a.rd7", "a.dzt"] {
+        let read = through(&line, name).0;
+        assert_eq!(
+            (read.state, read.source, read.depth),
+            (line.state, line.source, line.depth),
+            "{name}"
+        );
+        assert_eq!(
+            (read.time_zero_ns, read.line.recorded_from_m),
+            (Some(long), Some(0.0)),
+            "{name}"
+        );
+    }
+    let header = b"SAMPLES:1\nFREQUENCY:4000\nECHOLITH_START_NS:0\nECHOLITH_MIGRATION:REVERSE_TIME";
+    assert_says(&refusal(&[("a.rd3", &[0, 0]), ("a.rad", header)]), &["a.rad", "reverse_time"]);
+}
+
+#[test]
+fn a_replaced_line_takes_its_sidecars_with_it_but_not_those_of_others() {
+    let (plain, mut marked) = (Survey::from(line(whole)), line(whole));
+    marked.line.marks = vec![Mark { trace: 9, label: "pit".into() }];
+    let fix = |trace| Fix { trace, latitude_deg: 46.5, longitude_deg: 9.25, altitude_m: None };
+    marked.line.fixes = vec![fix(0), fix(599)];
+    for (name, sidecar) in [("a.dt1", "a.GP2"), ("a.rd3", "A.cor"), ("a.DZT", "a.dzg")] {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, sidecar) = (folder.path().join(name), folder.path().join(sidecar));
+        echolith_io::save(&marked.clone().into(), &path).unwrap();
+        echolith_io::save(&plain, &path).unwrap();
+        let read = echolith_io::open(&path).unwrap().channels()[0].line.clone();
+        assert!(read.marks.is_empty() && read.fixes.is_empty(), "{name}");
+
+        std::fs::write(&sidecar, "from the field").unwrap();
+        let refused = echolith_io::save(&plain, &path).unwrap_err();
+        assert!(
+            refused.kind() == ErrorKind::Needs(Setting::Force) && sidecar.exists(),
+            "{refused}"
+        );
+        echolith_io::save(&plain, Destination::new(&path).force(true)).unwrap();
+        assert!(!sidecar.exists(), "{name}");
+    }
 }

@@ -54,6 +54,7 @@ pub struct Findings {
     /// The channels that were used.
     pub channels: usize,
     /// What makes the result less sure.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
 }
 

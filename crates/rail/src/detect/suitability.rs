@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use echolith_core::{Stream, Survey, Warning};
+use echolith_core::{ErrorKind, SettingError, Stream, Survey, Warning, WarningKind};
 
 use super::Detection;
 use crate::error::{Error, Result};
@@ -40,6 +40,15 @@ fn frequency_error(what: &str, mhz: f64) -> String {
 
 pub(crate) fn check_header(survey: &Survey<Stream>, reduction: Reduction) -> Result<()> {
     check_channels(survey.channels().len(), reduction)?;
+    let mut states = survey.channels().iter().map(|one| one.head.state);
+    if let Some(step) =
+        states.find_map(|state| state.erasing_step().or(state.is_gained.then_some("a gain")))
+    {
+        let message = format!(
+            "the survey has been through {step}, and the search does its own processing; give it the recording"
+        );
+        return Err(SettingError::new(ErrorKind::Processed, message).into());
+    }
     let mut nominal = survey.channels().iter().filter_map(|one| one.head.antenna.frequency_mhz);
     nominal.try_for_each(|mhz| {
         require(NOMINAL_MHZ.contains(&mhz), || frequency_error("the antenna is of", mhz))
@@ -70,8 +79,12 @@ pub(super) fn check_signal(
         )
     })?;
     let dead = survey.channels().len() - volume.channels();
-    let warning =
-        || Warning(format!("{dead} channel(s) are the same all along, and were left out"));
+    let warning = || {
+        Warning::new(
+            WarningKind::SensorFault,
+            format!("{dead} channel(s) are the same all along, and were left out"),
+        )
+    };
     Ok((dead > 0).then(warning).into_iter().collect())
 }
 
@@ -79,8 +92,8 @@ pub(super) fn check_signal(
 pub(super) fn doubt(detections: &[Detection], length_m: f64) -> Option<Warning> {
     let sleepers = detections.iter().filter(|found| found.label.class == SLEEPER).count();
     (sleepers < (length_m / MAX_SLEEPER_SPACING_M) as usize).then(|| {
-        Warning(format!(
-            "only {sleepers} sleeper(s) in {length_m:.1} m: this is unlike the tracks that the model \
+        Warning::new(WarningKind::OutOfDistribution, format!(
+"only {sleepers} sleeper(s) in {length_m:.1} m: this is unlike the tracks that the model \
              learnt, so buried objects may be missed or false"
         ))
     })

@@ -58,6 +58,7 @@ impl Dataset {
         if entries.any(|entry| entry.file_name() != UNFINISHED) {
             return Err(Error::file(folder, "is not empty; choose another folder"));
         }
+        output::check_folder(folder)?;
         let unfinished = folder.join(UNFINISHED);
         let refused = |cause| Error::from(output::Error::Write { path: folder.into(), cause });
         if unfinished.exists() {

@@ -1,5 +1,6 @@
 //! Handing a track to gprMax, and taking its outputs back.
 
+use echolith_core::output::Destination;
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, Axis};
@@ -19,10 +20,11 @@ impl Simulator {
     /// returns their number. [`Self::run`] uses the outputs that it finds beside them.
     pub fn write_gprmax_inputs(
         &self,
-        folder: impl AsRef<Path>,
+        folder: impl Into<Destination>,
         options: &SimulateOptions,
     ) -> Result<usize> {
-        let (folder, title) = (folder.as_ref(), self.fingerprint());
+        let (to, title) = (folder.into(), self.fingerprint());
+        let folder = to.path();
         let (left, _) = self.missing(folder, options.shard.unwrap_or_default())?;
         let mut written = 0;
         for (done, &index) in left.iter().enumerate() {
@@ -34,7 +36,7 @@ impl Simulator {
                         self.draw(&slab, position, |live| live == transmitter).title(&title);
                     echolith_scene::gprmax::save(
                         &scene,
-                        input_path(folder, position, transmitter),
+                        to.at(input_path(folder, position, transmitter)),
                     )?;
                     written += 1;
                 }

@@ -1,25 +1,30 @@
 //! A track's folder: the survey, each channel with its labels, and the description.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use echolith_core::{Progress, Stream, Survey, output};
+use echolith_core::output::{Destination, Outputs};
+use echolith_core::{Progress, Stream, Survey};
 use ndarray::{Array2, Array3, s};
 
 use super::Simulator;
 use crate::antenna::CHANNELS;
 use crate::error::{Error, Result};
-use crate::labels::{LABEL_FILE, save_labels};
+use crate::labels::{LABEL_FILE, write_labels};
 
 /// The name of the joined survey in a track's folder.
 pub const SURVEY_FILE: &str = "survey.h5";
+const DESCRIPTION_FILE: &str = "track.json";
+/// What a joined track has at its root.
+pub(super) const RESULTS: [&str; 3] = [SURVEY_FILE, LABEL_FILE, DESCRIPTION_FILE];
 const LAYER_STEP_M: f64 = 0.25;
 
 impl Simulator {
     /// Joins the segments in `folder`, writes the labels, and returns the survey's path.
-    pub fn join(&self, folder: impl AsRef<Path>) -> Result<PathBuf> {
-        let (folder, fingerprint) = (folder.as_ref(), self.fingerprint());
+    pub fn join(&self, folder: impl Into<Destination>) -> Result<PathBuf> {
+        let (to, fingerprint) = (folder.into(), self.fingerprint());
+        let folder = to.path();
         let head = self.survey(Array3::zeros((CHANNELS, 1, self.samples())).view(), 0)?;
         let read = Arc::new(|channel: usize, traces: Range<usize>| -> Result<Array2<f32>> {
             let mut block = Array2::zeros((traces.len(), self.samples()));
@@ -43,29 +48,42 @@ impl Simulator {
                     .map_err(|cause| echolith_core::Error::Source(cause.to_string()))
             })
         };
-        let path = folder.join(SURVEY_FILE);
-        let streams = head.channels().iter().enumerate().map(stream).collect();
-        echolith_io::save_stream(&Survey::new(streams)?, &path, &Progress::default())?;
-
-        let joined = echolith_io::OpenOptions::default().stream(&path)?;
-        for (index, channel) in joined.channels().iter().enumerate() {
-            let folder = folder.join(format!("channel_{:02}", index + 1));
-            let alone = Survey::new(vec![channel.clone()])?;
-            echolith_io::save_stream(&alone, folder.join("traces.h5"), &Progress::default())?;
-            save_labels(folder.join(LABEL_FILE), &self.labels_in(index))?;
+        // The labels are staged first, since they are what a user may have edited.
+        let channel_folder = |index: usize| to.join(format!("channel_{:02}", index + 1));
+        let mut outputs = Outputs::new(&[]);
+        outputs.fill(to.join(LABEL_FILE), |out| write_labels(out, &self.labels()))?;
+        for index in 0..CHANNELS {
+            outputs.fill(channel_folder(index).join(LABEL_FILE), |out| {
+                write_labels(out, &self.labels_in(index))
+            })?;
         }
-        save_labels(folder.join(LABEL_FILE), &self.labels())?;
-        self.describe(&folder.join("track.json"))?;
-        Ok(path)
+        outputs.fill(to.join(DESCRIPTION_FILE), |out| {
+            Ok(serde_json::to_writer_pretty(out, &self.description())?)
+        })?;
+
+        let survey = to.join(SURVEY_FILE);
+        let streams = head.channels().iter().enumerate().map(stream).collect();
+        echolith_io::save_stream(&Survey::new(streams)?, &survey, &Progress::default())?;
+        let joined = echolith_io::OpenOptions::default().stream(survey.path())?;
+        for (index, channel) in joined.channels().iter().enumerate() {
+            let alone = Survey::new(vec![channel.clone()])?;
+            echolith_io::save_stream(
+                &alone,
+                channel_folder(index).join("traces.h5"),
+                &Progress::default(),
+            )?;
+        }
+        outputs.commit()?;
+        Ok(survey.path().into())
     }
 
-    fn describe(&self, path: &Path) -> Result<()> {
+    fn description(&self) -> serde_json::Value {
         let layer = |index: usize| {
             let x_m = index as f64 * LAYER_STEP_M;
             let [ballast, subballast] = self.track.layer_depths_m(x_m, 0.0);
             serde_json::json!({"x_m": x_m, "ballast_bottom_m": ballast, "subballast_bottom_m": subballast})
         };
-        let description = serde_json::json!({
+        serde_json::json!({
             "version": 1,
             "fingerprint": self.fingerprint(),
             "track": self.track,
@@ -76,7 +94,6 @@ impl Simulator {
             "segments": self.lattice.segments(),
             "ballast_density": self.ground.ballast_density(),
             "layers": (0..=(self.track.length_m / LAYER_STEP_M) as usize).map(layer).collect::<Vec<_>>(),
-        });
-        Ok(output::write(path, &[], |out| Ok(serde_json::to_writer_pretty(out, &description)?))?)
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use echolith_core::output::Destination;
 use echolith_core::{Fault, Faults, Shard, input, output};
 use echolith_scene::Mesh;
 use serde::{Deserialize, Serialize};
@@ -42,15 +43,15 @@ pub fn segmented_folders(folder: impl AsRef<Path>) -> Vec<PathBuf> {
 ///
 /// The track is that of the first part. Unless each of its segments is there once and whole,
 /// [`Error::Parts`] names all that are not.
-pub fn merge(parts: &[PathBuf], output: impl AsRef<Path>) -> Result<PathBuf> {
-    let output = output.as_ref();
-    let simulator = Simulator::from_plan(parts.first().map_or(output, PathBuf::as_path))?;
+pub fn merge(parts: &[PathBuf], output: impl Into<Destination>) -> Result<PathBuf> {
+    let output = &output.into();
+    let simulator = Simulator::from_plan(parts.first().map_or(output.path(), PathBuf::as_path))?;
     let found = simulator.find_segments(parts)?;
     for index in simulator.prepare(output, Shard::default())?.0 {
         let copy = |out: &mut dyn std::io::Write| {
             std::io::copy(&mut std::fs::File::open(&found[&index])?, out).map(drop)
         };
-        output::write(&segment::path(output, index), &[], copy)?;
+        output::write(segment::destination(output, index), &[], copy)?;
     }
     simulator.join(output)
 }
@@ -58,14 +59,24 @@ pub fn merge(parts: &[PathBuf], output: impl AsRef<Path>) -> Result<PathBuf> {
 impl Simulator {
     /// Leaves in `folder` all that [`merge`] needs besides the segments. Returns the shard's
     /// segments that are still to be made, and the number of those that are done.
-    pub fn prepare(&self, folder: impl AsRef<Path>, shard: Shard) -> Result<(Vec<usize>, usize)> {
-        let folder = folder.as_ref();
+    pub fn prepare(
+        &self,
+        folder: impl Into<Destination>,
+        shard: Shard,
+    ) -> Result<(Vec<usize>, usize)> {
+        let to = folder.into();
+        let folder = to.path();
+        if !segment::folder(folder).exists() {
+            super::join::RESULTS
+                .iter()
+                .try_for_each(|name| output::check_writable(to.join(name), &[]))?;
+        }
         // This comes first, since it refuses the folder of another track.
         let missing = self.missing(folder, shard)?;
         let plan =
             Plan { version: PLAN_VERSION, track: self.track.clone(), meshes: self.meshes.clone() };
         let path = segment::folder(folder).join(PLAN_FILE);
-        output::write(&path, &[], |out| Ok(serde_json::to_writer(out, &plan)?))?;
+        output::write(to.at(path).known(), &[], |out| Ok(serde_json::to_writer(out, &plan)?))?;
         Ok(missing)
     }
 

@@ -10,6 +10,7 @@ mod truth;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use echolith_core::output::Destination;
 use echolith_core::{Progress, Shard};
 use echolith_fdtd::Engine;
 use ndarray::{Array2, Axis};
@@ -51,9 +52,14 @@ pub struct Simulated {
 impl Simulator {
     /// Simulates the segments that `folder` lacks, then joins and labels them. The result does not
     /// depend on the length of the segments, on shards or on threads.
-    pub fn run(&self, folder: impl AsRef<Path>, options: &SimulateOptions) -> Result<Simulated> {
-        let (folder, fingerprint) = (folder.as_ref(), self.fingerprint());
-        let (left, resumed) = self.prepare(folder, options.shard.unwrap_or_default())?;
+    pub fn run(
+        &self,
+        folder: impl Into<Destination>,
+        options: &SimulateOptions,
+    ) -> Result<Simulated> {
+        let (to, fingerprint) = (&folder.into(), self.fingerprint());
+        let folder = to.path();
+        let (left, resumed) = self.prepare(to, options.shard.unwrap_or_default())?;
         let total = left.iter().map(|&index| self.lattice.segment(index).len() as u64).sum();
         let done = AtomicU64::new(0);
         let is_small = self.lattice.cells.iter().product::<usize>() <= MAX_CELLS_PER_THREAD;
@@ -76,14 +82,14 @@ impl Simulator {
             };
             let views: Vec<_> = traces.iter().map(|channels| channels.view()).collect();
             let samples = ndarray::stack(Axis(1), &views).expect("all positions have one shape");
-            self.write_segment(folder, index, samples.view(), &fingerprint)
+            self.write_segment(to, index, samples.view(), &fingerprint)
         };
         // Only as many at once as fill the threads, so that a stopped run loses little.
         let at_once = rayon::current_num_threads().div_ceil(self.lattice.positions_per_segment);
         for some in left.chunks(if is_small { at_once } else { 1 }) {
             some.par_iter().try_for_each(make)?;
         }
-        let survey = options.shard.is_none().then(|| self.join(folder)).transpose()?;
+        let survey = options.shard.is_none().then(|| self.join(to)).transpose()?;
         Ok(Simulated { simulated: left.len(), resumed, survey })
     }
 

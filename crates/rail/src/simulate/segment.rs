@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use echolith_core::output::Destination;
 use echolith_core::{Fault, Radargram, Survey};
 use ndarray::{Array3, ArrayView3};
 use sha2::{Digest, Sha256};
@@ -27,6 +28,11 @@ pub(super) fn folder(track_folder: &Path) -> PathBuf {
 
 pub(super) fn path(track_folder: &Path, index: usize) -> PathBuf {
     folder(track_folder).join(format!("{index:06}.h5"))
+}
+
+/// Only a missing or damaged segment is written, and that of another track is refused before.
+pub(super) fn destination(track_folder: &Destination, index: usize) -> Destination {
+    track_folder.at(path(track_folder.path(), index)).known()
 }
 
 impl Simulator {
@@ -59,7 +65,7 @@ impl Simulator {
 
     pub(super) fn write_segment(
         &self,
-        folder: &Path,
+        folder: &Destination,
         index: usize,
         samples: ArrayView3<f32>,
         fingerprint: &str,
@@ -70,7 +76,7 @@ impl Simulator {
             ("segment".into(), index.to_string()),
             ("checksum".into(), checksum(samples)),
         ]);
-        echolith_io::save(&survey, path(folder, index))?;
+        echolith_io::save(&survey, destination(folder, index))?;
         Ok(())
     }
 

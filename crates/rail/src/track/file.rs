@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use echolith_core::output::Destination;
 use echolith_core::{input, output};
 use serde::Deserialize;
 use toml::Spanned;
@@ -32,10 +33,10 @@ impl Track {
     }
 
     /// Writes a track file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let text = toml::to_string(self).map_err(|cause| Error::file(path, cause))?;
-        Ok(output::write(path, &[], |out| out.write_all(text.as_bytes()))?)
+    pub fn save(&self, to: impl Into<Destination>) -> Result<()> {
+        let to = to.into();
+        let text = toml::to_string(self).map_err(|cause| Error::file(to.path(), cause))?;
+        Ok(output::write(to, &[], |out| out.write_all(text.as_bytes()))?)
     }
 }
 

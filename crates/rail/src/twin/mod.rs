@@ -5,7 +5,7 @@ mod taguchi;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use echolith_core::{Progress, Radargram};
+use echolith_core::{ErrorKind, Progress, Radargram, SettingError};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -68,6 +68,10 @@ impl TwinSearch {
     pub fn fit(&self, crosstalk: &Radargram, plate: &Radargram) -> Result<Twin> {
         if !(1..=100).contains(&self.rounds) {
             return Err(Error::track("the number of rounds", "must be from 1 to 100"));
+        }
+        if !(crosstalk.state.is_invertible() && plate.state.is_invertible()) {
+            let message = "processing has changed the amplitudes that the twin is fitted to; give it the recordings";
+            return Err(SettingError::new(ErrorKind::Processed, message).into());
         }
         let before = self.response(&self.track.antenna)?;
         let recorded = Response::recorded(crosstalk, plate, before.interval_ns)?;

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 use std::sync::LazyLock;
 
 use echolith_core::statistics::interpolate;
-use echolith_core::{Stream, TimeAxis};
+use echolith_core::{Setting, SettingError, Stream, TimeAxis};
 use echolith_signal::{
     Complex32, analytic_signal, dewow, onset, remove_background, remove_sliding_background,
 };
@@ -79,10 +79,10 @@ impl<'a> Channel<'a> {
         if rms(filtered.view()) <= 1e-5 * whole + f64::from(f32::MIN_POSITIVE) {
             return Ok(None);
         }
-        let unknown = "the traces share no direct wave; give the raw recording, or --time-zero";
+        let unknown = "the traces share no direct wave, as a raw recording would";
         let onset_ns = found_ns
             .or(head.time_zero_ns.map(|zero_ns| zero_ns - USUAL_LEAD_NS))
-            .ok_or(Error::Unsuited(unknown.into()))?;
+            .ok_or(SettingError::needs(Setting::TimeZero, unknown))?;
         let [from, to] =
             [0.0, SLEEPERS_NS].map(|ns| (axis.sample_at(onset_ns + ns) as usize).min(rows));
         let level = rms(filtered.slice(s![.., from..to])).max(0.1 * rms(filtered.view()));

@@ -7,7 +7,7 @@ mod reduce;
 
 use std::ops::Range;
 
-use echolith_core::{Line, Radargram, Stream, Survey, TimeAxis};
+use echolith_core::{Line, Radargram, Setting, SettingError, Stream, Survey, TimeAxis};
 use echolith_features::Bounds;
 use echolith_signal::{Recipe, Step};
 use ndarray::{Array3, Axis};
@@ -180,13 +180,14 @@ impl<'a> Volume<'a> {
 
 fn even_step_m(stream: &Stream) -> Result<f64> {
     let Radargram { line, depth, .. } = &stream.head;
+    let needs_spacing = |cause| Err(SettingError::needs(Setting::TraceSpacing, cause).into());
     let cause = match line.even_step_m(stream.traces(), 1.0) {
         _ if depth.is_some() => "the survey is in depth; give the recording in time",
         _ if line.is_gather => "the survey is a gather, and not a line along the track",
         _ if stream.traces() < 2 => "the survey has only one trace",
         Some(step_m) if (1e-4..=1.0).contains(&step_m.abs()) => return Ok(step_m),
-        Some(_) => "the traces must lie from 0.1 mm to 1 m apart; check --trace-spacing",
-        None if line.spacing_m.is_none() => "the trace spacing is unknown; give --trace-spacing",
+        Some(_) => return needs_spacing("the traces must lie from 0.1 mm to 1 m apart"),
+        None if line.spacing_m.is_none() => return needs_spacing("the trace spacing is unknown"),
         None => "the traces are unevenly spaced; run the step equal_spacing first",
     };
     Err(Error::Unsuited(cause.into()))

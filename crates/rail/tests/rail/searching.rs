@@ -120,7 +120,7 @@ fn a_survey_that_the_model_is_not_made_for_is_refused_with_the_reason() {
             "antenna is of 900 MHz",
         ),
         (changed(|_, channel| twice_as_fast(channel)), "the pulse centres on"),
-        (changed(|_, channel| channel.line = Default::default()), "--trace-spacing"),
+        (changed(|_, channel| channel.line = Default::default()), "trace_spacing_m"),
         (processed(&["stack:traces=2"]), "0.160 m apart"),
         (processed(&["crop:end_m=0.7"]), "shorter than one window"),
         (processed(&["crop:end_ns=18"]), "the traces end"),

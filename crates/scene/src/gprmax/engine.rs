@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use echolith_core::output::{self, Staged, folder_of};
+use echolith_core::output::{self, Destination, Outputs};
 use echolith_core::{Cancelled, Progress};
 
 use super::write::{plain_stem, save};
@@ -27,9 +27,10 @@ pub fn run(
     scene: &Scene,
     options: &BuildOptions,
     python: &Path,
-    output: &Path,
+    output: impl Into<Destination>,
     progress: &Progress,
 ) -> Result<Vec<PathBuf>> {
+    let output = &output.into();
     // gprMax cannot reuse its geometry with some of the commands that only it runs.
     let can_reuse_geometry = match scene.plan(options) {
         Ok(_) => true,
@@ -48,7 +49,7 @@ pub fn run(
 
     let temporary = tempfile::tempdir().map_err(workspace_failed)?;
     let engine = Engine { python, log: temporary.path().join("log") };
-    let (folder, stem) = (temporary.path().join("model"), plain_stem(output));
+    let (folder, stem) = (temporary.path().join("model"), plain_stem(output.path()));
     let model = folder.join(format!("{stem}.in"));
     let mut contained = scene.clone();
     contained.verbatim.retain(|line| line.command != "output_dir");
@@ -78,8 +79,7 @@ pub fn run(
     let known: std::collections::HashSet<_> = written.iter().chain(&traces).collect();
     extras.retain(|file| !known.contains(file));
 
-    let beside =
-        |file: &PathBuf| folder_of(output).join(file.strip_prefix(&folder).unwrap_or(file));
+    let beside = |file: &PathBuf| output.folder().join(file.strip_prefix(&folder).unwrap_or(file));
     let mut copies: Vec<_> = extras.iter().map(|file| (file.clone(), beside(file))).collect();
     if !traces[0].exists() {
         return Err(Error::Engine("gprMax wrote no traces; add an #rx to the model".into()));
@@ -96,7 +96,7 @@ pub fn run(
                 let first = beside(&traces[0]);
                 return Err(Error::Engine(format!(
                     "the traces were not merged, and are kept one to a file from {} on: {failure}",
-                    first.display()
+                    first.path().display()
                 )));
             }
             merged => merged?,
@@ -105,19 +105,15 @@ pub fn run(
     }
     copies.push((result, output.into()));
     copy_all(&copies, inputs)?;
-    Ok(extras.iter().map(beside).collect())
+    Ok(extras.iter().map(|file| beside(file).path().into()).collect())
 }
 
-fn copy_all(copies: &[(PathBuf, PathBuf)], inputs: &[PathBuf]) -> Result<(), output::Error> {
-    let stage = |(from, to): &(PathBuf, PathBuf)| {
-        output::stage(to, inputs, |out| io::copy(&mut File::open(from)?, out).map(drop))
-    };
-    copies
-        .iter()
-        .map(stage)
-        .collect::<Result<Vec<_>, _>>()?
-        .into_iter()
-        .try_for_each(Staged::commit)
+fn copy_all(copies: &[(PathBuf, Destination)], inputs: &[PathBuf]) -> Result<(), output::Error> {
+    let mut outputs = Outputs::new(inputs);
+    for (from, to) in copies {
+        outputs.fill(to, |out| io::copy(&mut File::open(from)?, out).map(drop))?;
+    }
+    outputs.commit().map(drop)
 }
 
 fn workspace_failed(cause: io::Error) -> Error {

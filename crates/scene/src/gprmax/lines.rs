@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use echolith_core::output::folder_of;
-use echolith_core::{FileError, Warning, input};
+use echolith_core::{FileError, Warning, WarningKind, input};
 
 use crate::error::Result;
 use crate::located::Origin;
@@ -75,11 +75,13 @@ impl Files {
             let origin = Origin(Some((shared.clone(), index + 1)));
             if is_indented_command(line) {
                 self.warnings.push(origin.warning(
+                    WarningKind::Ignored,
                     "an indented command is a comment, as in gprMax; remove the indent to use it",
                 ));
             }
             if lacks_its_hash(line) {
                 self.warnings.push(origin.warning(
+                    WarningKind::Ignored,
                     "a line without # is a comment, as in gprMax; put # before it to use it",
                 ));
             }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use echolith_core::output::Destination;
 use echolith_core::{Fault, Faults, input};
 use ndarray::{Array3, Axis};
 
@@ -18,9 +19,9 @@ const MAX_MISSING: usize = 10_000;
 ///
 /// `parts` are the shards' files in any order, or folders of them. Unless each shard of one B-scan
 /// is there once and whole, [`Parts`](crate::Error::Parts) names all that are not.
-pub fn merge(parts: &[PathBuf], output: impl AsRef<Path>) -> Result<usize> {
-    let output = output.as_ref();
-    let paths = files_in(parts, output)?;
+pub fn merge(parts: &[PathBuf], output: impl Into<Destination>) -> Result<usize> {
+    let output = &output.into();
+    let paths = files_in(parts, output.path())?;
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in &paths {
         match ShardFile::open(path) {

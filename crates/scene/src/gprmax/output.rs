@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use echolith_core::output;
+use echolith_core::output::Destination;
 use hdf5_pure::AttrValue::{self, F64, F64Array, I32Array, I64, I64Array};
 use hdf5_pure::{FileBuilder, GroupBuilder};
 use ndarray::s;
@@ -36,19 +37,19 @@ pub fn has_output_ending(path: &Path) -> bool {
 pub fn write_output(
     grid: &Grid,
     recordings: &Recordings,
-    path: impl AsRef<Path>,
+    to: impl Into<Destination>,
     inputs: &[PathBuf],
 ) -> Result<()> {
-    let path = path.as_ref();
-    write_with(&Header::new(grid), recordings, path, inputs)
+    write_with(&Header::new(grid), recordings, &to.into(), inputs)
 }
 
 pub(super) fn write_with(
     header: &Header,
     recordings: &Recordings,
-    path: &Path,
+    to: &Destination,
     inputs: &[PathBuf],
 ) -> Result<()> {
+    let path = to.path();
     let output = Output::new(header, recordings, header.traces > 1, path)?;
     let (traces, planned) = (&recordings.traces, header.traces);
     if traces.is_empty() || traces.len() > planned || traces.iter().any(|&trace| trace >= planned) {
@@ -57,7 +58,7 @@ pub(super) fn write_with(
             format!("the recordings must be of traces from 0 to {}", planned - 1),
         ));
     }
-    Ok(output::write(path, inputs, |out| output.file().finish_to(out).map_err(io::Error::other))?)
+    Ok(output::write(to, inputs, |out| output.file().finish_to(out).map_err(io::Error::other))?)
 }
 
 pub(super) struct Output<'a> {

@@ -7,7 +7,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Fault, Shard, output};
+use echolith_core::output::Destination;
+use echolith_core::{Fault, Setting, Shard, output};
 use ndarray::{Array3, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -50,10 +51,11 @@ pub fn write_shard(
     grid: &Grid,
     shard: Shard,
     recordings: &Recordings,
-    path: impl AsRef<Path>,
+    to: impl Into<Destination>,
     inputs: &[PathBuf],
 ) -> Result<()> {
-    let path = path.as_ref();
+    let to = to.into();
+    let path = to.path();
     if recordings.traces != traces_of(shard, grid.plan.traces) {
         return Err(Error::file(path, format!("the recordings are not those of shard {shard}")));
     }
@@ -61,7 +63,7 @@ pub fn write_shard(
         Seal { shard: shard.to_string(), model: grid.fingerprint(), header: Header::new(grid) };
     let mut file = Output::new(&seal.header, recordings, true, path)?.file();
     file.set_attr(ATTRIBUTE, text(shard));
-    Ok(output::write(path, inputs, |out| {
+    Ok(output::write(&to, inputs, |out| {
         let mut bytes = file.finish().map_err(io::Error::other)?;
         let json = serde_json::to_vec(&seal)?;
         bytes.extend(&json);
@@ -90,7 +92,11 @@ impl ShardFile {
                 if attributes.is_ok_and(|attributes| !attributes.contains_key(ATTRIBUTE)) {
                     Fault::Foreign {
                         path: path.into(),
-                        cause: "it was not written with --shard; `convert --series` joins the files of a gprMax run".into(),
+                        cause: format!(
+                            "it was not written with {}; the files of a gprMax run open as one line with {}",
+                            Setting::Shard,
+                            Setting::Series
+                        ),
                     }
                 } else {
                     damaged("it is cut short, or is no shard that this release knows")

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use echolith_core::FileError;
-use echolith_core::output::{self, Staged};
+use echolith_core::output::{self, Destination, Outputs, Staged};
 use hdf5_pure::{AttrValue, Dataset, File, FileBuilder};
 use ndarray::{Array, Array3, Array4, Dimension, IxDyn};
 
@@ -168,13 +168,13 @@ impl Stored<'_> {
 pub(super) fn stage(
     voxels: &Voxels,
     cell_m: [f64; 3],
-    folder: &Path,
+    folder: &Destination,
     name: &str,
     inputs: &[PathBuf],
 ) -> Result<[Staged; 2]> {
     let id = format!("{name}_materials");
     let (keys, database) = database::to_json(&id, &voxels.materials);
-    let cells = output::stage(&folder.join(format!("{name}.h5")), inputs, |out| {
+    let cells = output::stage(folder.join(format!("{name}.h5")), inputs, |out| {
         let mut file = FileBuilder::new();
         file.set_attr("gprMax", text(LAYOUT_VERSION));
         file.set_attr("dx_dy_dz", AttrValue::F64Array(cell_m.into()));
@@ -191,7 +191,7 @@ pub(super) fn stage(
         }
         file.finish_to(out).map_err(io::Error::other)
     })?;
-    let materials = output::stage(&folder.join(format!("{id}.json")), inputs, |out| {
+    let materials = output::stage(folder.join(format!("{id}.json")), inputs, |out| {
         Ok(serde_json::to_writer_pretty(out, &database)?)
     })?;
     Ok([cells, materials])
@@ -239,17 +239,15 @@ impl Grid {
     /// returns their paths.
     pub fn write_geometry_objects(
         &self,
-        folder: impl AsRef<Path>,
+        folder: impl Into<Destination>,
         inputs: &[PathBuf],
     ) -> Result<Vec<PathBuf>> {
-        let folder = folder.as_ref();
-        let (mut staged, mut paths) = (Vec::new(), Vec::new());
+        let (folder, mut outputs) = (&folder.into(), Outputs::new(inputs));
         for export in &self.geometry_exports {
             let name = file_name(&export.name, &Origin::default())?;
-            staged.extend(stage(&self.voxels(export)?, self.plan.cell_m, folder, &name, inputs)?);
-            paths.extend([".h5", "_materials.json"].map(|end| folder.join(format!("{name}{end}"))));
+            let files = stage(&self.voxels(export)?, self.plan.cell_m, folder, &name, inputs)?;
+            files.into_iter().try_for_each(|file| outputs.push(file))?;
         }
-        staged.into_iter().try_for_each(Staged::commit)?;
-        Ok(paths)
+        Ok(outputs.commit()?)
     }
 }

@@ -5,7 +5,7 @@ mod objects;
 use std::fmt::Write as _;
 use std::path::Path;
 
-use echolith_core::output::{self, Staged, folder_of};
+use echolith_core::output::{self, Destination, Outputs, Staged};
 
 use super::{commands, excitation};
 use crate::error::Result;
@@ -18,15 +18,15 @@ use crate::{Blend, Block, Component, Object, Receiver, Scene, Signal, SourceKind
 /// Sampled waveforms and voxels go into files beside it, named after it. Meshes become voxels. To
 /// give gprMax the same random soil, write [`Scene::voxelised`]. No file that the scene was read
 /// from is replaced.
-pub fn save(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
+pub fn save(scene: &Scene, to: impl Into<Destination>) -> Result<()> {
+    let to = &to.into();
     if scene.objects.iter().any(|object| object.is_mesh()) {
-        return save(&scene.voxelise(Object::is_mesh)?, path);
+        return save(&scene.voxelise(Object::is_mesh)?, to);
     }
     let mut writer = Writer {
         scene,
-        folder: folder_of(path),
-        stem: plain_stem(path),
+        folder: &to.folder(),
+        stem: plain_stem(to.path()),
         text: String::new(),
         sidecars: vec![],
     };
@@ -39,9 +39,10 @@ pub fn save(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
     }
     scene.verbatim.iter().try_for_each(|line| writer.verbatim(line, &line.origin))?;
     writer.outputs()?;
-    let input =
-        output::stage(path, scene.source_files(), |out| out.write_all(writer.text.as_bytes()))?;
-    Ok(writer.sidecars.into_iter().chain([input]).try_for_each(Staged::commit)?)
+    let mut outputs = Outputs::new(scene.source_files());
+    writer.sidecars.into_iter().try_for_each(|sidecar| outputs.push(sidecar))?;
+    outputs.add(to, writer.text)?;
+    Ok(outputs.commit().map(drop)?)
 }
 
 /// The file's name as one word that gprMax takes for a file or a database.
@@ -78,7 +79,7 @@ fn words<'a>(names: impl IntoIterator<Item = &'a String>, origin: &Origin) -> Re
 
 struct Writer<'a> {
     scene: &'a Scene,
-    folder: &'a Path,
+    folder: &'a Destination,
     stem: String,
     text: String,
     sidecars: Vec<Staged>,
@@ -174,7 +175,7 @@ impl Writer<'_> {
                     let table =
                         |out: &mut dyn std::io::Write| excitation::write(out, &name, samples);
                     self.sidecars.push(output::stage(
-                        &self.folder.join(&file),
+                        self.folder.join(&file),
                         self.scene.source_files(),
                         table,
                     )?);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use echolith_core::Warning;
+use echolith_core::{Warning, WarningKind};
 
 use super::lattice::{Index, Lattice};
 use crate::error::Result;
@@ -38,10 +38,13 @@ impl<'a> Route<'a> {
         for axis in (0..3).filter(|_| traces > 1) {
             let taken_m = step[axis] * lattice.cell_m[axis];
             if (taken_m - step_m[axis]).abs() > 1e-3 * lattice.cell_m[axis] {
-                warnings.push(origin.warning(format!(
-                    "the step of {} m is rounded to {} cells, or {} m",
-                    step_m[axis], step[axis], taken_m as f32
-                )));
+                warnings.push(origin.warning(
+                    WarningKind::DoubtfulModel,
+                    format!(
+                        "the step of {} m is rounded to {} cells, or {} m",
+                        step_m[axis], step[axis], taken_m as f32
+                    ),
+                ));
             }
         }
         Ok(Self { lattice, traces, step: step.map(|step| step as isize) })
@@ -96,7 +99,7 @@ impl<'a> Route<'a> {
             } else {
                 String::new()
             };
-            origin.warning(format!(
+            origin.warning(WarningKind::DoubtfulModel, format!(
                 "the {what} is {place} the absorber (PML) along {axis}{when}, which distorts the \
                  traces; keep it at least {CLEARANCE_CELLS} cells away"
             ))
@@ -147,8 +150,10 @@ impl<'a> Route<'a> {
             }
         }
         if !source.port.is_empty() {
-            warnings
-                .push(origin.warning("the port values are ignored: no port spectra are written"));
+            warnings.push(origin.warning(
+                WarningKind::Ignored,
+                "the port values are ignored: no port spectra are written",
+            ));
         }
         let [start_s, stop_s] = source.active_s.unwrap_or([0.0, lattice.window_s]);
         origin.require(

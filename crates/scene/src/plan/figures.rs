@@ -1,6 +1,6 @@
 //! Objects, checked and placed on the grid.
 
-use echolith_core::Warning;
+use echolith_core::{Warning, WarningKind};
 
 use super::lattice::{Index, Lattice};
 use super::palette::Palette;
@@ -136,7 +136,7 @@ impl Placer<'_> {
             [0, 1, 2].map(|axis| if cells[axis] > 1 { cell_m[axis] } else { f64::INFINITY });
         sides_m.sort_by(f64::total_cmp);
         if radius_m < sides_m[0].hypot(sides_m[1]) / 2.0 {
-            self.warnings.push(self.origin.warning(format!(
+            self.warnings.push(self.origin.warning(WarningKind::Undersampled, format!(
                 "a radius of {radius_m} m is so small against the cells that the object may vanish"
             )));
         }
@@ -171,10 +171,13 @@ impl Placer<'_> {
         if let Some(axis) =
             (0..3).find(|&a| cells[a] > 1 && (lower[a] < 0.0 || upper[a] > cells[a] as f64))
         {
-            self.warnings.push(self.origin.warning(format!(
-                "the {what} reaches outside the domain along {}, and is cut off there",
-                Axis::ALL[axis]
-            )));
+            self.warnings.push(self.origin.warning(
+                WarningKind::DoubtfulModel,
+                format!(
+                    "the {what} reaches outside the domain along {}, and is cut off there",
+                    Axis::ALL[axis]
+                ),
+            ));
         }
         Ok(bounds)
     }

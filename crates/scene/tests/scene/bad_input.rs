@@ -42,13 +42,13 @@ fn a_bad_line_is_named_with_its_cause() {
             "#add_surface_roughness: 0 0 0.1 0.4 0.4 0.1 1.5 1 1 0.05 0.15 f",
             "no #fractal_box named f",
         ),
-        ("#transmission_line: z 0.2 0.2 0.2 50 pulse", "--engine gprmax"),
-        ("#add_dispersion_lorentz: 1 2 1e9 1e8 soil", "--engine gprmax"),
-        ("#add_dispersion_drude: 1 1e9 1e8 soil", "--engine gprmax"),
-        ("#add_grass: 0 0 0.1 0.4 0.4 0.1 1.5 0.1 0.2 50 f", "--engine gprmax"),
-        ("#pml_formulation: MRIPML", "--engine gprmax"),
-        ("#ellipsoid: 0.2 0.2 0.2 0.1 0.1 0.05 soil", "--engine gprmax"),
-        ("#box: 0 0 0 0.1 0.1 0.1 pmc", "--engine gprmax"),
+        ("#transmission_line: z 0.2 0.2 0.2 50 pulse", "gprmax::run"),
+        ("#add_dispersion_lorentz: 1 2 1e9 1e8 soil", "gprmax::run"),
+        ("#add_dispersion_drude: 1 1e9 1e8 soil", "gprmax::run"),
+        ("#add_grass: 0 0 0.1 0.4 0.4 0.1 1.5 0.1 0.2 50 f", "gprmax::run"),
+        ("#pml_formulation: MRIPML", "gprmax::run"),
+        ("#ellipsoid: 0.2 0.2 0.2 0.1 0.1 0.05 soil", "gprmax::run"),
+        ("#box: 0 0 0 0.1 0.1 0.1 pmc", "gprmax::run"),
     ];
     for (line, expected) in cases {
         let message = refusal(&format!("{HEADER}{line}"), 1);

@@ -1,7 +1,7 @@
 //! The steps that change samples and leave the axes alone.
 
 use echolith_core::statistics::interpolate;
-use echolith_core::{positive, require};
+use echolith_core::{ErrorKind, Setting, SettingError, positive, require};
 
 use super::{Defaults, even_spacing_m, spacing_m, window};
 use crate::background::TraceSum;
@@ -12,7 +12,7 @@ use crate::{FanFilter, MotionFilter, SpikingFilter, svd};
 /// The traces from which a spiking filter is designed.
 const DESIGN_TRACES: usize = 256;
 
-/// For a step that erases the direct wave: what it tells is kept first.
+/// For a step that erases or reshapes the direct wave: what it tells is kept first.
 pub(super) fn note_time_zero(work: &mut Work, defaults: Defaults) -> Result<()> {
     work.head().time_zero_ns = defaults.time_zero_ns(work)?;
     Ok(())
@@ -20,7 +20,6 @@ pub(super) fn note_time_zero(work: &mut Work, defaults: Defaults) -> Result<()> 
 
 pub(super) fn background(
     work: &mut Work,
-    defaults: Defaults,
     window_traces: Option<usize>,
     window_m: Option<f64>,
 ) -> Result<()> {
@@ -30,7 +29,6 @@ pub(super) fn background(
         None => window_traces.map(|traces| traces as f64),
     };
     let traces = traces.map(|traces| window(traces, "traces")).transpose()?;
-    note_time_zero(work, defaults)?;
     if let Some(traces) = traces {
         return work.in_place(Context::of(traces / 2), move |samples, _| {
             crate::remove_sliding_background(samples, traces)
@@ -100,7 +98,12 @@ pub(super) fn motion(work: &mut Work, b: &[f64], a: &[f64]) -> Result<()> {
     if let Work::Memory(radargram, _) = work {
         return filter.apply(radargram.samples_mut());
     }
-    require(a.len() == 1, "a filter with feedback needs the whole line in memory; raise --memory")?;
+    if a.len() != 1 {
+        let setting = Setting::Memory;
+        let message =
+            format!("a filter with feedback needs the whole line in memory; raise {setting}");
+        return Err(SettingError::new(ErrorKind::Needs(setting), message).into());
+    }
     work.in_place(Context::of(b.len()), move |samples, _| {
         filter.clone().apply(samples).expect("a new filter takes scans of any length")
     })
@@ -116,9 +119,8 @@ pub(super) fn fk(work: &mut Work, defaults: Defaults, [low, high]: [Option<f64>;
     work.in_place(filter.blocks.context(), move |samples, _| filter.apply(samples))
 }
 
-pub(super) fn svd(work: &mut Work, defaults: Defaults, components: usize) -> Result<()> {
+pub(super) fn svd(work: &mut Work, components: usize) -> Result<()> {
     let mut moments = svd::Moments::new(work.dim(), components)?;
-    note_time_zero(work, defaults)?;
     work.visit(|block| moments.add(block))?;
     let waveforms = moments.waveforms();
     work.each_trace(move |samples| svd::remove(samples, &waveforms))

@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use echolith_core::statistics::{fraction_of, interpolate, median};
-use echolith_core::{Line, TimeAxis, distances_along, positive, require};
+use echolith_core::{
+    ErrorKind, Line, Setting, SettingError, TimeAxis, distances_along, positive, require,
+};
 use ndarray::{Axis, s};
 
 use super::filters::note_time_zero;
-use super::{Defaults, NO_SPACING, spacing_m};
+use super::{Defaults, no_spacing, spacing_m};
 use crate::error::{Error, Result};
 use crate::resample;
 use crate::taps::Taps;
@@ -113,7 +115,7 @@ pub(super) fn crop_line(
         ([None, None], [None, None]) => return Ok(()),
         ([None, None], _) => within(count, traces.map(|trace| Some(trace? as f64)), |k| k as f64)?,
         (_, [None, None]) => {
-            let positions_m = positions_m(&work.head().line, count).ok_or(NO_SPACING)?;
+            let positions_m = positions_m(&work.head().line, count).ok_or_else(no_spacing)?;
             within(count, metres, |trace| positions_m[trace])?
         }
         _ => return Err(Error::Setting("give the ends in metres or in traces, not both".into())),
@@ -127,7 +129,11 @@ pub(super) fn crop_line(
 /// Brings the line up to date with traces that lie at the old `sources`, `step` traces apart.
 fn follow(work: &mut Work, sources: impl IntoIterator<Item = f64>, reach: f64, step: f64) {
     let line = &mut work.head().line;
+    let least_m = line.least_position_m();
     *line = line.resampled(&Vec::from_iter(sources), reach);
+    if line.least_position_m() != least_m {
+        line.recorded_from_m = line.recorded_from_m.or(least_m);
+    }
     line.spacing_m = line.spacing_m.map(|spacing_m| spacing_m * step);
     line.trace_interval_s = line.trace_interval_s.map(|interval_s| interval_s * step);
 }
@@ -198,22 +204,18 @@ fn measure_on_map(line: &mut Line, traces: usize, chord_m: f64) -> Result<()> {
     let placed = |trace: usize| Some(line.place(trace as f64)?.map_m);
     let Some(points) = (0..traces).map(placed).collect::<Option<Vec<_>>>() else {
         let mut covered = (0..traces).filter(|&trace| placed(trace).is_some());
-        return Err(Error::Setting(
-            match covered.next().zip(covered.next_back()) {
-                Some((first, last)) => {
-                    format!(
-                        "the GPS covers only traces {first} to {last}; crop the line to them first"
-                    )
-                }
-                None => "the line has no GPS or coordinates; give --coordinates".into(),
+        return Err(Error::Setting(match covered.next().zip(covered.next_back()) {
+            Some((first, last)) => {
+                format!("the GPS covers only traces {first} to {last}; crop the line to them first")
+                    .into()
             }
-            .into(),
-        ));
+            None => SettingError::needs(Setting::Coordinates, "the line has no GPS or coordinates"),
+        }));
     };
     let positions_m = distances_along(&points, chord_m);
     require(positions_m[traces - 1] > 0.0, "by its coordinates the antenna never moved")?;
     line.spacing_m = Some(positions_m[traces - 1] / (traces - 1) as f64);
-    line.positions_m = positions_m;
+    (line.positions_m, line.recorded_from_m) = (positions_m, None);
     Ok(())
 }
 
@@ -231,6 +233,7 @@ fn measure_by_marks(line: &mut Line, traces: usize, apart_m: f64) -> Result<()> 
     marked.insert(0, marked[0] - beyond);
     let position = |trace| Some(apart_m * interpolate(&marked, &counts, trace as f64)?);
     line.positions_m = (0..traces).filter_map(position).collect();
+    line.recorded_from_m = None;
     Ok(())
 }
 
@@ -245,12 +248,16 @@ pub(super) fn equal_spacing(
         Some(apart_m) => measure_by_marks(line, traces, positive("mark_spacing_m", apart_m)?)?,
         None if line.position_m(0.0).is_some() => {}
         None if line.fixes.is_empty() && line.map_m.is_empty() => {
-            let option = "mark_spacing_m, --coordinates or --trace-spacing";
-            return Err(Error::Unknown { what: "with no GPS, the distance", option });
+            let message = format!(
+                "with no GPS, the distance is unknown; give mark_spacing_m, {} or {}",
+                Setting::Coordinates,
+                Setting::TraceSpacing
+            );
+            return Err(SettingError::new(ErrorKind::Needs(Setting::TraceSpacing), message).into());
         }
         None => measure_on_map(line, traces, CHORD_M)?,
     }
-    let mut along = positions_m(line, traces).ok_or(NO_SPACING)?;
+    let mut along = positions_m(line, traces).ok_or_else(no_spacing)?;
     let direction = (along[traces - 1] - along[0]).signum();
     // Traces recorded while going back count as recorded at the furthest point reached.
     let mut furthest = f64::MIN;

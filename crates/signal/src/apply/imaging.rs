@@ -1,13 +1,14 @@
 //! The steps that need a velocity: migration, depth and topography.
 
 use echolith_core::{
-    DepthScale, MAX_SAMPLES_PER_TRACE, TimeAxis, Velocity, VelocityModel, require,
+    DepthScale, ErrorKind, MAX_SAMPLES_PER_TRACE, Setting, SettingError, TimeAxis, Velocity,
+    VelocityModel, require,
 };
 use ndarray::{Array2, Axis, Zip};
 use rayon::prelude::*;
 
 use super::geometry::positions_m;
-use super::{Defaults, NO_SPACING, even_spacing_m};
+use super::{Defaults, even_spacing_m, no_spacing};
 use crate::error::{Error, Result};
 use crate::kirchhoff::Stencil;
 use crate::work::{Context, Work};
@@ -24,16 +25,16 @@ pub(super) fn ground(
     depths_m: &mut Option<Vec<f64>>,
 ) -> Result<VelocityModel> {
     if velocity.is_none() && velocities.is_none() && depths_m.is_none() {
+        *velocity = work.head().state.migration_m_per_ns;
+        // Only the history holds a migration's layers.
         for step in
             work.head().history.chunks(1).flat_map(Recipe::from_history).flat_map(|one| one.steps)
         {
-            (*velocity, *velocities, *depths_m) = match step {
-                Step::Stolt { velocity } => (Some(velocity), None, None),
-                Step::Kirchhoff { velocity, velocities, depths_m, .. } => {
-                    (velocity, velocities, depths_m)
-                }
-                _ => continue,
-            };
+            if let Step::Kirchhoff { velocities: layers, depths_m: bottoms_m, .. } = step
+                && velocity.is_none()
+            {
+                (*velocities, *depths_m) = (layers, bottoms_m);
+            }
         }
     }
     let velocities = match (&*velocity, &*velocities) {
@@ -81,7 +82,7 @@ pub(super) fn kirchhoff(
 ) -> Result<()> {
     let (time, (traces, len)) = (after_zero(work, defaults)?, work.dim());
     let head = work.head();
-    let spacing_m = head.line.spacing_m.ok_or(NO_SPACING)?;
+    let spacing_m = head.line.spacing_m.ok_or_else(no_spacing)?;
     // Where a hyperbola falls by over half a period a trace, summing along it makes noise.
     let slowest = ground.velocities().fold(1.0, f64::min);
     let unaliased = |mhz: f64| (250.0 * slowest / mhz / spacing_m).min(1.0).asin().to_degrees();
@@ -99,7 +100,7 @@ pub(super) fn kirchhoff(
         let stencil = Stencil::new(&operator, step_m.abs(), traces)?;
         return work.in_place(Context::of(stencil.reach), move |samples, _| stencil.apply(samples));
     }
-    let positions_m = positions_m(&head.line, traces).ok_or(NO_SPACING)?;
+    let positions_m = positions_m(&head.line, traces).ok_or_else(no_spacing)?;
     let mut walked_m = vec![0.0; traces];
     for trace in 1..traces {
         walked_m[trace] = walked_m[trace - 1] + (positions_m[trace] - positions_m[trace - 1]).abs();
@@ -118,6 +119,10 @@ pub(super) fn kirchhoff(
 
 pub(super) fn depth(work: &mut Work, defaults: Defaults, ground: VelocityModel) -> Result<()> {
     let (time, len) = (after_zero(work, defaults)?, work.dim().1);
+    if work.head().time_zero_ns.is_none() {
+        let cause = "with no direct wave to pick, time zero is unknown, and so is every depth";
+        return Err(SettingError::needs(Setting::TimeZero, cause).into());
+    }
     let antenna = &work.head().antenna;
     let (height_m, separation_m) =
         (antenna.height_m.unwrap_or(0.0), antenna.separation_m.unwrap_or(0.0));
@@ -150,11 +155,15 @@ pub(super) fn topography(work: &mut Work) -> Result<()> {
     let head = work.head();
     let scale = head.depth.filter(|scale| scale.datum_m.is_none());
     let scale = scale.ok_or(Error::Setting("the line is already on an elevation axis".into()))?;
-    let option = "--coordinates, or run the step gps";
+
     let elevations_m: Option<Vec<f64>> =
         (0..traces).map(|k| head.line.elevation_m(k as f64)).collect();
-    let elevations_m =
-        elevations_m.ok_or(Error::Unknown { what: "the ground's elevation", option })?;
+    let elevations_m = elevations_m.ok_or_else(|| {
+        let setting = Setting::Coordinates;
+        let message =
+            format!("the ground's elevation is unknown; give {setting}, or run the step gps");
+        SettingError::new(ErrorKind::Needs(setting), message)
+    })?;
     let datum_m = elevations_m.iter().copied().fold(f64::MIN, f64::max);
     let (time, step_m) = (head.time(), scale.metres(head.time().interval_ns()));
     let shifts: Vec<f64> =

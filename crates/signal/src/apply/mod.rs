@@ -4,7 +4,7 @@ mod filters;
 mod geometry;
 mod imaging;
 
-use echolith_core::{HistoryEntry, Radargram, require};
+use echolith_core::{ErrorKind, HistoryEntry, Radargram, Setting, SettingError, require};
 
 use crate::error::{Error, Result};
 use crate::work::Work;
@@ -50,13 +50,20 @@ impl Step {
 
     pub(crate) fn apply_with(&self, work: &mut Work, defaults: Defaults) -> Result<()> {
         let mut filled = self.clone();
-        let outcome = filled.run(work, defaults);
+        let (before, after) = (work.head().state, self.effect(work.head().state));
+        let outcome = self.check(before).map_err(Error::from).and_then(|()| {
+            if before.has_direct_wave() && !after.has_direct_wave() {
+                filters::note_time_zero(work, defaults)?;
+            }
+            filled.run(work, defaults)
+        });
         let (step, parameters) = filled.parts();
         if let Err(cause) = outcome {
             return Err(Error::Step { step, cause: cause.into() });
         }
         let version = env!("CARGO_PKG_VERSION").into();
         work.head().history.push(HistoryEntry { step, parameters, version });
+        work.head().state = filled.effect(before);
         Ok(())
     }
 
@@ -72,7 +79,7 @@ impl Step {
                 work.each_trace(move |samples| crate::dewow(samples, window))
             }
             Self::Background { window_traces, window_m } => {
-                filters::background(work, defaults, *window_traces, *window_m)
+                filters::background(work, *window_traces, *window_m)
             }
             Self::PowerGain { exponent } => {
                 let exponent = not_negative("exponent", *exponent.get_or_insert(1.0))?;
@@ -119,7 +126,7 @@ impl Step {
             Self::Fk { low_ns_per_m, high_ns_per_m } => {
                 filters::fk(work, defaults, [*low_ns_per_m, *high_ns_per_m])
             }
-            Self::Svd { components } => filters::svd(work, defaults, *components.get_or_insert(1)),
+            Self::Svd { components } => filters::svd(work, *components.get_or_insert(1)),
             Self::Deconvolve { operator_ns, prewhitening } => {
                 let operator_ns =
                     defaults.fill(operator_ns, "operator_ns", |period| 3.0 * period)?;
@@ -170,13 +177,16 @@ fn window(width: f64, unit: &str) -> Result<usize> {
     Ok((width + 1e-9) as usize | 1)
 }
 
-const NO_SPACING: Error = Error::Unknown {
-    what: "the trace spacing",
-    option: "--trace-spacing, or run the step equal_spacing on a line with GPS or marks",
-};
+fn no_spacing() -> Error {
+    let setting = Setting::TraceSpacing;
+    let message = format!(
+        "the trace spacing is unknown; give {setting}, or run the step equal_spacing on a line with GPS or marks"
+    );
+    SettingError::new(ErrorKind::Needs(setting), message).into()
+}
 
 fn spacing_m(work: &mut Work) -> Result<f64> {
-    work.head().line.spacing_m.ok_or(NO_SPACING)
+    work.head().line.spacing_m.ok_or_else(no_spacing)
 }
 
 /// The distance between traces, for a step that needs it to be the same all along.

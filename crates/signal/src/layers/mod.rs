@@ -5,12 +5,15 @@ mod thickness;
 mod timing;
 
 use echolith_core::statistics::{at_fraction, median};
-use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity, Warning, positive, require};
+use echolith_core::{
+    LIGHT_M_PER_NS, Radargram, Setting, SettingError, Velocity, Warning, WarningKind, positive,
+    require,
+};
 use ndarray::Array2;
 use serde::Serialize;
 
 use crate::echoes::{Echoes, peak_near, value_at};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::{Complex32, DirectWave};
 
 const MAX_LAYERS: usize = 16;
@@ -42,6 +45,7 @@ pub struct Layers {
     /// From the top.
     pub layers: Vec<Layer>,
     /// What limits these results.
+    #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
 }
 
@@ -88,10 +92,10 @@ impl LayerTracker {
             Some(direct_ns - air_ns).filter(|&ns| ns < 0.7 * echoes.period_ns).unwrap_or(0.0) / 2.0;
         let picked =
             || Some(DirectWave::pick(line, 1000.0 / echoes.period_ns)?.time_zero_ns - lag_ns);
-        let unknown = Error::Unknown {
-            what: "with no direct wave to pick, time zero",
-            option: "--time-zero",
-        };
+        let unknown = SettingError::needs(
+            Setting::TimeZero,
+            "with no direct wave to pick, time zero is unknown",
+        );
         let time_zero_ns = line.time_zero_ns.or_else(picked).ok_or(unknown)?;
         let mut found = Layers {
             time_zero_ns,
@@ -99,10 +103,10 @@ impl LayerTracker {
             layers: Vec::new(),
             warnings: Vec::new(),
         };
-        if line.history.iter().any(|entry| matches!(&*entry.step, "background" | "svd")) {
-            found.warnings.push(Warning(
-                "the background was removed, and level layers went with it; use the recording"
-                    .into(),
+        if line.state.is_background_removed {
+            found.warnings.push(Warning::new(
+                WarningKind::Processed,
+                "the background was removed, and level layers went with it; use the recording",
             ));
         }
 
@@ -120,10 +124,13 @@ impl LayerTracker {
         {
             let lost = time_ns.iter().filter(|time_ns| time_ns.is_none()).count();
             if 10 * lost > time_ns.len() {
-                found.warnings.push(Warning(format!(
-                    "the bottom of layer {number} is lost in {lost} of {} traces",
-                    time_ns.len()
-                )));
+                found.warnings.push(Warning::new(
+                    WarningKind::TooLittleSignal,
+                    format!(
+                        "the bottom of layer {number} is lost in {lost} of {} traces",
+                        time_ns.len()
+                    ),
+                ));
             }
             found.push(velocity, time_ns, separation_m);
         }
@@ -188,7 +195,7 @@ impl LayerTracker {
     }
 
     fn smoothing_traces(&self, line: &Radargram, period_ns: f64) -> Result<f64> {
-        let unknown = Error::Unknown { what: "the trace spacing", option: "--trace-spacing" };
+        let unknown = SettingError::needs(Setting::TraceSpacing, "the trace spacing is unknown");
         Ok(match (self.smoothing_m, line.line.spacing_m) {
             (Some(metres), spacing_m) => {
                 positive("the smoothing length", metres)? / spacing_m.ok_or(unknown)?

@@ -5,11 +5,13 @@ mod multiples;
 mod near_field;
 mod scan;
 
-use echolith_core::{LIGHT_M_PER_NS, Radargram, TimeAxis, Warning, require};
+use echolith_core::{
+    LIGHT_M_PER_NS, Radargram, Setting, SettingError, TimeAxis, Warning, WarningKind, require,
+};
 use ndarray::{Array1, Array2, s};
 
 use crate::echoes::{Echoes, peak_near, value_at};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::{Complex32, VelocityProfile};
 
 /// Echoes later than this many times their zero-offset time run into the direct waves.
@@ -55,7 +57,7 @@ struct Gather {
 
 impl Semblance {
     /// Analyses a gather whose positions are the distances between its antennas. Positions that
-    /// begin at 0 are counted from the antenna separation; `first_offset_m` overrides both.
+    /// were recorded from 0 are counted from the antenna separation; `first_offset_m` overrides both.
     pub fn new(gather: &Radargram, first_offset_m: Option<f64>) -> Result<Self> {
         require(
             (MIN_TRACES..=MAX_TRACES).contains(&gather.traces()),
@@ -65,10 +67,10 @@ impl Semblance {
         let offsets_m = offsets_m(gather, first_offset_m, &mut warnings)?;
         let mut echoes = Echoes::new(gather)?;
         let time_zero_ns = gather.time_zero_ns.or_else(|| air_wave_ns(&echoes, &offsets_m));
-        let time_zero_ns = time_zero_ns.ok_or(Error::Unknown {
-            what: "with no air wave to time, time zero",
-            option: "--time-zero",
-        })?;
+        let time_zero_ns = time_zero_ns.ok_or(SettingError::needs(
+            Setting::TimeZero,
+            "with no air wave to time, time zero is unknown",
+        ))?;
         echoes.time =
             TimeAxis::new(echoes.time.start_ns() - time_zero_ns, echoes.time.interval_ns())?;
         let gather = Gather { echoes, offsets_m };
@@ -84,7 +86,10 @@ impl Semblance {
         let profile = fit::layers(&gather, &gather.pick(&scan, &velocities_m_per_ns, time));
         let values = scan.semblance;
         if profile.layers.is_empty() {
-            warnings.push(Warning("no reflection is clear enough to give a velocity".into()));
+            warnings.push(Warning::new(
+                WarningKind::TooLittleSignal,
+                "no reflection is clear enough to give a velocity",
+            ));
         }
         Ok(Self { values, velocities_m_per_ns, time, time_zero_ns, profile, warnings })
     }
@@ -98,14 +103,17 @@ fn offsets_m(
     let positions_m: Option<Vec<f64>> =
         (0..gather.traces()).map(|k| gather.line.position_m(k as f64)).collect();
     let positions_m = positions_m
-        .ok_or(Error::Unknown { what: "the step between offsets", option: "--trace-spacing" })?;
+        .ok_or(SettingError::needs(Setting::TraceSpacing, "the step between offsets is unknown"))?;
     let least_m = positions_m.iter().fold(f64::MAX, |least, x| least.min(x.abs()));
+    let recorded_from_m = gather.line.recorded_from_m.unwrap_or(least_m);
     let first_m = first_m.unwrap_or_else(|| match gather.antenna.separation_m {
-        Some(separation_m) if least_m == 0.0 && separation_m > 0.0 => {
-            warnings.push(Warning(format!(
-                "the positions begin at 0, so the first offset is taken to be the antenna separation, {separation_m} m; --first-offset gives another"
-            )));
-            separation_m
+        Some(separation_m) if recorded_from_m == 0.0 && separation_m > 0.0 => {
+            let setting = Setting::FirstOffset;
+            let message = format!(
+                "the recorded positions begin at 0, so the antenna separation, {separation_m} m, is added to them; {setting} gives another first offset"
+            );
+            warnings.push(Warning::new(WarningKind::AssumedOffset, message).needs(setting));
+            separation_m + least_m
         }
         _ => least_m,
     });

@@ -84,7 +84,7 @@ fn kirchhoff_focuses_through_layers_and_between_parted_antennas() {
     }));
     let mut recorded =
         line((200, 400), |x_m, ns| pulse(ns - times_ns[(x_m / 0.02).round() as usize]));
-    recorded.antenna.separation_m = Some(0.3);
+    (recorded.antenna.separation_m, recorded.time_zero_ns) = (Some(0.3), Some(0.0));
     let migrate = "kirchhoff:velocities=[0.13,0.08],depths_m=[0.5]";
     assert_focused(
         &after(&recorded, &format!("{migrate} envelope")),
@@ -100,6 +100,7 @@ fn a_point_under_a_hill_comes_to_its_elevation() {
     let mut recorded =
         line((200, 400), |x_m, ns| pulse(ns - 20.0 * (x_m - 1.8).hypot(ground_m(x_m) - 49.2)));
     recorded.line.elevations_m = (0..200).map(|trace| ground_m(0.02 * f64::from(trace))).collect();
+    recorded.time_zero_ns = Some(0.0);
     let image = after(&recorded, "kirchhoff:velocity=0.1 topography envelope");
     let scale = image.depth.unwrap();
     assert!((scale.metres(0.0) - 50.25).abs() < 1e-4);
@@ -127,12 +128,12 @@ fn what_migration_lacks_is_named() {
         ("stolt:velocity=100", "m/ns"),
         ("kirchhoff:velocities=[0.1,0.2]", "one less"),
         ("depth:velocities=[0.1,0.1,0.1],depths_m=[2,1]", "thickness"),
-        ("topography:velocity=0.1", "--coordinates"),
+        ("topography:velocity=0.1", "::coordinates"),
         ("depth:velocity=0.1 stolt:velocity=0.1", "already in depth"),
     ];
     cases.into_iter().for_each(|(step, cause)| assert_refused(&recorded, step, cause));
     recorded.line.positions_m = (0..20).map(|trace| 0.001 * f64::from(trace * trace)).collect();
     assert_refused(&recorded, BOTH[0], "equal_spacing");
     recorded.line = Default::default();
-    BOTH.into_iter().for_each(|step| assert_refused(&recorded, step, "--trace-spacing"));
+    BOTH.into_iter().for_each(|step| assert_refused(&recorded, step, "trace_spacing_m"));
 }

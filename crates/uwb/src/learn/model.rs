@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use echolith_classify::{Classifier, Fitted, Scaler, Settings};
+use echolith_core::output::Destination;
 use echolith_core::{output, require};
 use serde::{Deserialize, Serialize};
 
@@ -57,9 +58,9 @@ impl Model {
         })
     }
 
-    /// Stores it, unless `path` is one of `inputs`.
-    pub fn save(&self, path: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
-        Ok(output::write(path.as_ref(), inputs, |out| Ok(serde_json::to_writer(out, self)?))?)
+    /// Stores it, unless `to` is one of `inputs`.
+    pub fn save(&self, to: impl Into<Destination>, inputs: &[PathBuf]) -> Result<()> {
+        Ok(output::write(to, inputs, |out| Ok(serde_json::to_writer(out, self)?))?)
     }
 
     /// What its labels mean.

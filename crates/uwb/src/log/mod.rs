@@ -6,6 +6,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+use echolith_core::output::Destination;
 use echolith_core::statistics::median;
 use echolith_core::{Warning, output};
 use serde::Serialize;
@@ -90,9 +91,10 @@ impl Log {
         parse_file(path.as_ref(), read::parse)
     }
 
-    /// Writes the log in its dialect, unless `path` is one of `inputs`.
-    pub fn save(&self, path: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
-        Ok(output::write(path.as_ref(), inputs, |out| write::write(self, out))?)
+    /// Writes the log in its dialect, but never over one of `inputs`, and over
+    /// a log from elsewhere only by force.
+    pub fn save(&self, to: impl Into<Destination>, inputs: &[PathBuf]) -> Result<()> {
+        Ok(output::write(to.into().guarded(), inputs, |out| write::write(self, out))?)
     }
 
     /// The scans with this filtering.

@@ -1,4 +1,4 @@
-use echolith_core::Warning;
+use echolith_core::{Warning, WarningKind};
 
 use super::{Detection, Dialect, Log, Row};
 use crate::scan::{Config, Filtering, MAX_SAMPLES, Scan};
@@ -15,7 +15,10 @@ pub(super) fn parse(text: &str) -> Parsed<Log> {
     let mut is_first = true;
     while let Some((line, number)) = lines.next() {
         let is_last = lines.peek().is_none();
-        let mut warn = |text| log.warnings.push(Warning(format!("line {number} {text}")));
+        let mut warn = |text| {
+            log.warnings
+                .push(Warning::new(WarningKind::DamagedData, format!("line {number} {text}")))
+        };
         match row(line, &mut log.dialect) {
             Ok(None) if is_last && !text.ends_with(['\n', '\r']) => {
                 warn("is no whole row, and is left out".into());

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use echolith_core::{Warning, output};
+use echolith_core::output::Destination;
+use echolith_core::{Warning, WarningKind, output};
 
 use super::write::Writer;
 use super::{Dialect, Row};
@@ -29,7 +30,8 @@ impl Recorder {
     /// For a radar with these settings. Nothing is written before the first scan.
     pub fn new(path: impl AsRef<Path>, config: Config) -> Result<Self> {
         let path = path.as_ref();
-        output::check_writable(path, &[])?;
+        // An older log is no obstacle, since it is kept under another name.
+        output::check_writable(Destination::new(path).known().force(true), &[])?;
         let writer = Writer::new(Dialect::default());
         Ok(Self { path: path.into(), config, writer, partial: None, scans: 0 })
     }
@@ -60,7 +62,10 @@ impl Recorder {
                 });
                 fs::rename(&self.path, &kept)?;
                 let [old, new] = [&self.path, &kept].map(|path| path.display());
-                warnings.push(Warning(format!("the older {old} is now {new}")));
+                warnings.push(Warning::new(
+                    WarningKind::Renamed,
+                    format!("the older {old} is now {new}"),
+                ));
             }
             fs::rename(partial, &self.path).map(|()| warnings)
         };

@@ -209,7 +209,7 @@ impl Watch {
     }
 
     fn warn(&mut self, text: impl Into<String>) {
-        let warning = Warning(text.into());
+        let warning = Warning::new(echolith_core::WarningKind::SensorFault, text.into());
         if self.warnings.len() < 16 && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }

@@ -7,6 +7,7 @@ use burn::module::Module;
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 use echolith_core::output;
+use echolith_core::output::Destination;
 use echolith_neural::container::{self, Kind};
 use echolith_neural::weights::{fill, flatten};
 use serde::{Deserialize, Serialize};
@@ -121,10 +122,10 @@ impl Head {
     }
 
     /// Writes it, whole or not at all.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn save(&self, to: impl Into<Destination>) -> Result<()> {
         let header = Header { backbone: crate::store::DINOV2.name.into() };
         let bytes = FILE.pack(&header, &[&container::to_bytes(&self.weights)]);
-        Ok(output::write(path.as_ref(), &[], |out| out.write_all(&bytes))?)
+        Ok(output::write(to, &[], |out| out.write_all(&bytes))?)
     }
 
     fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use burn::optim::{AdamWConfig, GradientsParams};
 use burn::tensor::{Device, Tensor, activation::relu};
+use echolith_core::output::Destination;
 use echolith_core::{Progress, output, within};
 use echolith_neural::container::{self, Kind};
 use echolith_neural::weights::flatten;
@@ -100,7 +101,7 @@ impl Training {
             StoredFeatures::new(&backbone.features(&frame.picture, frame.picture.bounds(), grid));
         let wanted = wanted(&frame, grid.map(|side| 2 * side));
         let bytes = FILE.pack(&grid, &[&features.to_bytes(), &container::to_bytes(&wanted)]);
-        output::write(&path, &[], |out| out.write_all(&bytes))?;
+        output::write(Destination::new(path).known(), &[], |out| out.write_all(&bytes))?;
         Ok(Example { features, wanted })
     }
 

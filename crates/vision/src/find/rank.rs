@@ -1,7 +1,7 @@
 //! From seeds to ranked objects: choose a mask, lift it, drop it or score it, and merge duplicates.
 
-use echolith_core::Warning;
 use echolith_core::statistics::quantile;
+use echolith_core::{Warning, WarningKind};
 
 use super::evidence::Evidence;
 use super::ground::{Ground, Lifted};
@@ -173,16 +173,21 @@ impl Ranking<'_> {
     fn warning(&self, size: [usize; 2]) -> Option<Warning> {
         let camera = &self.options.camera;
         let wants_scale = camera.height_m.or(camera.gauge_m).is_some();
-        let text = match &self.ground {
-            None => "no track or road was found ahead, so the lack of an alarm means nothing",
-            Some(ground) if wants_scale && !ground.has_scale() => {
-                "no rails were found to measure the gauge on, so distances are unknown"
-            }
-            Some(_) if wants_scale && camera.lens(size, size).is_none() => {
-                "distances need the camera's focal length or field of view too"
-            }
+        let (kind, text) = match &self.ground {
+            None => (
+                WarningKind::SensorFault,
+                "no track or road was found ahead, so the lack of an alarm means nothing",
+            ),
+            Some(ground) if wants_scale && !ground.has_scale() => (
+                WarningKind::UnknownScale,
+                "no rails were found to measure the gauge on, so distances are unknown",
+            ),
+            Some(_) if wants_scale && camera.lens(size, size).is_none() => (
+                WarningKind::UnknownScale,
+                "distances need the camera's focal length or field of view too",
+            ),
             Some(_) => return None,
         };
-        Some(Warning(text.into()))
+        Some(Warning::new(kind, text))
     }
 }

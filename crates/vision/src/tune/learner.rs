@@ -6,6 +6,7 @@ use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams, ModuleOptimizer};
 use burn::tensor::{Device, Tensor};
 use echolith_core::output;
+use echolith_core::output::Destination;
 use echolith_neural::container::{self, Kind};
 use echolith_neural::moments;
 use echolith_neural::weights::{fill, flatten};
@@ -152,12 +153,13 @@ impl Learner {
         Ok(())
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, to: &Destination) -> Result<()> {
+        let path = to.path();
         let [depth, pose] = [flatten(&self.networks.depth), flatten(&self.networks.pose)]
             .map(|weights| container::to_bytes(&weights));
         let moments = |at: usize| moments::to_bytes(&self.optimisers[at], path);
         let bytes = FILE.pack(&self.state, &[&depth, &pose, &moments(0)?, &moments(1)?]);
-        Ok(output::write(path, &[], |out| out.write_all(&bytes))?)
+        Ok(output::write(to, &[], |out| out.write_all(&bytes))?)
     }
 
     /// Goes on from a checkpoint of the same run.

@@ -8,8 +8,7 @@ mod learner;
 mod loss;
 mod pose;
 
-use std::path::Path;
-
+use echolith_core::output::Destination;
 use echolith_core::{Progress, output, within};
 use echolith_neural::container::{checksum, to_bytes};
 use nalgebra::Isometry3;
@@ -69,22 +68,25 @@ impl Tuning {
 
     /// Fine-tunes `start`, and writes `depth.head`, `poses.txt` and `checkpoint` in the `folder`.
     /// A checkpoint that is there is resumed, with the result of a run that was never stopped.
-    pub fn run(&self, clip: &Clip, start: &Head, folder: impl AsRef<Path>) -> Result<Tuned> {
-        let folder = folder.as_ref();
+    pub fn run(&self, clip: &Clip, start: &Head, folder: impl Into<Destination>) -> Result<Tuned> {
+        let folder = folder.into();
         self.check()?;
         let settings = [self.steps as u64, self.learning_rate.to_bits(), self.seed];
         let identity =
             [&settings[..], &[clip.fingerprint(), checksum(&to_bytes(&start.weights))]].concat();
         let fingerprint =
             checksum(&identity.iter().flat_map(|part| part.to_le_bytes()).collect::<Vec<_>>());
-        let (checkpoint, head_file) = (folder.join("checkpoint"), folder.join("depth.head"));
+        // A checkpoint shows that the files beside it are this run's.
+        let [checkpoint, head_file, poses_file] =
+            ["checkpoint", "depth.head", "poses.txt"].map(|name| folder.join(name).known());
         let mut learner = Learner::new(start, fingerprint, &mut StdRng::seed_from_u64(self.seed));
-        if checkpoint.exists() {
-            learner = learner.resume(&checkpoint)?;
-        } else if let Some(file) =
-            [&head_file, &folder.join("poses.txt")].into_iter().find(|file| file.exists())
+        if checkpoint.path().exists() {
+            learner = learner.resume(checkpoint.path())?;
+        } else if let Some(file) = [&head_file, &poses_file]
+            .into_iter()
+            .find(|file| file.path().exists() && !file.is_forced())
         {
-            return Err(Error::file(file, "would be replaced; choose another folder"));
+            return Err(Error::file(file.path(), "would be replaced; choose another folder"));
         } else {
             learner.find_usual_step(clip);
         }
@@ -131,7 +133,7 @@ impl Tuning {
             losses: learner.state.losses,
         };
         tuned.head.save(head_file)?;
-        output::write(&folder.join("poses.txt"), &[], |out| {
+        output::write(poses_file, &[], |out| {
             let line = |pose: &[[f64; 4]; 3]| {
                 Vec::from_iter(pose.as_flattened().iter().map(|value| format!("{value:.6e}")))
                     .join(" ")

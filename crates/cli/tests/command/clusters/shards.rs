@@ -85,7 +85,7 @@ fn the_shards_of_a_training_set_share_its_folder() {
     let folder = with_model("work");
     folder.succeed("detect scenes -n 2 --looks 1 -o whole");
     folder.succeed("detect scenes -n 2 --looks 1 -o parts --shard 1/2");
-    assert_eq!(tree(&folder.path("parts/images")).len(), 1);
+    assert_eq!(folder.names_in("parts/images").len(), 1);
     folder.succeed("detect scenes -n 2 --looks 1 -o parts --shard 0/2");
     folder.assert_same(["whole", "parts"]);
 }

@@ -2,6 +2,7 @@
 
 mod interruptions;
 mod limits;
+mod outputs;
 mod releases;
 mod saved;
 mod slips;

@@ -13,8 +13,8 @@ fn a_header_is_found_in_a_crowded_folder() {
     folder.write("site/a.RD3", folder.read("line.rd3"));
     folder.write("site/A.rAd", folder.read("lINe.rAd"));
     folder.write("out/a.RaD", "an older header");
-    folder.succeed("convert site out --format rd3");
-    assert_eq!(files_in(&folder.path("out")).len(), 2);
+    folder.succeed("convert site out --format rd3 --force");
+    assert_eq!(folder.names_in("out"), ["a.RaD", "a.rd3"]);
     assert_eq!(folder.json("info out/a.rd3 --json")["format"], "rd3");
 }
 

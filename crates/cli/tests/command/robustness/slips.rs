@@ -43,15 +43,23 @@ fn a_second_run_leaves_none_of_the_first_ones_numbered_files() {
     let files = |thickness_ns: f64| {
         let job = "slices line.rd3 line.rd3 --line-spacing 0.2 -o out --thickness";
         let written = folder.run(&format!("{job} {thickness_ns}")).said.matches("wrote ").count();
-        assert_eq!(files_in(&folder.path("out")).len(), written);
+        assert_eq!(folder.names_in("out").len(), written);
         written
     };
     assert!(files(2.0) > files(5.0));
+    files(2.0);
+    folder.write("out/slice_04.png", "mine");
+    folder.succeed("slices line.rd3 line.rd3 --line-spacing 0.2 -o out --thickness 5 --force");
+    let is_there = |number: usize| folder.path(format!("out/slice_{number:02}.png")).exists();
+    assert_eq!([1, 2, 3, 4].map(is_there), [true, false, false, true]);
 
-    folder.write("track/strip_2.png", "of a longer survey");
-    folder.succeed(&format!("rail detect {SAMPLES}/track.h5 -o track"));
+    let rail = format!("rail detect {SAMPLES}/track.h5 -o track");
+    folder.write("track/strip_2.png", "mine");
+    folder.succeed(&format!("{rail} --volume"));
+    assert!(folder.path("track/volume_1.vti").exists());
+    folder.succeed(&rail);
     assert!(
-        folder.path("track/strip_1.png").exists() && !folder.path("track/strip_2.png").exists()
+        folder.path("track/strip_2.png").exists() && !folder.path("track/volume_1.vti").exists()
     );
 }
 

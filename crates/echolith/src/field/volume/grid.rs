@@ -2,7 +2,7 @@
 
 use echolith_core::ndarray::{Array3, s};
 use echolith_core::statistics::{at_fraction, fraction_of, median};
-use echolith_core::{Radargram, positive};
+use echolith_core::{Radargram, Setting, SettingError, positive};
 
 use super::{Vertical, Volume};
 use crate::{Error, Result};
@@ -52,19 +52,24 @@ fn lay_out(
     let mut frame = None;
     let mut laid = Vec::new();
     for (index, (name, line)) in lines.iter().enumerate() {
-        let refusal = |cause: &str| Error::Setting(format!("{name}: {cause}").into());
+        let named = |cause: SettingError| {
+            Error::Setting(SettingError::new(cause.kind(), format_args!("{name}: {cause}")))
+        };
+        let refusal = |cause: &str| named(cause.into());
         if vertical(line).0 != vertical(&lines[0].1).0 {
             return Err(refusal("its vertical axis is not that of the first line"));
         }
-        let mut along_m =
-            positions(line).ok_or(refusal("the trace spacing is unknown; give --trace-spacing"))?;
+        let mut along_m = positions(line).ok_or(named(SettingError::needs(
+            Setting::TraceSpacing,
+            "the trace spacing is unknown",
+        )))?;
         let across_m = if let Some(spacing_m) = spacing_m {
             if is_zigzag && index % 2 == 1 {
                 along_m.iter_mut().for_each(|x| *x = near_m + far_m - *x);
             }
             index as f64 * positive("the line spacing", spacing_m)?
         } else {
-            by_coordinates(line, &mut along_m, &mut frame).map_err(refusal)?
+            by_coordinates(line, &mut along_m, &mut frame).map_err(named)?
         };
         let is_turned = along_m[0] > along_m[along_m.len() - 1];
         if is_turned {
@@ -87,12 +92,12 @@ fn by_coordinates(
     line: &Radargram,
     along_m: &mut [f64],
     frame: &mut Option<([f64; 2], f64, Option<u32>)>,
-) -> Result<f64, &'static str> {
+) -> Result<f64, SettingError> {
     let placed: Vec<_> = (0..line.traces())
         .filter_map(|trace| Some((along_m[trace], line.line.place(trace as f64)?)))
         .collect();
     let [(from_m, first), .., (to_m, last)] = placed[..] else {
-        return Err("the line has no coordinates; give --line-spacing");
+        return Err(SettingError::needs(Setting::LineSpacing, "the line has no coordinates"));
     };
     let heading = (last.map_m[1] - first.map_m[1]).atan2(last.map_m[0] - first.map_m[0]);
     // The first line keeps its own positions.
@@ -101,7 +106,7 @@ fn by_coordinates(
         [first.map_m[0] - from_m * bearing.cos(), first.map_m[1] - from_m * bearing.sin()];
     let (start_m, bearing, epsg) = *frame.get_or_insert((start_m, bearing, first.epsg));
     if epsg != first.epsg || (heading - bearing).sin().abs() > MAX_TURN_DEG.to_radians().sin() {
-        return Err("by its coordinates it is not parallel to the first line");
+        return Err("by its coordinates it is not parallel to the first line".into());
     }
     let (direction, (sine, cosine)) =
         (((heading - bearing).cos() * (to_m - from_m)).signum(), bearing.sin_cos());

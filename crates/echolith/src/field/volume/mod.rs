@@ -7,12 +7,14 @@ use std::path::PathBuf;
 
 use echolith_core::ndarray::Array3;
 use echolith_core::statistics::median;
-use echolith_core::{Progress, Radargram, Survey, Velocity, Warning};
+use echolith_core::{
+    Attribute, ErrorKind, Progress, Radargram, Setting, SettingError, Survey, Velocity, Warning,
+    WarningKind,
+};
 use echolith_signal::{DirectWave, Recipe, Step, dominant_frequency_mhz};
 
 pub use self::slices::Slice;
-use super::name_of;
-use crate::report::about;
+use crate::report::{about, name_of};
 use crate::{Error, Result};
 
 /// How parallel lines become a [`Volume`].
@@ -69,12 +71,12 @@ impl Slicer {
         if surveys.len() < 2 {
             return Err(Error::Setting("a volume needs two lines or more".into()));
         }
-        let is_raw = |survey: &Survey| survey.channels()[0].history.is_empty();
+        let state = |survey: &Survey| survey.channels()[0].state;
         if self.recipe.is_none()
-            && let Some(odd) = surveys.iter().find(|survey| is_raw(survey) != is_raw(&surveys[0]))
+            && let Some(odd) = surveys.iter().find(|survey| state(survey) != state(&surveys[0]))
         {
-            let cause = "of this line and the first, only one was processed before; give lines that are alike";
-            return Err(about(odd)(Error::Setting(cause.into())));
+            let cause = "this line and the first were not processed before in the same way; give lines that are alike";
+            return Err(about(odd)(SettingError::new(ErrorKind::Processed, cause)));
         }
         let mut warnings = Vec::new();
         let mhz = median(
@@ -87,10 +89,12 @@ impl Slicer {
             surveys.iter().map(|survey| pick(&survey.channels()[0])).collect();
         let usual_ns = median(zeros_ns.iter().flatten().copied());
         if usual_ns.is_none() {
-            warnings.push(Warning(
-                "no line has a direct wave, so times count from the axis's 0; give --time-zero"
-                    .into(),
-            ));
+            let message = format!(
+                "no line has a direct wave, so times count from the axis's 0; give {}",
+                Setting::TimeZero
+            );
+            warnings
+                .push(Warning::new(WarningKind::UnknownTimeZero, message).needs(Setting::TimeZero));
         }
         let mut steps = self.steps(&surveys[0].channels()[0])?;
         let mut lines = Vec::new();
@@ -107,7 +111,7 @@ impl Slicer {
                 .zip(filled)
                 .filter(|(step, _)| !matches!(step, Step::TimeZero { .. }));
             shared.for_each(|(step, filled)| *step = filled);
-            lines.push((name_of(survey), line));
+            lines.push((name_of(&survey.sources), line));
             self.progress.report(lines.len() as u64, surveys.len() as u64)?;
         }
         let mut volume = grid::volume(&lines, self.line_spacing_m, self.is_zigzag)?;
@@ -120,7 +124,7 @@ impl Slicer {
     fn steps(&self, first: &Radargram) -> Result<Vec<Step>> {
         let mut steps = match &self.recipe {
             Some(recipe) => recipe.steps.clone(),
-            None if !first.history.is_empty() => Vec::new(),
+            None if !first.state.is_raw() || first.depth.is_some() => Vec::new(),
             None => Recipe::standard().steps,
         };
         let velocity = self.velocity.map(Velocity::m_per_ns);
@@ -134,8 +138,7 @@ impl Slicer {
                 aperture_m: None,
             });
         }
-        if !steps.contains(&Step::Envelope {})
-            && first.history.iter().all(|entry| entry.step != "envelope")
+        if !steps.contains(&Step::Envelope {}) && first.state.attribute != Some(Attribute::Envelope)
         {
             steps.push(Step::Envelope {});
         }

@@ -1,10 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use echolith_core::ndarray::{Array2, ArrayView1, Axis, s};
+use echolith_core::output::{Destination, Outputs, Staged};
 use echolith_plot::Chart;
 
 use super::{Vertical, Volume};
-use crate::report::save_all;
+
 use crate::{Error, Result};
 
 /// The most slices by default, and at all.
@@ -93,12 +94,16 @@ impl Volume {
 
     /// Writes VTK image data with the cell array `envelope`. Its third axis points up, so times and
     /// depths are negative there.
-    pub fn write_vtk(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn write_vtk(&self, to: impl Into<Destination>) -> Result<()> {
+        Ok(self.stage_vtk(to.into())?.commit()?)
+    }
+
+    fn stage_vtk(&self, to: Destination) -> Result<Staged> {
         let mut corner = [0, 1, 2].map(|axis| self.origin[axis] - self.cell[axis] / 2.0);
         corner[2] = -(corner[2] + self.values.dim().2 as f64 * self.cell[2]);
         let upward = self.values.slice(s![.., .., ..;-1]);
-        Ok(echolith_scene::vtk::write_image(
-            path.as_ref(),
+        Ok(echolith_scene::vtk::stage_image(
+            to,
             &self.sources,
             corner,
             self.cell,
@@ -107,18 +112,19 @@ impl Volume {
     }
 
     /// Writes `volume.vti`, `slices.png` and a `slice_NN.png` for each of `slices`, and returns their
-    /// paths. Later numbers from an earlier run are removed.
-    pub fn save(&self, folder: impl AsRef<Path>, slices: &[Slice]) -> Result<Vec<PathBuf>> {
-        let (folder, name) = (folder.as_ref(), |index: usize| format!("slice_{index:02}.png"));
-        let mut files = vec![("slices.png".to_owned(), self.png(slices)?)];
+    /// paths. Later numbers that an earlier run wrote are removed.
+    pub fn save(&self, folder: impl Into<Destination>, slices: &[Slice]) -> Result<Vec<PathBuf>> {
+        let folder = folder.into();
+        let numbered = |index: usize| folder.join(format!("slice_{index:02}.png"));
+        let mut outputs = Outputs::new(&self.sources);
+        outputs.push(self.stage_vtk(folder.join("volume.vti"))?)?;
+        outputs.add(folder.join("slices.png"), self.png(slices)?)?;
         for (index, slice) in slices.chunks(1).enumerate() {
-            files.push((name(index), self.png(slice)?));
+            outputs.add(numbered(index), self.png(slice)?)?;
         }
-        let vtk = folder.join("volume.vti");
-        self.write_vtk(&vtk)?;
-        let pictures = save_all(folder, &self.sources, files)?;
-        let later = (slices.len()..).map(|index| folder.join(name(index)));
-        echolith_core::output::remove_older(later, &self.sources)?;
-        Ok([vec![vtk], pictures].concat())
+        outputs.remove_older(
+            (slices.len()..=MOST_SLICES[1]).map(|index| numbered(index).path().into()),
+        );
+        Ok(outputs.commit()?)
     }
 }
