@@ -8,7 +8,7 @@ mod scenes;
 
 use std::path::Path;
 
-use echolith::field::{GeoJson, LayerReport, Processing, Slicer, VelocityReport, for_each_file};
+use echolith::field::{LayerReport, Processing, Slicer, VelocityReport, for_each_file};
 use echolith::plot::Figure;
 use echolith::signal::{LayerTracker, Recipe};
 use echolith::{Layout, LocateOptions, Progress, Radargram, Survey, Velocity, output};
@@ -103,10 +103,7 @@ fn yard(folder: &Path) -> Outcome {
     let locate = |file: &Path| -> Outcome<Survey> {
         let survey = echolith::open(file)?;
         let report = echolith::locate(&survey, &options)?;
-        let csv = report.save(folder.join("yard_targets"))?.remove(0);
-        GeoJson::from_targets(&report, &survey)
-            .map(|points| points.save(csv.with_extension("geojson")))
-            .transpose()?;
+        report.save(folder.join("yard_targets"))?;
         println!("{}: {} targets", file.display(), report.findings.targets.len());
         Ok(survey)
     };

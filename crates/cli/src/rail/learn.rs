@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use echolith::detect::{Model, Processor, Start};
 use echolith::rail;
 
+use crate::force::Force;
 use crate::training::{Common, source};
 use crate::{progress, terminal};
 
@@ -13,9 +14,11 @@ pub struct Dataset {
     /// Folders that `rail simulate` wrote
     #[arg(required = true, value_name = "DIR")]
     tracks: Vec<PathBuf>,
-    /// A new folder for the pictures and their labels
+    /// A folder for the pictures and their labels
     #[arg(short, long, value_name = "SET")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// How many times each track is varied
     #[arg(long, value_name = "N", default_value_t = rail::Dataset::default().variants as u16, value_parser = clap::value_parser!(u16).range(1..))]
     variants: u16,
@@ -28,7 +31,7 @@ impl Dataset {
     pub fn run(self) -> anyhow::Result<()> {
         let (variants, seed, progress) = (self.variants.into(), self.seed, progress::bar());
         let pictures = rail::Dataset { variants, seed, progress, ..rail::Dataset::default() }
-            .write(&self.tracks, &self.output)?;
+            .write(&self.tracks, self.force.file(&self.output))?;
         terminal::print(format_args!("{pictures} pictures in {}", self.output.display()))
     }
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use echolith_core::output::Destination;
 use echolith_core::{Progress, input, output};
 use echolith_detect::labels::{write_classes, write_picture};
 use echolith_features::{Label, Labelled};
@@ -21,6 +22,9 @@ use crate::volume::{COLUMNS_PER_M, Reduction, Volume};
 
 /// The folder, within the set's, that takes the set until it is whole.
 const UNFINISHED: &str = "unfinished.partial";
+
+const PARTS: [&str; 2] = ["labels", "images"];
+const PREFIX: &str = "track_";
 
 /// How simulated tracks become a label set.
 #[derive(Debug, Clone)]
@@ -47,31 +51,32 @@ impl Default for Dataset {
 }
 
 impl Dataset {
-    /// Writes `images`, `labels` and `classes.txt` into a new or empty folder, and returns the number
-    /// of pictures. Each of `tracks` is a track's folder, or holds such folders.
+    /// Writes `images`, `labels` and `classes.txt` into a new or empty folder, or in place of an
+    /// earlier such set, and returns the number of pictures. Each of `tracks` is a track's folder, or holds such folders.
     ///
     /// The pictures of a track share its number, so validation holds out whole tracks. The set
     /// appears only when it is whole, and a run that was stopped starts anew.
-    pub fn write(&self, tracks: &[PathBuf], folder: impl AsRef<Path>) -> Result<usize> {
-        let folder = folder.as_ref();
-        let mut entries = folder.read_dir().into_iter().flatten().flatten();
-        if entries.any(|entry| entry.file_name() != UNFINISHED) {
-            return Err(Error::file(folder, "is not empty; choose another folder"));
-        }
+    pub fn write(&self, tracks: &[PathBuf], folder: impl Into<Destination>) -> Result<usize> {
+        let to = folder.into();
+        let folder = to.path();
         output::check_folder(folder)?;
+        check_is_replaceable(&to)?;
         let unfinished = folder.join(UNFINISHED);
         let refused = |cause| Error::from(output::Error::Write { path: folder.into(), cause });
         if unfinished.exists() {
             fs::remove_dir_all(&unfinished).map_err(refused)?;
         }
-        let finish = |pictures| {
-            // Without its pictures, which come last, it is no set.
-            let names = ["classes.txt", "labels", "images"].into_iter();
-            names
-                .filter(|name| unfinished.join(name).exists())
+        let finish = |(pictures, classes): (usize, Vec<String>)| {
+            // Without its pictures, which go first and come last, it is no set.
+            let mut older =
+                PARTS.iter().rev().map(|name| folder.join(name)).filter(|part| part.exists());
+            older.try_for_each(fs::remove_dir_all).map_err(refused)?;
+            write_classes(to.clone().force(true), &classes)?;
+            let mut parts = PARTS.iter().filter(|name| unfinished.join(name).exists());
+            parts
                 .try_for_each(|name| fs::rename(unfinished.join(name), folder.join(name)))
-                .map(|()| pictures)
-                .map_err(refused)
+                .map_err(refused)?;
+            Ok(pictures)
         };
         let written = self.fill(tracks, &unfinished).and_then(finish);
         // One that stays is cleared by the next run.
@@ -79,7 +84,8 @@ impl Dataset {
         written
     }
 
-    fn fill(&self, tracks: &[PathBuf], folder: &Path) -> Result<usize> {
+    /// Returns the number of pictures, and the classes.
+    fn fill(&self, tracks: &[PathBuf], folder: &Path) -> Result<(usize, Vec<String>)> {
         let tracks: Vec<_> =
             tracks.iter().map(|path| track_folders(path)).collect::<Result<_>>()?;
         let tracks = tracks.concat();
@@ -118,7 +124,7 @@ impl Dataset {
                     window.pixels = self.reduction.picture(window.pixels.view());
                     write_picture(
                         folder,
-                        &format!("track_{number:08}_{variant}_{index}"),
+                        &format!("{PREFIX}{number:08}_{variant}_{index}"),
                         &window,
                     )?;
                 }
@@ -126,9 +132,32 @@ impl Dataset {
             };
             pictures += (0..self.variants).into_par_iter().map(variant).sum::<Result<usize>>()?;
         }
-        write_classes(folder, &classes)?;
-        Ok(pictures)
+        Ok((pictures, classes.into_iter().cloned().collect()))
     }
+}
+
+/// A set is replaced whole, so it must hold nothing but what this job writes.
+fn check_is_replaceable(to: &Destination) -> Result<()> {
+    let entries = |folder: &Path| input::entries(folder).unwrap_or_default();
+    let is_named = |path: &Path, names: &[&str]| names.iter().any(|name| path.ends_with(name));
+    for entry in entries(to.path()).into_iter().filter(|entry| !entry.ends_with(UNFINISHED)) {
+        for file in if is_named(&entry, &PARTS) { entries(&entry) } else { vec![entry] } {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let is_own = if to.path() == output::folder_of(&file) {
+                name == "classes.txt"
+            } else {
+                name.starts_with(PREFIX)
+            };
+            if !is_own {
+                let cause = format!(
+                    "is not empty, and {name} is no part of such a set; choose another folder"
+                );
+                return Err(Error::file(to.path(), cause));
+            }
+            output::check_writable(to.at(file), &[])?;
+        }
+    }
+    Ok(())
 }
 
 fn track_folders(path: &Path) -> Result<Vec<PathBuf>> {

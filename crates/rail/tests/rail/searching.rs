@@ -203,9 +203,17 @@ fn a_data_set_keeps_its_boxes_on_their_echoes() {
     save_labels(track.join(LABEL_FILE), &[container.label]).unwrap();
     let (dataset, tracks) = (Dataset { variants: 8, ..Dataset::default() }, [track]);
     assert_eq!(dataset.write(&tracks, &set).unwrap(), 24);
-    assert!(dataset.write(&tracks, &set).unwrap_err().to_string().contains("not empty"));
+    Dataset { variants: 9, ..dataset.clone() }.write(&tracks, &set).unwrap();
+    assert_eq!(dataset.write(&tracks, &set).unwrap(), 24);
+    for (name, cause) in [("images/mine.png", "not empty"), ("labels/track_9.txt", "would be lost")]
+    {
+        std::fs::write(set.join(name), "mine").unwrap();
+        assert!(dataset.write(&tracks, &set).unwrap_err().to_string().contains(cause), "{name}");
+        std::fs::remove_file(set.join(name)).unwrap();
+    }
 
     let entries = LabelSet::open(&set).unwrap().entries;
+    assert_eq!(entries.len(), 24);
     let whole: Vec<_> = entries
         .iter()
         .filter(|one| one.labels.iter().any(|one| one.bounds.x0 > 0.0 && one.bounds.x1 < 64.0))
