@@ -9,7 +9,7 @@ use crate::case::{Case, written};
 
 pub const TARGET: Target = Target {
     name: "labels",
-    files: "a.txt a.xml classes.txt a.png a.jpg ride_labels.json a.pcd calib/a.txt velodyne/a.bin image_2/a.png",
+    files: "a.txt a.xml classes.txt a.png a.jpg ride_labels.json a.pcd calib/a.txt velodyne/a.bin image_2/a.png data.yaml train.txt",
     seeds: || {
         let picture =
             Labelled::new(Array3::from_shape_fn((1, 20, 32), |(_, y, _)| y as f32 / 20.0), vec![]);
@@ -27,6 +27,10 @@ pub const TARGET: Target = Target {
                 .with("classes.txt", "pipe\nvoid\n")
                 .with("a.png", &png),
             Case::of("a.xml", voc).with("a.png", &png),
+            Case::of("data.yaml", "train: train.txt\nval: [.]\nnames:\n  0: pipe\n")
+                .with("train.txt", "a.png\n")
+                .with("a.txt", "0 .1 .1 .5 .9 .9 .1\n")
+                .with("a.png", &png),
             Case::of("a.png", &png),
             Case::of("ride_labels.json", include_str!("../seeds/ride_labels.json")),
             Case::of("a.pcd", format!("{cloud}ascii\n7 7 1.5 -2 3\n")),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use echolith::detect::{LabelSet, Milestone, Source, Training, curves_png};
+use echolith::detect::{LabelSet, Milestone, Part, Source, Training, curves_png};
 use echolith::output;
 
 use crate::detect::Hardware;
@@ -26,14 +26,21 @@ pub struct Common {
     hardware: Hardware,
 }
 
-/// Without a set to validate on, a part of `set` is held out.
+/// Without a set to validate on, the set's own part is used for that, or else some of it is held out.
 pub fn source(set: &Path, validation: Option<&PathBuf>, weight: f32) -> anyhow::Result<Source> {
-    let open = |folder: &Path| LabelSet::open(folder).inspect(|set| terminal::warn(&set.warnings));
-    let training = open(set)?;
-    Ok(match validation {
-        Some(folder) => Source { training, validation: open(folder)?, weight },
-        None => Source { weight, ..Source::new(&training) },
-    })
+    let source = match validation {
+        Some(other) => Source {
+            training: LabelSet::open_part_or_all(set, Part::Train)?,
+            validation: LabelSet::open_part_or_all(other, Part::Val)?,
+            weight,
+        },
+        None => Source { weight, ..Source::open(set)? },
+    };
+    terminal::warn(&source.training.warnings);
+    if source.validation.warnings != source.training.warnings {
+        terminal::warn(&source.validation.warnings);
+    }
+    Ok(source)
 }
 
 impl Common {

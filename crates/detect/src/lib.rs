@@ -30,7 +30,7 @@ pub use detector::{Detection, Detector, View};
 pub use echolith_features::{Augmentation, Bounds, Label, Labelled};
 pub use error::{Error, Result};
 pub use evaluation::EvaluateOptions;
-pub use labels::LabelSet;
+pub use labels::{LabelSet, Part};
 pub use metrics::{Hit, Metrics, Outcome};
 pub use model::{Description, Model};
 pub use network::{Processor, Size};

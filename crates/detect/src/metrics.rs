@@ -191,10 +191,20 @@ impl fmt::Display for Metrics {
             f,
             "{pictures} pictures, scores from {min_score}: {found} found, {missed} missed, {false_alarms} false"
         )?;
-        let names = ["precision", "recall", "F1", "AP50", "AP50-95", "mean IoU"];
-        let values = [self.precision, self.recall, self.f1, self.ap50, self.ap50_95, self.mean_iou];
-        for (name, value) in names.into_iter().zip(values) {
-            writeln!(f, "{name:<10} {}", value.map_or("-".into(), |value| format!("{value:.3}")))?;
+        let hit = match self.hit {
+            Hit::Overlap(iou) => format!("a hit has an IoU of at least {iou}"),
+            Hit::Apex => "a hit has its apex in the labelled box".into(),
+        };
+        for (name, value, rule) in [
+            ("precision", self.precision, &*hit),
+            ("recall", self.recall, &hit),
+            ("F1", self.f1, &hit),
+            ("AP50", self.ap50, "a hit has an IoU of at least 0.5; all scores count"),
+            ("AP50-95", self.ap50_95, "the mean over IoUs from 0.5 to 0.95; all scores count"),
+            ("mean IoU", self.mean_iou, "of the hits that precision counts"),
+        ] {
+            let value = value.map_or("-".into(), |value| format!("{value:.3}"));
+            writeln!(f, "{name:<10} {value:<6} {rule}")?;
         }
         let names = || self.classes.iter().map(String::as_str).chain(["nothing"]);
         let width = names().map(|name| name.chars().count()).fold(7, usize::max);

@@ -1,6 +1,6 @@
 //! Which files of a folder make up a label set.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use echolith_core::input::entries;
@@ -56,6 +56,13 @@ impl Files {
         }
         Ok(files)
     }
+
+    /// Those with one of these `stems`.
+    pub fn only(mut self, stems: &BTreeSet<String>) -> Self {
+        self.pictures.retain(|stem, _| stems.contains(stem));
+        self.labels.retain(|stem, _| stems.contains(stem));
+        self
+    }
 }
 
 /// `labels` for `images`, and `labels/train` for `images/train`, if there is such a folder.
@@ -72,6 +79,6 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn stem(path: &Path) -> String {
+pub(super) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }

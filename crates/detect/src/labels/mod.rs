@@ -1,7 +1,9 @@
 //! Folders of pictures with their boxes, in YOLO text or Pascal VOC.
 
 mod files;
+mod layout;
 mod split;
+mod ultralytics;
 mod voc;
 mod write;
 mod yolo;
@@ -15,6 +17,8 @@ use echolith_features::{Bounds, Label};
 use crate::picture::size_of_file;
 use crate::{Error, Result};
 use files::Files;
+use layout::Layout;
+pub use layout::Part;
 #[cfg(feature = "scenes")]
 pub(crate) use write::{check_is_named, is_written};
 pub use write::{write_classes, write_picture};
@@ -47,16 +51,41 @@ pub struct LabelSet {
 
 impl LabelSet {
     /// Reads a folder that holds pictures and their labels, side by side or in `images` and
-    /// `labels` (or `JPEGImages` and `Annotations`). `classes.txt` names the classes.
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder = folder.as_ref();
-        let Files { pictures, mut labels, classes } = Files::of(folder)?;
-        let mut names = classes.as_deref().map(read_classes).transpose()?;
+    /// `labels` (or `JPEGImages` and `Annotations`). `classes.txt` or an Ultralytics `data.yaml`
+    /// names the classes, and `path` may be that file. A set that is divided into parts gives all of them.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let layout = Layout::new(path.as_ref())?;
+        Self::read(&layout, layout.whole()?)
+    }
+
+    /// As [`Self::open`], for one part; `None` if the set has no such part. Parts are named by
+    /// `data.yaml`, by the lists in VOC's `ImageSets/Main`, or by folders such as `images/val` or `valid`.
+    pub fn open_part(path: impl AsRef<Path>, part: Part) -> Result<Option<Self>> {
+        let layout = Layout::new(path.as_ref())?;
+        let files = Some(layout.part(part)?)
+            .filter(|all| all.iter().any(|files| !files.pictures.is_empty()));
+        files.map(|files| Self::read(&layout, files)).transpose()
+    }
+
+    /// As [`Self::open_part`], but a set that has no such part is taken whole.
+    pub fn open_part_or_all(path: impl AsRef<Path>, part: Part) -> Result<Self> {
+        Self::open_part(&path, part)?.map_or_else(|| Self::open(&path), Ok)
+    }
+
+    fn read(layout: &Layout, files: Vec<Files>) -> Result<Self> {
+        let (folder, mut names) = (&layout.root, layout.classes(&files)?);
+        let (mut pictures, mut orphans, mut seen) = (vec![], BTreeSet::new(), BTreeSet::new());
+        for Files { pictures: own, mut labels, .. } in files {
+            // Parts may overlap.
+            let labelled = own.into_iter().map(|(stem, picture)| (picture, labels.remove(&stem)));
+            pictures.extend(labelled.filter(|(picture, _)| seen.insert(picture.clone())));
+            orphans.extend(labels.into_values());
+        }
         let named_count = names.as_ref().map(Vec::len);
         let (mut entries, mut bare, mut voc_objects) = (vec![], vec![], vec![]);
-        for (stem, picture) in pictures {
+        for (picture, label_file) in pictures {
             let (size, mut found) = (size_of_file(&picture)?, vec![]);
-            match labels.remove(&stem) {
+            match label_file {
                 Some(path) if extension(&path) == "xml" => {
                     let objects = voc::parse(&path, &read(&path)?, size)?;
                     voc_objects.extend(objects.into_iter().map(|object| (entries.len(), object)));
@@ -101,10 +130,10 @@ impl LabelSet {
         };
         let warnings = [
             warn(bare, "have no labels, and count as empty ground"),
-            warn(labels.into_values().collect(), "match no picture, and are left out"),
+            warn(orphans.into_iter().collect(), "match no picture, and are left out"),
         ];
         Ok(Self {
-            folder: folder.into(),
+            folder: folder.clone(),
             classes,
             entries,
             warnings: warnings.into_iter().flatten().collect(),

@@ -59,7 +59,9 @@ pub(super) fn parse(path: &Path, xml: &str, size: [usize; 2]) -> Result<Vec<(Str
         let corners = child(node, "bndbox").ok_or("the object has no <bndbox>")?;
         let edge =
             |name| number(corners, name).ok_or(format!("<{name}> is missing or not a number"));
-        let bounds = Bounds::new(edge("xmin")?, edge("ymin")?, edge("xmax")?, edge("ymax")?);
+        // Pixels count from 1, and a box includes both its ends.
+        let bounds =
+            Bounds::new(edge("xmin")? - 1.0, edge("ymin")? - 1.0, edge("xmax")?, edge("ymax")?);
         Ok((name.to_string(), clipped(bounds, size)?))
     };
     let located = |node: Node| {

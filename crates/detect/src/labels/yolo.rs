@@ -1,4 +1,5 @@
-//! YOLO text: a line for each box, `class cx cy w h`, in shares of the picture's size.
+//! YOLO text: a line for each box, `class cx cy w h`, in shares of the picture's size. A line of
+//! `class x1 y1 x2 y2 …` is a polygon, and stands for the box round it.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -38,9 +39,9 @@ fn parse_line(
         let fields = line.split(|c: char| c.is_whitespace() || marks.contains(&c));
         fields.map(|field| field.trim_matches(',')).filter(|field| !field.is_empty()).collect()
     };
-    // Commas part the fields, unless five stand apart without them: then they are decimal marks.
+    // Commas part the fields, unless five or more stand apart without them: then they are decimal marks.
     let fields = Some(split(&[';']))
-        .filter(|fields| fields.len() == 5)
+        .filter(|fields| fields.len() >= 5)
         .unwrap_or_else(|| split(&[';', ',']));
     let number = |field: &&str| {
         let value = field.replace(',', ".").parse::<f32>().ok().filter(|value| value.is_finite());
@@ -49,11 +50,26 @@ fn parse_line(
         })
     };
     let numbers: Vec<f32> = fields.iter().map(number).collect::<std::result::Result<_, _>>()?;
-    let [class, x, y, width, height] = numbers[..] else {
-        return Err(format!(
-            "has {} numbers, but a box has five: class, x, y, width, height",
-            numbers.len()
-        ));
+    let (class, bounds) = match numbers[..] {
+        [class, x, y, width, height] => {
+            check_shares([("x", x), ("y", y), ("the width", width), ("the height", height)])?;
+            (class, Bounds::around([x, y], [width, height]))
+        }
+        [class, ref corners @ ..] if corners.len() >= 6 && corners.len() % 2 == 0 => {
+            check_shares(["x", "y"].into_iter().cycle().zip(corners.iter().copied()))?;
+            let [[x0, y0], [x1, y1]] = [f32::min, f32::max].map(|extreme| {
+                [0, 1].map(|axis| {
+                    corners[axis..].iter().copied().step_by(2).fold(corners[axis], extreme)
+                })
+            });
+            (class, Bounds::new(x0, y0, x1, y1))
+        }
+        _ => {
+            return Err(format!(
+                "has {} numbers, but a box has five: class, x, y, width, height; and a polygon has its class and three or more points",
+                numbers.len()
+            ));
+        }
     };
     let limit = classes.unwrap_or(MAX_CLASSES);
     if class.fract() != 0.0 || !(0.0..limit as f32).contains(&class) {
@@ -62,15 +78,19 @@ fn parse_line(
             limit - 1
         ));
     }
-    for (name, value) in [("x", x), ("y", y), ("the width", width), ("the height", height)] {
-        if !(0.0..=1.001).contains(&value) {
-            return Err(format!(
-                "{name} is {value}, but must be a share of the picture from 0 to 1"
-            ));
-        }
-    }
-    let bounds = Bounds::around([x, y], [width, height]).mapped(&UNIT, &Bounds::whole(size));
+    let bounds = bounds.mapped(&UNIT, &Bounds::whole(size));
     Ok(Label { class: class as usize, bounds: clipped(bounds, size)? })
+}
+
+fn check_shares<'a>(
+    values: impl IntoIterator<Item = (&'a str, f32)>,
+) -> std::result::Result<(), String> {
+    match values.into_iter().find(|(_, value)| !(0.0..=1.001).contains(value)) {
+        Some((name, value)) => {
+            Err(format!("{name} is {value}, but must be a share of the picture from 0 to 1"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Boxes in a picture of the given width and height, as the text of a YOLO label file.

@@ -1,5 +1,8 @@
 //! The pictures of a run, in memory at the network's scale.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use echolith_core::within;
 use echolith_features::{Label, Labelled};
 use echolith_neural::container;
@@ -9,7 +12,7 @@ use rayon::prelude::*;
 use crate::labels::Entry;
 use crate::network::Anchors;
 use crate::preprocessing::Prepared;
-use crate::{Detector, Error, LabelSet, Outcome, Picture, Preprocessing, Result, Scale};
+use crate::{Detector, Error, LabelSet, Outcome, Part, Picture, Preprocessing, Result, Scale};
 
 /// More than this many pictures of one set would slow validation, and add little.
 const MAX_VALIDATION_PICTURES: usize = 200;
@@ -29,6 +32,19 @@ pub struct Source {
 }
 
 impl Source {
+    /// Opens a set. One that is divided gives its `train` and `val` parts, and never its `test`
+    /// part. Otherwise, or if those two share a picture, it is as [`Self::new`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let training = LabelSet::open_part_or_all(&path, Part::Train)?;
+        let learnt: HashSet<_> = training.entries.iter().map(|entry| &entry.picture).collect();
+        let is_unseen =
+            |set: &LabelSet| !set.entries.iter().any(|entry| learnt.contains(&entry.picture));
+        Ok(match LabelSet::open_part(&path, Part::Val)?.filter(is_unseen) {
+            Some(validation) => Self { training, validation, weight: 1.0 },
+            None => Self::new(&training),
+        })
+    }
+
     /// The share of a set that [`Source::new`] holds out.
     pub const VALIDATION_SHARE: f32 = 0.15;
 
