@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use echolith_core::Radargram;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -15,6 +17,8 @@ const HIGHLIGHT: RGBColor = RGBColor(255, 214, 0);
 pub struct Figure<'a> {
     /// What to show, as it is: no filter or gain is applied.
     pub radargram: &'a Radargram,
+    /// The traces that are shown.
+    pub traces: Range<usize>,
     /// Written above it.
     pub title: String,
     /// Width and height in pixels.
@@ -50,6 +54,7 @@ impl<'a> Figure<'a> {
     pub fn new(radargram: &'a Radargram) -> Self {
         Self {
             radargram,
+            traces: 0..usize::MAX,
             title: String::new(),
             size: (1200, 600),
             curves: Vec::new(),
@@ -85,7 +90,8 @@ impl<'a> Figure<'a> {
         let metres: Option<Vec<f64>> =
             boundaries().map(|trace| self.radargram.line.position_m(trace)).collect();
         let is_usable = |metres: &Vec<f64>| {
-            let span = metres[metres.len() - 1] - metres[0];
+            let edge = |index: usize| metres[index.min(metres.len() - 1)];
+            let span = edge(self.traces.end) - edge(self.traces.start);
             (1e-6..1e9).contains(&span.abs())
                 && metres[0].abs() < 1e9
                 && metres.windows(2).all(|pair| (pair[1] - pair[0]) * span >= 0.0)
@@ -100,8 +106,9 @@ impl<'a> Figure<'a> {
     fn draw(&self, area: &Area) -> Drawn {
         let (boundaries, axis_name) = self.horizontal_axis();
         let last = boundaries.len() - 1;
-        let (left, right) =
-            (boundaries[0].min(boundaries[last]), boundaries[0].max(boundaries[last]));
+        let first = self.traces.start.min(last - 1);
+        let ends = [first, self.traces.end.clamp(first + 1, last)].map(|edge| boundaries[edge]);
+        let (left, right) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
         let time = self.radargram.time();
         let (top_ns, bottom_ns) =
             (time.at(-0.5), time.at(self.radargram.samples_per_trace() as f64 - 0.5));
@@ -192,8 +199,10 @@ impl<'a> Figure<'a> {
                 [BLACK.stroke_width(4), HIGHLIGHT.stroke_width(2)]
                     .map(|style| PathElement::new(points.clone(), style)),
             )?;
-            let apex = points.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-            let Some(&apex) = apex.filter(|_| !curve.label.is_empty()) else {
+            // A curve that runs in from the side is labelled where its apex is shown.
+            let apex = curve.points.iter().min_by(|a, b| a[1].total_cmp(&b[1]));
+            let apex = apex.and_then(|&[trace, ns]| place(&[trace, ns.max(top_ns)]));
+            let Some(apex) = apex.filter(|_| !curve.label.is_empty()) else {
                 continue;
             };
             let half = 4 + 4 * curve.label.chars().count() as i32;

@@ -1,27 +1,57 @@
+//! The line as a surveyor would process it, with its targets.
+
 use std::path::Path;
 
-use echolith_core::LIGHT_M_PER_NS;
-use echolith_core::statistics::median;
+use echolith_core::ndarray::Axis;
+use echolith_core::statistics::{median, quantile};
+use echolith_core::{LIGHT_M_PER_NS, Radargram};
 use echolith_hyperbola::Comparison;
 use echolith_plot::{Curve, DepthAxis, Figure};
+use echolith_signal::{Recipe, Step, apply_gain, gaussian};
 
 use super::Report;
 use crate::Result;
 
+const WIDTH: usize = 1200;
+/// What the axes take of that.
+const MARGINS: usize = 160;
+const TALLEST: usize = 10_000;
+const MOST_STRIPS: usize = 20;
+/// A limb changes by two periods over a wavelength of line, and three pixels draw a period.
+const PIXELS_PER_WAVELENGTH: f64 = 6.0;
+/// The room for a target's number.
+const PIXELS_PER_TARGET: usize = 36;
+/// Longer than any hyperbola is flat, so that the sliding mean leaves their tops.
+const BACKGROUND_WAVELENGTHS: f64 = 40.0;
+/// The most that the gain adds, so that a noise-free line does not show its rounding.
+const MOST_GAIN: f32 = 300.0;
+
 impl Report<'_> {
-    /// The bytes of a PNG file: the line as the search saw it, with the fitted hyperbolas numbered
-    /// as in the table. Below it come the data, the model and the residual of the waveform fit.
+    /// The bytes of a PNG file: the line after dewow, band-pass, background removal and gain, with
+    /// the fitted hyperbolas numbered as in the table. A long line is cut into strips. Below it come
+    /// the data, the model and the residual of the waveform fit.
     pub fn png(&self) -> Result<Vec<u8>> {
-        let findings = &self.findings;
+        let (findings, traces) = (&self.findings, self.radargram.traces());
         let name = self.file.as_ref().and_then(|file| Path::new(file).file_name());
         let count = findings.targets.len();
         let found = format!("{count} target{}", if count == 1 { "" } else { "s" });
         let velocity =
             median(findings.targets.iter().filter_map(|target| target.velocity_m_per_ns));
-        let figure = Figure {
-            title: name.map_or(found.clone(), |name| format!("{}: {found}", name.display())),
-            // Wide enough for the labels of a crowded line to stand apart.
-            size: ((40 * count).clamp(1200, 8000) as u32, 600),
+        let wavelength_m = findings.dominant_mhz.map(|mhz| 1000.0 * velocity.unwrap_or(0.1) / mhz);
+        let per_wavelength = wavelength_m
+            .zip(self.radargram.line.spacing_m)
+            .map(|(metres, step)| metres / step.abs());
+        let line = self.processed(per_wavelength);
+
+        let per_trace =
+            per_wavelength.map_or(1.0, |traces| (PIXELS_PER_WAVELENGTH / traces).min(3.0));
+        let pixels = ((per_trace * traces as f64) as usize).max(PIXELS_PER_TARGET * count);
+        let strips = pixels.div_ceil(WIDTH - MARGINS).clamp(1, MOST_STRIPS.min(traces));
+        let width = (pixels / strips + MARGINS).clamp(WIDTH, 8000) as u32;
+        let height = if strips == 1 { 600 } else { 420 };
+        const { assert!(MOST_STRIPS * 420 + 3 * 340 <= TALLEST) };
+        let whole = Figure {
+            size: (width, height),
             curves: (1..)
                 .zip(&findings.targets)
                 .map(|(number, target)| Curve {
@@ -36,9 +66,16 @@ impl Report<'_> {
                     velocity_m_per_ns,
                 }
             }),
-            ..Figure::new(findings.enhanced.as_ref().unwrap_or(self.radargram))
+            clip: (strips > 1).then(|| clip(&line)).flatten(),
+            ..Figure::new(&line)
         };
-        let mut figures = vec![figure];
+        let strip = |index: usize| Figure {
+            traces: traces * index / strips..traces * (index + 1) / strips,
+            ..whole.clone()
+        };
+        let mut figures = Vec::from_iter((0..strips).map(strip));
+        figures[0].title =
+            name.map_or(found.clone(), |name| format!("{}: {found}", name.display()));
         if let Some(Comparison { data, model, residual, .. }) = &self.comparison {
             let clip = Some(0.7 * model.samples().fold(0f32, |peak, value| peak.max(value.abs())));
             for (title, line) in [
@@ -48,8 +85,8 @@ impl Report<'_> {
             ] {
                 figures.push(Figure {
                     title: title.into(),
-                    size: (figures[0].size.0, 340),
-                    depth: figures[0].depth,
+                    size: (width, 340),
+                    depth: whole.depth,
                     clip,
                     ..Figure::new(line)
                 });
@@ -57,4 +94,45 @@ impl Report<'_> {
         }
         Ok(Figure::stack(&figures)?)
     }
+
+    fn processed(&self, traces_per_wavelength: Option<f64>) -> Radargram {
+        let mut line = self.radargram.clone();
+        let window = traces_per_wavelength.map(|traces| (BACKGROUND_WAVELENGTHS * traces) as usize);
+        let window_traces = window.filter(|window| (8..line.traces()).contains(window));
+        let steps = vec![
+            Step::Dewow { window_ns: None },
+            Step::Bandpass { low_mhz: None, high_mhz: None, order: Some(2) },
+            Step::Background { window_traces, window_m: None },
+        ];
+        // A line that the filters refuse has no signal, and is drawn as far as they got.
+        if let (Ok(()), Some(mhz)) = (Recipe { steps }.apply(&mut line), self.findings.dominant_mhz)
+        {
+            let period = 1000.0 / mhz / line.time().interval_ns();
+            compensate_decay(&mut line, period);
+        }
+        line
+    }
+}
+
+/// A gain that is the inverse of the mean amplitude's decay. It never falls with time.
+fn compensate_decay(line: &mut Radargram, samples_per_period: f64) {
+    let amplitude = line
+        .samples()
+        .map_axis(Axis(0), |row| row.fold(0.0, |sum, value| sum + value.abs() / row.len() as f32));
+    let mut level = amplitude.insert_axis(Axis(0));
+    gaussian(level.view_mut(), 0.0, samples_per_period);
+    let mut most = level.fold(f32::MIN_POSITIVE, |most, &value| most.max(value / MOST_GAIN));
+    for value in level.row_mut(0).iter_mut().rev() {
+        most = most.max(*value);
+        *value = most.ln();
+    }
+    gaussian(level.view_mut(), 0.0, samples_per_period);
+    apply_gain(line.samples_mut(), |sample| (-level[[0, sample]]).exp());
+}
+
+/// One scale for all strips.
+fn clip(line: &Radargram) -> Option<f32> {
+    let stride = line.traces().div_ceil(500);
+    let rows = line.samples().into_outer_iter().step_by(stride);
+    quantile(&mut Vec::from_iter(rows.flatten().map(|value| value.abs())), 0.995)
 }
