@@ -184,7 +184,8 @@ fn a_cropped_gather_keeps_its_offsets_in_every_format() {
     };
     let cropped = Survey::from(processed(&gather, "crop:start_trace=1"));
     let (told, whole) = (layers(&cropped, Some(1.5)), layers(&gather, None));
-    assert!((told[0].velocity_m_per_ns / whole[0].velocity_m_per_ns - 1.0).abs() < 0.02);
+    // The nearest trace is worth 3 % of the top velocity. Wrong offsets cost 20 %.
+    assert!((told[0].velocity_m_per_ns / whole[0].velocity_m_per_ns - 1.0).abs() < 0.05);
     for name in ["a.h5", "b.sgy", "c.dt1", "d.rd3", "e.dzt"] {
         echolith::save(&cropped, folder.path().join(name)).unwrap();
         let top = &layers(&open(folder.path().join(name)).unwrap(), None)[0];

@@ -152,7 +152,7 @@ impl Simulate {
         job.writes_shard_files = true;
         job.force = self.force.force;
         // A task writes only into the job's own folder of shards, where it replaces a damaged one.
-        job.command.push("--force".into());
+        slurm::add_force(&mut job.command);
         job.needs_gpu = self.engine == Engine::Gpu;
         job.fingerprint = grid.fingerprint();
         job.merge =

@@ -44,7 +44,9 @@ pub type IsFinished = Box<dyn Fn(&Job, Shard) -> bool>;
 impl Slurm {
     pub fn run(self) -> anyhow::Result<()> {
         let mut command = [vec![std::env::current_exe()?.into()], self.command].concat();
-        command.extend(self.force.force.then(|| "--force".into()));
+        if self.force.force {
+            add_force(&mut command);
+        }
         let parsed = Cli::parse_from(&command).command;
         let mut job = Job {
             working_folder: std::env::current_dir()?,
@@ -73,6 +75,12 @@ impl Slurm {
             terminal::print(submission)
         }
     }
+}
+
+/// It goes before any `--`, after which it would be a file's name.
+pub fn add_force(command: &mut Vec<OsString>) {
+    let end = command.iter().position(|word| word == "--").unwrap_or(command.len());
+    command.insert(end, "--force".into());
 }
 
 /// The array gives each task its shard.
