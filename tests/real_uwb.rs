@@ -1,15 +1,19 @@
 //! The UWB code on real recordings. Radars 101 and 102 are for trained, 104 and 106 for testing.
 
 mod common;
+#[path = "../crates/uwb/tests/uwb/damage.rs"]
+mod damage;
 
 use std::collections::BTreeMap;
 
 use echolith::uwb::classify::{Classifier, Family, Samples, Scaler, Settings, stratified_folds};
 use echolith::uwb::learn::{Dataset, Features, Labelling, Labels, Training};
 use echolith::uwb::{
-    Array, Filtering, Grid, Log, Reading, Scan, State, Watch, WatchOptions, vendor,
+    Array, Fault, Filtering, Grid, Log, Reading, Scan, State, Watch, WatchOptions, vendor,
 };
 use serde_json::{Value, json};
+
+use crate::damage::Damage;
 
 const RADARS: [u32; 4] = [101, 102, 104, 106];
 const VENDOR_LOG: &str = "uwb/vendor-filters/exposed_corn_ear_cls001.csv";
@@ -168,6 +172,103 @@ fn nobody_near_is_called_clear_at_any_start_rate_window_or_direction() {
         }
     }
     println!("{near} scans with somebody within 2.7 m");
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn working_radars_have_no_fault_and_ignored_people_are_not_called_clear() {
+    let vendor = Log::open(common::data(VENDOR_LOG)).unwrap();
+    for log in RADARS.map(log).iter().chain([&vendor]) {
+        for every in [1, 2, 4, 8] {
+            let [all, followed] =
+                [false, true].map(|ignores| watch(log.raw().step_by(every), ignores));
+            assert_eq!(all.iter().find_map(|reading| reading.fault), None, "every {every}");
+            let mut pairs = all.iter().zip(&followed);
+            assert!(pairs.all(|(all, one)| one.state != State::Clear || all.state == State::Clear));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn a_blinded_radar_is_never_clear_and_names_its_fault() {
+    let (mut damaged, mut named) = (0, 0);
+    for radar in RADARS {
+        let sound: Vec<Scan> = log(radar).raw().cloned().collect();
+        let mut damages = Damage::sudden();
+        damages.push((Damage::DeafPart, &[Fault::Faded, Fault::NoEcho]));
+        for (damage, names) in damages {
+            for from in [damage.lap(), 130, 512] {
+                let readings =
+                    watch(damage.apply(&sound, from..1024).iter(), false).split_off(from);
+                let is_named = |at: &&Reading| at.fault.is_some_and(|fault| names.contains(&fault));
+                let count = readings.iter().filter(is_named).count();
+                let case = format!("radar {radar}, {damage:?} from {from}: {count} named");
+                assert!(readings.iter().all(|reading| reading.state != State::Clear), "{case}");
+                // A late window still shows whoever is in it.
+                if damage != Damage::LateWindow {
+                    assert!(count as f64 > 0.9 * readings.len() as f64, "{case}");
+                    (damaged, named) = (damaged + readings.len(), named + count);
+                }
+            }
+        }
+    }
+    println!("the fault is named in {named} of {damaged} scans");
+}
+
+/// A loss from the first scan on has no baseline to show against, and the weakest pass for open ground.
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn no_loss_of_sensitivity_hides_a_walker_in_the_nearest_zone() {
+    for radar in RADARS {
+        let (sound, truths) = (Vec::from_iter(log(radar).raw().cloned()), truths(radar));
+        for db in (4..=40).step_by(4).map(f64::from) {
+            let damages =
+                [0, 300].map(|over| [Damage::Attenuation(db, over), Damage::Noise(db, over)]);
+            for &damage in damages.as_flattened() {
+                for from in [0, 100] {
+                    let readings = watch(damage.apply(&sound, from..1024).iter(), false);
+                    let missed = |within_m: f64| {
+                        let pairs = readings.iter().zip(&truths);
+                        pairs
+                            .filter(|at| at.0.state == State::Clear && at.1.range_m < within_m)
+                            .count()
+                    };
+                    let case = format!("radar {radar}, {damage:?} from {from}");
+                    if missed(2.7) > 0 {
+                        println!(
+                            "{case}: clear in {} scans within 2.7 m, {} within 2 m",
+                            missed(2.7),
+                            missed(2.0)
+                        );
+                    }
+                    assert_eq!(missed(if from == 0 { 2.0 } else { 2.7 }), 0, "{case}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn the_walker_is_kept_through_a_fault_and_the_zones_clear_after_them() {
+    for radar in RADARS {
+        let (sound, truths) = (Vec::from_iter(log(radar).raw().cloned()), truths(radar));
+        for (damage, _) in Damage::sudden() {
+            for during in [130..160, 250..420, 700..850] {
+                let readings = watch(damage.apply(&sound, during.clone()).iter(), false);
+                let case = format!("radar {radar}, {damage:?} in {during:?}");
+                let mut pairs = readings.iter().zip(&truths);
+                assert!(
+                    pairs.all(|at| at.0.state != State::Clear || at.1.range_m >= 2.7),
+                    "{case}"
+                );
+                // Only radar 101 ends with its zones empty.
+                let must_clear = radar == 101 && damage != Damage::LateWindow;
+                assert!(!must_clear || readings[1023].state == State::Clear, "{case}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@ use serde::Serialize;
 
 use crate::cadence::Cadence;
 use crate::error::Result;
+use crate::fault::Fault;
 use crate::labelling::Grid;
 use crate::log::Log;
 use crate::position::{Circle, locate};
@@ -22,7 +23,8 @@ pub struct Array {
 /// What all the radars show at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ArrayReading {
-    /// That of the radar with the nearest person. It is `Clear` only if all are.
+    /// That of the radar with the nearest person. It is `Clear` only if all are, and has the
+    /// fault of the first radar that has one.
     #[serde(flatten)]
     pub overall: Reading,
     /// Where the person who walks, or last walked, is, as `[x, y]`, when at least two radars agree.
@@ -48,6 +50,10 @@ impl Array {
         Ok(Self { positions_m, grid })
     }
 
+    pub(crate) fn radars(&self) -> usize {
+        self.positions_m.len()
+    }
+
     /// Joins a reading from each radar, in the order of their positions. Missing ones are unknown.
     pub fn combine(&self, readings: &[Reading]) -> ArrayReading {
         let mut radars = readings.to_vec();
@@ -55,9 +61,13 @@ impl Array {
         let range_m = |reading: &Reading| reading.range_m.unwrap_or(f64::INFINITY);
         let nearest = radars.iter().copied().min_by(|a, b| range_m(a).total_cmp(&range_m(b)));
         let mut overall = Reading { followed_m: None, ..nearest.unwrap_or_default() };
-        if overall.state == State::Clear && radars.iter().any(|radar| radar.state != State::Clear) {
+        let has = |state: State| radars.iter().any(|radar| radar.state == state);
+        if overall.state != State::Occupied && has(State::Unknown) {
             (overall.state, overall.risk) = (State::Unknown, None);
+        } else if overall.state == State::Clear && has(State::Bystander) {
+            overall.state = State::Bystander;
         }
+        overall.fault = radars.iter().find_map(|radar| radar.fault);
         let pairs = self.positions_m.iter().zip(&radars);
         let circles: Vec<Circle> = pairs
             .filter_map(|(&at, radar)| Some((at, radar.followed_m.or(radar.range_m)?)))
@@ -93,7 +103,8 @@ impl Array {
             logs[radar].1.get(at).copied().filter(|_| is_fresh)
         };
         let join = |(&time_s, &first): (&f64, &Reading)| {
-            let others = (1..logs.len()).map(|radar| reading_at(radar, time_s).unwrap_or_default());
+            let others = (1..logs.len())
+                .map(|radar| reading_at(radar, time_s).unwrap_or(Fault::Silent.into()));
             self.combine(&[first].into_iter().chain(others).collect::<Vec<_>>())
         };
         Ok(clocks[0].iter().zip(&logs[0].1).map(join).collect())

@@ -6,7 +6,9 @@
 //! | Get raw, I/Q or motion-filtered signals | [`signals`], and [`vendor`] for the maker's filters |
 //! | Talk to a radar, or stand in for one | [`link`] |
 //! | Find the nearest person, with no training | [`Watch`] |
-//! | Place them, with several radars | [`Array`] |
+//! | Learn why a radar cannot see | [`Fault`] |
+//! | Watch live radars, and record them | [`link::Session`] |
+//! | Place a person, with several radars | [`Array`] |
 //! | Name risk zones and grid cells | [`Zones`], [`Grid`] |
 //! | Train and use classifiers | [`learn`] |
 //! | Make scans with known answers | [`simulate`] |
@@ -14,8 +16,11 @@
 mod array;
 mod cadence;
 mod error;
+mod fault;
+mod health;
 mod labelling;
 pub mod learn;
+mod line;
 pub mod link;
 mod log;
 mod position;
@@ -28,7 +33,9 @@ mod watch;
 pub use array::{Array, ArrayReading};
 pub use echolith_classify as classify;
 pub use error::{Error, Result};
+pub use fault::Fault;
 pub use labelling::{Grid, Zones};
+pub use line::{Line, Seen};
 pub use log::{Detection, Dialect, Log, LogInfo, Recorder, Row};
 pub use scan::{Config, DEFAULT_DELAY_NS, Filtering, MAX_SAMPLES, Scan, Window};
 pub use watch::{Reading, State, Watch, WatchOptions};

@@ -113,7 +113,7 @@ impl Predict {
             model.predict(&read_log(&self.log)?).context(self.log.display().to_string())?;
         let name = model.labelling().name();
         terminal::note(
-            "note: 0 does not mean clear, since a person may stand still; see `uwb watch`",
+            "note: 0 only means that nobody was recognised, and a person may stand still; see `uwb watch`",
         );
         let line = |(scan, label): (usize, Option<usize>)| match self.json {
             true => json!({ "scan": scan, name: label }).to_string(),

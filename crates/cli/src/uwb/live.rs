@@ -3,19 +3,17 @@ use std::net::SocketAddr;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use echolith::uwb::link::{self, Event, Radar, Replay};
-use echolith::uwb::{Array, Config, Error, Recorder, Scan, WatchOptions};
+use echolith::Warning;
+use echolith::uwb::link::{self, Replay, Session, Sink};
+use echolith::uwb::{Array, Line, WatchOptions};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::watch::{Line, Seen};
-use super::{read_log, warn};
+use super::read_log;
+use super::watch::text;
 use crate::{progress, terminal};
-
-/// This keeps a recording's log below the 1 GiB that can be read back.
-const MAX_RECORDED_SAMPLES: usize = 100_000_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live radars")]
@@ -63,29 +61,49 @@ fn interruption() -> io::Result<Arc<AtomicBool>> {
     Ok(flag)
 }
 
-/// The watch goes on when its recording cannot.
-fn record(recording: &mut Result<Recorder, Error>, scan: Scan) {
-    let room = MAX_RECORDED_SAMPLES / scan.samples.len().max(96);
-    let Some(recorder) = recording.as_mut().ok().filter(|recorder| recorder.scans() < room) else {
-        return;
-    };
-    match recorder.push(scan) {
-        Ok(()) if recorder.scans() < room => {}
-        Ok(()) => terminal::note("warning: the recording is full, and ends here"),
-        Err(error) => {
-            terminal::note(format_args!("warning: the recording ends here: {error}"));
-            *recording = Err(error);
-        }
+/// Prints lines as they come.
+struct Printer {
+    /// That of the table, until it has been printed.
+    header: Option<String>,
+    as_json: bool,
+    outcome: io::Result<()>,
+}
+
+impl Sink for Printer {
+    fn line(&mut self, line: Line) -> ControlFlow<()> {
+        let header = self.header.take().map_or(String::new(), |header| header + "\n");
+        let text = format!("{header}{}\n", text(&line, self.as_json));
+        self.outcome = io::stdout().write_all(text.as_bytes());
+        if self.outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    fn warn(&mut self, warning: Warning) {
+        terminal::warn(&[warning]);
+    }
+
+    /// A pipe would hold 20 s of lines, and a slow reader would take them for the present.
+    #[cfg(unix)]
+    fn has_backlog(&mut self) -> bool {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        use rustix::fs::{FileType, fstat};
+
+        let out = io::stdout();
+        let is_pipe = fstat(&out).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_fifo());
+        // With no events asked for, only a reader who has left shows. The next write finds that.
+        let mut pipe = [PollFd::new(&out, PollFlags::empty())];
+        is_pipe
+            && rustix::io::ioctl_fionread(&out).is_ok_and(|unread| unread > 0)
+            && !poll(&mut pipe, Some(&Timespec::default())).is_ok_and(|events| events > 0)
     }
 }
 
 impl Live {
+    /// Prints a table under `header`, or JSON if there is none.
     pub fn run(
         self,
-        options: &WatchOptions,
+        watch: WatchOptions,
         array: Option<Array>,
         header: Option<String>,
-        as_json: bool,
     ) -> anyhow::Result<()> {
         let is_repeat = |at: usize| self.record[..at].contains(&self.record[at]);
         terminal::require(
@@ -93,71 +111,26 @@ impl Live {
                 && !(0..self.record.len()).any(is_repeat),
             "give --record a name for each radar",
         )?;
-        let is_interrupted = interruption()?;
-        let (mut radars, mut recorders) = (Vec::new(), Vec::new());
-        for (index, &address) in self.radar.iter().enumerate() {
-            let mut radar = Radar::connect(address)?;
-            let config = self.configure(&mut radar)?;
-            radars.push(radar);
-            let recorder = self.record.get(index).map(|path| Recorder::new(path, config));
-            recorders.extend(recorder.transpose()?.map(Ok));
-        }
-        let interval = Duration::from_millis(self.interval_ms.unwrap_or(33));
-        radars.iter_mut().try_for_each(|radar| radar.start(interval))?;
-        progress::stop();
-        header.into_iter().try_for_each(terminal::print)?;
-
-        let (mut scans, mut printed) = (0, Ok(()));
-        let outcome = link::watch(radars, options, |update| {
-            warn(self.radar[update.radar], &update.warnings);
-            let seen = match &array {
-                Some(array) => Seen::Many(array.combine(update.readings)),
-                None => Seen::One(update.readings[0]),
-            };
-            let line = match update.event {
-                Event::Fault(fault) => Some(Line { scan: None, seen, fault: Some(fault) }),
-                Event::Scan(scan) => {
-                    if let Some(recorder) = recorders.get_mut(update.radar) {
-                        record(recorder, scan);
-                    }
-                    (update.radar == 0).then_some(Line { scan: Some(scans), seen, fault: None })
-                }
-            };
-            if let Some(line) = line {
-                scans += usize::from(line.scan.is_some());
-                printed = writeln!(io::stdout(), "{}", line.text(as_json));
-            }
-            let is_done =
-                self.scans == Some(scans as u64) || is_interrupted.load(Ordering::Relaxed);
-            if is_done || printed.is_err() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        });
-        // Each is finished, even after one has failed.
-        let finished = Vec::from_iter(recorders.into_iter().map(|recorder| recorder?.finish()));
-        finished.iter().flatten().for_each(|warnings| terminal::warn(warnings));
-        finished.into_iter().try_for_each(|outcome| outcome.map(drop))?;
-        outcome?;
-        Ok(printed.or_else(|cause| {
-            if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) }
-        })?)
-    }
-
-    /// Returns the settings that the radar ends up with.
-    fn configure(&self, radar: &mut Radar) -> anyhow::Result<Config> {
-        let old = radar.config()?;
-        let new = Config {
-            start_ps: self.start_ps.unwrap_or(old.start_ps),
-            stop_ps: self.stop_ps.unwrap_or(old.stop_ps),
-            integration_index: self.integration.unwrap_or(old.integration_index),
-            transmit_gain: self.gain.unwrap_or(old.transmit_gain),
-            code_channel: self.code_channel.unwrap_or(old.code_channel),
-            ..old
+        let session = Session {
+            radars: self.radar,
+            array,
+            watch,
+            interval: self.interval_ms.map_or(Session::default().interval, Duration::from_millis),
+            start_ps: self.start_ps,
+            stop_ps: self.stop_ps,
+            integration_index: self.integration,
+            transmit_gain: self.gain,
+            code_channel: self.code_channel,
+            scans: self.scans.map(usize::try_from).transpose()?,
+            recordings: self.record,
         };
-        radar.configure(&new)?;
-        Ok(radar.config()?)
+        progress::stop();
+        let mut printer = Printer { as_json: header.is_none(), header, outcome: Ok(()) };
+        session.run(&*interruption()?, &mut printer)?;
+        match printer.outcome {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use echolith::uwb::link::Fault;
-use echolith::uwb::{Array, ArrayReading, Grid, Log, Reading, Watch, WatchOptions, Zones};
-use serde::Serialize;
+use echolith::uwb::{Array, Grid, Line, Log, Seen, Watch, WatchOptions, Zones};
 
 use super::live::Live;
 use super::{Delay, finite, or_dash, read_log, warn};
@@ -32,7 +30,7 @@ pub struct WatchCommand {
     #[arg(long, value_name = "M", default_value_t = 1.0)]
     grid_cell: f64,
     /// While somebody who has walked is in sight, ignore anybody nearer whose echo is much fainter,
-    /// such as an operator beside the radar. Then clear no longer means that nobody is near
+    /// such as an operator beside the radar. Zones with only such people have the state bystander
     #[arg(long)]
     ignore_bystanders: bool,
     #[command(flatten)]
@@ -47,23 +45,6 @@ pub struct WatchCommand {
 fn point(text: &str) -> Result<[f64; 2], &'static str> {
     let (x, y) = text.split_once(',').ok_or("give two numbers, such as -2,1.5")?;
     Ok([finite(x)?, finite(y)?])
-}
-
-/// What is printed for a scan, or for a fault of a live radar.
-#[derive(Serialize)]
-pub struct Line {
-    pub scan: Option<usize>,
-    #[serde(flatten)]
-    pub seen: Seen,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fault: Option<Fault>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Seen {
-    One(Reading),
-    Many(ArrayReading),
 }
 
 impl WatchCommand {
@@ -83,10 +64,11 @@ impl WatchCommand {
         let new_watch = if array.is_some() { Watch::in_array } else { Watch::new };
         let watch = new_watch(options.clone())?;
         let place = if array.is_some() { "      x m     y m  cell" } else { "" };
-        let header =
-            (!self.json).then(|| format!("  scan  state     range m  risk  closing m/s{place}"));
+        let time = if self.logs.is_empty() { "          time s" } else { "" };
+        let header = (!self.json)
+            .then(|| format!("  scan  state     range m  risk  closing m/s{place}{time}  fault"));
         if self.logs.is_empty() {
-            return self.live.run(&options, array, header, self.json);
+            return self.live.run(options, array, header);
         }
 
         let logs: Vec<Log> =
@@ -102,35 +84,34 @@ impl WatchCommand {
             Some(array) => array.combine_logs(&watched)?.into_iter().map(Seen::Many).collect(),
             None => watched[0].1.iter().copied().map(Seen::One).collect(),
         };
-        let line = |(seen, scan)| Line { scan: Some(scan), seen, fault: None }.text(self.json);
+        let line = |(seen, scan)| text(&Line::of_scan(scan, seen), self.json);
         let lines: Vec<String> =
             header.into_iter().chain(seen.into_iter().zip(0..).map(line)).collect();
         terminal::print(lines.join("\n"))
     }
 }
 
-impl Line {
-    pub fn text(&self, as_json: bool) -> String {
-        if as_json {
-            return serde_json::to_string(self).expect("a line has only numbers and names");
-        }
-        let number = |value: Option<f64>| or_dash(value.map(|value| format!("{value:.2}")));
-        let (reading, place) = match &self.seen {
-            Seen::One(reading) => (reading, String::new()),
-            Seen::Many(all) => {
-                let [x, y] = [0, 1].map(|axis| number(all.position_m.map(|at_m| at_m[axis])));
-                (&all.overall, format!("{x:>9}{y:>8}{:>6}", or_dash(all.cell)))
-            }
-        };
-        let line = format!(
-            "{:>6}  {:<9}{:>8}{:>6}{:>13}{place}{}",
-            or_dash(self.scan),
-            format!("{:?}", reading.state),
-            number(reading.range_m),
-            or_dash(reading.risk),
-            number(reading.closing_speed_m_per_s),
-            self.fault.map_or(String::new(), |fault| format!("  {fault:?}")),
-        );
-        line.to_lowercase()
+pub fn text(line: &Line, as_json: bool) -> String {
+    if as_json {
+        return serde_json::to_string(line).expect("a line has only numbers and names");
     }
+    let number = |value: Option<f64>| or_dash(value.map(|value| format!("{value:.2}")));
+    let place = match &line.seen {
+        Seen::One(_) => String::new(),
+        Seen::Many(all) => {
+            let [x, y] = [0, 1].map(|axis| number(all.position_m.map(|at_m| at_m[axis])));
+            format!("{x:>9}{y:>8}{:>6}", or_dash(all.cell))
+        }
+    };
+    let reading = line.reading();
+    format!(
+        "{:>6}  {:<9}{:>8}{:>6}{:>13}{place}{}{}",
+        or_dash(line.scan),
+        format!("{:?}", reading.state).to_lowercase(),
+        number(reading.range_m),
+        or_dash(reading.risk),
+        number(reading.closing_speed_m_per_s),
+        line.time_s.map_or(String::new(), |time_s| format!("{time_s:>16.3}")),
+        reading.fault.map_or(String::new(), |fault| format!("  {fault}")),
+    )
 }

@@ -2,10 +2,11 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime};
 
-use echolith::uwb::Log;
 use echolith::uwb::link::Replay;
 use echolith::uwb::simulate::{Person, Place, Scene};
+use echolith::uwb::{Log, Scan};
 use serde_json::{Value, json};
 
 use crate::Folder;
@@ -73,7 +74,7 @@ fn two_live_radars_give_a_cell_and_so_do_their_recordings() {
     for arguments in [&live, "watch a.csv b.csv"] {
         let lines = values(folder, &format!("{arguments} {places}"));
         assert!(lines.iter().all(|line| line["state"] != "clear"));
-        assert_eq!(lines.iter().find(|line| line["scan"] == 80).unwrap()["cell"], 6);
+        assert_eq!(lines.iter().find(|line| line["scan"].as_u64() >= Some(80)).unwrap()["cell"], 6);
     }
     assert!(!servers.iter().any(Replay::is_scanning));
 }
@@ -105,9 +106,60 @@ fn the_radar_is_stopped_at_ctrl_c_and_when_the_reader_leaves() {
         assert!(lines.next().unwrap().unwrap().contains("unknown") && server.is_scanning());
         if is_signalled {
             Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+            assert!(lines.last().unwrap().unwrap().contains(r#""fault":"stopped""#));
         } else {
+            // A line is left unread, so the command is not writing when the reader leaves.
+            std::thread::sleep(Duration::from_millis(200));
             drop(lines);
         }
         assert!(child.wait().unwrap().success() && !server.is_scanning());
     }
+}
+
+#[test]
+fn a_blind_radar_and_an_ignored_person_are_named_in_tables_and_json() {
+    let folder = &Folder::new();
+    let sound = Scene::new(Place::Outdoor, 1, 4.0).log();
+    let ring = |(at, scan): (usize, &Scan)| Scan {
+        samples: sound.raw().nth(at % 5).unwrap().samples.clone(),
+        ..*scan
+    };
+    Log::from_iter(sound.raw().enumerate().map(ring)).save(folder.path("ring.csv"), &[]).unwrap();
+    let bystander = Person { size: 0.15, ..Person::standing([0.0, 2.3]) };
+    let people = vec![bystander, Person::standing([0.0, 1.2]).wait(1.0).walk([0.0, 4.2], 0.5)];
+    let scene = Scene { people, ..Scene::new(Place::Outdoor, 4, 11.0) };
+    scene.log().save(folder.path("two.csv"), &[]).unwrap();
+
+    let last_words = |arguments: &str| {
+        let table = folder.succeed(&format!("uwb watch {arguments}"));
+        assert!(!table.contains("clear"), "{table}");
+        Vec::from_iter(table.lines().last().unwrap().split_whitespace().map(String::from))
+    };
+    assert_eq!(last_words("ring.csv"), ["120", "unknown", "-", "-", "-", "repeated"]);
+    assert_eq!(last_words("two.csv --ignore-bystanders")[1], "bystander");
+    let last = values(folder, "watch ring.csv --json").pop().unwrap();
+    assert_eq!((&last["state"], &last["fault"]), (&json!("unknown"), &json!("repeated")));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_that_is_read_late_holds_no_backlog_and_ends_with_unknown() {
+    let folder = &Folder::new();
+    let server = Replay::start(&Scene::new(Place::Outdoor, 1, 5.0).log(), 0, 1.0).unwrap();
+    let arguments = format!("uwb watch --radar {} --scans 120 --json", server.address());
+    let mut child = folder.command(&arguments).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    lines.next();
+    std::thread::sleep(Duration::from_millis(2500));
+    let aged = |line: std::io::Result<String>| {
+        let line: Value = serde_json::from_str(&line.unwrap()).unwrap();
+        let now_s = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64();
+        (now_s - line["time_s"].as_f64().unwrap(), line)
+    };
+    let lines: Vec<(f64, Value)> = lines.map(aged).collect();
+    // One line was in the pipe already.
+    assert!(lines.len() > 3 && lines[1..].iter().all(|line| line.0 < 1.0), "{lines:?}");
+    let last = &lines[lines.len() - 1].1;
+    assert_eq!((&last["scan"], &last["state"]), (&Value::Null, &json!("unknown")));
+    assert!(child.wait().unwrap().success());
 }

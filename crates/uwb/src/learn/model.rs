@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::dataset::same_window;
 use super::{Dataset, Features, Labelling};
 use crate::error::{Result, parse_file};
+use crate::fault::Fault;
 use crate::log::Log;
 use crate::scan::Window;
+use crate::watch::{Watch, WatchOptions};
 
 const FORMAT: &str = "echolith-uwb-model";
 const VERSION: u64 = 1;
@@ -73,6 +75,8 @@ impl Model {
     }
 
     /// The label of each raw scan; `None` where the features still need earlier scans.
+    ///
+    /// A radar with a [`Fault`] shows nobody whoever is there, so there 0 is `None` too.
     pub fn predict(&self, log: &Log) -> Result<Vec<Option<usize>>> {
         same_window(self.window, log.window()?)?;
         let (mut rows, settled) = self.features.of(log)?;
@@ -80,10 +84,14 @@ impl Model {
             [self.scaler.width(), self.classifier.width()] == [rows.ncols(); 2],
             "the model is damaged: it does not fit its own window",
         )?;
-        let label = |(mut row, is_settled): (ndarray::ArrayViewMut1<f32>, bool)| {
+        let mut watch = Watch::new(WatchOptions::default())?;
+        let label = |((mut row, is_settled), scan): ((ndarray::ArrayViewMut1<f32>, bool), _)| {
+            // A classifier has no zones for the window to cover.
+            let is_blind = watch.push(scan).fault.is_some_and(|fault| fault != Fault::Uncovered);
             self.scaler.apply_to_row(&mut row);
-            is_settled.then(|| self.classifier.predict(&row.to_vec()))
+            let label = is_settled.then(|| self.classifier.predict(&row.to_vec()));
+            label.filter(|&label| label != 0 || !is_blind)
         };
-        Ok(rows.outer_iter_mut().zip(settled).map(label).collect())
+        Ok(rows.outer_iter_mut().zip(settled).zip(log.raw()).map(label).collect())
     }
 }

@@ -6,14 +6,17 @@ use crate::scan::{Filtering, Scan};
 
 const DETECTION_LIST: u16 = 0x1201;
 
-/// Puts raw scans together from datagrams, whose order within a scan does not matter.
+/// Puts raw scans together from datagrams, by their index. Their order within a scan does not matter.
 #[derive(Default)]
 pub(super) struct Assembler {
     pub events: VecDeque<Event>,
-    /// The scan being put together or last finished, without samples, and its length.
-    current: Option<(Scan, usize)>,
-    parts: BTreeMap<usize, Vec<i32>>,
+    /// The first datagram to arrive of the scan being put together or last finished.
+    current: Option<Fragment>,
+    /// The id and samples at each index.
+    parts: BTreeMap<usize, (u32, Vec<i32>)>,
     is_finished: bool,
+    /// The id that the next scan starts with, unless a loss has been reported already.
+    next_id: Option<u32>,
 }
 
 impl Assembler {
@@ -31,25 +34,45 @@ impl Assembler {
         }
     }
 
-    fn add(&mut self, Fragment { mut part, total, index, count }: Fragment) {
-        let samples = std::mem::take(&mut part.samples);
-        if !self.current.as_ref().is_some_and(|current| (&current.0, current.1) == (&part, total)) {
-            let is_next =
-                |last: &Scan| self.is_finished && part.message_id == (last.message_id + 1) & 0xFFFF;
-            if self.current.as_ref().is_some_and(|current| !is_next(&current.0)) {
-                self.events.push_back(Event::Fault(Fault::Lost));
+    fn add(&mut self, mut fragment: Fragment) {
+        let samples = std::mem::take(&mut fragment.part.samples);
+        let (id, index, count) = (fragment.part.message_id, fragment.index, fragment.count);
+        let current = match self.current.take() {
+            Some(current) if is_same_scan(&current, &fragment) => current,
+            earlier => {
+                if earlier.is_some() && !self.is_finished {
+                    self.events.push_back(Event::Fault(Fault::Lost));
+                    self.next_id = None;
+                }
+                self.parts.clear();
+                self.is_finished = false;
+                fragment
             }
-            self.parts.clear();
-            (self.current, self.is_finished) = (Some((part.clone(), total)), false);
-        }
+        };
+        let header = &self.current.insert(current).part;
         if self.is_finished {
             return;
         }
-        self.parts.insert(index, samples);
-        if self.parts.len() == count {
-            let samples = std::mem::take(&mut self.parts).into_values().flatten().collect();
-            self.events.push_back(Event::Scan(Scan { samples, ..part }));
-            self.is_finished = true;
+        self.parts.insert(index, (id, samples));
+        if self.parts.len() < count {
+            return;
         }
+        let (ids, parts): (Vec<u32>, Vec<_>) =
+            std::mem::take(&mut self.parts).into_values().unzip();
+        if self.next_id.replace((ids[count - 1] + 1) & 0xFFFF).is_some_and(|next| next != ids[0]) {
+            self.events.push_back(Event::Fault(Fault::Lost));
+        }
+        let scan = Scan { message_id: ids[0], samples: parts.concat(), ..header.clone() };
+        self.events.push_back(Event::Scan(scan));
+        self.is_finished = true;
     }
+}
+
+/// Recorded radars give all of a scan's datagrams one id. By the specification, each has its own.
+fn is_same_scan(a: &Fragment, b: &Fragment) -> bool {
+    let first_id =
+        |fragment: &Fragment| (fragment.part.message_id as u16).wrapping_sub(fragment.index as u16);
+    let header =
+        |fragment: &Fragment| (Scan { message_id: 0, ..fragment.part.clone() }, fragment.total);
+    header(a) == header(b) && (a.part.message_id == b.part.message_id || first_id(a) == first_id(b))
 }

@@ -1,20 +1,20 @@
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use echolith_core::require;
 
 use super::assemble::Assembler;
 use super::wire::{self, Reader};
-use super::{Event, Fault};
+use super::{Event, FRESH, Fault, unix_time_s};
 use crate::cadence::Cadence;
 use crate::error::{Error, Result};
 use crate::scan::Config;
 
 const ATTEMPTS: usize = 3;
 const ANSWER_WITHIN: Duration = Duration::from_millis(400);
-/// Shorter silences happen on any busy host.
-const SHORTEST_SILENCE: Duration = Duration::from_millis(250);
+/// More datagrams than any socket holds, so that a flood cannot keep the client discarding.
+const MAX_BACKLOG: usize = 1 << 16;
 
 /// A radar on the network. Dropping it stops its scans.
 pub struct Radar {
@@ -30,7 +30,9 @@ pub struct Radar {
 }
 
 impl Radar {
-    /// Puts the radar at `address` into radar mode. Datagrams from elsewhere are ignored.
+    /// Wakes the radar at `address`, and puts it into radar mode.
+    ///
+    /// Datagrams from elsewhere are ignored.
     pub fn connect(address: SocketAddr) -> Result<Self> {
         let own: IpAddr = match address.ip() {
             ip if ip.is_loopback() => ip,
@@ -50,6 +52,8 @@ impl Radar {
             interval: Duration::ZERO,
             heard: Instant::now(),
         };
+        // A radar that has no sleep modes may refuse. One that stays asleep says so later.
+        let _ = radar.request("waking", wire::SET_SLEEP_MODE, &wire::ACTIVE.to_be_bytes());
         radar.request("radar mode", wire::SET_MODE, &wire::RADAR_MODE.to_be_bytes())?;
         Ok(radar)
     }
@@ -90,14 +94,19 @@ impl Radar {
     }
 
     /// Waits for the next scan or fault: three scan intervals at most, or 0.25 s if that is longer.
+    ///
+    /// Scans that piled up while the caller was away for 0.25 s beyond that are discarded as stale.
     pub fn next_event(&mut self) -> Result<Event> {
-        let deadline = self.heard + (3 * self.interval).max(SHORTEST_SILENCE);
+        let deadline = self.heard + (3 * self.interval).max(FRESH);
         loop {
+            if deadline.elapsed() > FRESH {
+                self.discard_backlog().map_err(|cause| self.failure(cause))?;
+                return Ok(Event::Fault(Fault::Stale));
+            }
             if let Some(mut event) = self.assembler.events.pop_front() {
                 if let Event::Scan(scan) = &mut event {
                     self.heard = Instant::now();
-                    let now = SystemTime::UNIX_EPOCH.elapsed();
-                    scan.host_time_s = now.ok().map(|time| time.as_secs_f64());
+                    scan.host_time_s = unix_time_s();
                     // Long scans take longer than was asked for.
                     let step = self.cadence.step_s(scan).filter(|&step_s| step_s < 2.0);
                     self.interval = step.map_or(self.interval, Duration::from_secs_f64);
@@ -106,12 +115,22 @@ impl Radar {
             }
             match self.receive(deadline).map_err(|cause| self.failure(cause))? {
                 Some(datagram) => self.assembler.push(&datagram),
+                // The process was suspended, and what came meanwhile is still in the socket.
+                None if deadline.elapsed() > FRESH => {}
                 None => {
                     self.heard = Instant::now();
                     return Ok(Event::Fault(Fault::Silent));
                 }
             }
         }
+    }
+
+    fn discard_backlog(&mut self) -> io::Result<()> {
+        self.socket.set_nonblocking(true)?;
+        let mut buffer = [0; wire::BUFFER];
+        let _ = (0..MAX_BACKLOG).try_for_each(|_| self.socket.recv(&mut buffer).map(drop));
+        (self.assembler, self.heard) = (Assembler::default(), Instant::now());
+        self.socket.set_nonblocking(false)
     }
 
     fn control(&mut self, what: &str, scans: u16, interval_us: u32) -> Result<()> {

@@ -1,10 +1,11 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
+use std::time::Instant;
 
 use echolith_core::Warning;
 
-use super::{Event, Radar};
+use super::{Event, FRESH, Fault, Radar};
 use crate::error::Result;
 use crate::watch::{Reading, Watch, WatchOptions};
 
@@ -24,6 +25,7 @@ pub struct Update<'a> {
 /// Watches radars that have been started, until `on_update` breaks, and then stops them.
 ///
 /// Silence is an event too, so `on_update` is called at least every three scan intervals or 0.25 s.
+/// If it takes longer than that, the scans that waited for it read as [`Fault::Stale`].
 pub fn watch(
     radars: Vec<Radar>,
     options: &WatchOptions,
@@ -43,7 +45,7 @@ pub fn watch(
                     let event = radar
                         .next_event()
                         .inspect_err(|_| is_over.store(true, Ordering::Relaxed))?;
-                    if sender.send((index, event)).is_err() {
+                    if sender.send((index, event, Instant::now())).is_err() {
                         break;
                     }
                 }
@@ -52,10 +54,13 @@ pub fn watch(
         };
         let listeners: Vec<_> = radars.into_iter().enumerate().map(listen).collect();
         drop(sender);
-        for (radar, event) in events {
+        for (radar, event, came) in events {
+            let mut interrupt =
+                |fault| Reading { fault: Some(fault), ..watches[radar].interrupt() };
             readings[radar] = match &event {
+                Event::Fault(fault) => interrupt(*fault),
+                Event::Scan(_) if came.elapsed() > FRESH => interrupt(Fault::Stale),
                 Event::Scan(scan) => watches[radar].push(scan),
-                Event::Fault(_) => watches[radar].interrupt(),
             };
             let warnings = watches[radar].take_warnings();
             if on_update(Update { radar, event, readings: &readings, warnings }).is_break() {

@@ -1,4 +1,4 @@
-//! The radar's UDP interface: a client, and a server that stands in for a radar.
+//! The radar's UDP interface: a client, a live watch, and a server that stands in for a radar.
 //!
 //! ```
 //! use echolith_uwb::link::{Event, Radar, Replay};
@@ -18,19 +18,30 @@
 
 mod assemble;
 mod client;
+mod deliver;
 mod live;
+mod recording;
 mod replay;
+mod session;
 mod wire;
 
+use std::time::{Duration, SystemTime};
+
 pub use client::Radar;
+pub use deliver::Sink;
 pub use live::{Update, watch};
 pub use replay::Replay;
+pub use session::Session;
 pub use wire::scan_datagrams;
 
+pub use crate::fault::Fault;
 use crate::scan::Scan;
 
 /// The port that a radar listens on.
 pub const PORT: u16 = 21210;
+/// News older than this is stale: a brisk walker covers 0.5 m in it. Shorter delays happen on any
+/// busy host.
+const FRESH: Duration = Duration::from_millis(250);
 
 /// What comes from a running radar.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,14 +52,6 @@ pub enum Event {
     Fault(Fault),
 }
 
-/// Why the run of scans broke. Nothing is sent twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Fault {
-    /// A scan, or part of one, did not arrive.
-    Lost,
-    /// A datagram made no sense.
-    Malformed,
-    /// No scan has come for three intervals. This repeats while the silence lasts.
-    Silent,
+fn unix_time_s() -> Option<f64> {
+    SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs_f64())
 }

@@ -121,6 +121,9 @@ impl Server {
                 let status = if request.u32()? == wire::RADAR_MODE { 0 } else { 3 };
                 (wire::RADAR_MODE.to_be_bytes().into(), status)
             }
+            (wire::SET_SLEEP_MODE, 4) => {
+                (Vec::new(), if request.u32()? == wire::ACTIVE { 0 } else { 3 })
+            }
             (wire::GET_CONFIG, 0) => ([wire::config_bytes(&self.config), vec![0; 4]].concat(), 0),
             (wire::SET_CONFIG, 32) => {
                 let (new, old) = (request.config()?, self.config);
@@ -138,9 +141,14 @@ impl Server {
                 self.flags.is_scanning.store(count > 0, Ordering::SeqCst);
                 (Vec::new(), 0)
             }
-            (wire::SET_MODE | wire::GET_CONFIG | wire::SET_CONFIG | wire::CONTROL, _) => {
-                (Vec::new(), 5)
-            }
+            (
+                wire::SET_MODE
+                | wire::SET_SLEEP_MODE
+                | wire::GET_CONFIG
+                | wire::SET_CONFIG
+                | wire::CONTROL,
+                _,
+            ) => (Vec::new(), 5),
             _ => (Vec::new(), 8),
         };
         Some(wire::message(kind | wire::CONFIRM, id, &[&body[..], &status.to_be_bytes()].concat()))

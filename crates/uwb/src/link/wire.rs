@@ -6,10 +6,13 @@ pub(super) const SET_CONFIG: u16 = 0x1001;
 pub(super) const GET_CONFIG: u16 = 0x1002;
 pub(super) const CONTROL: u16 = 0x1003;
 pub(super) const SET_MODE: u16 = 0xF003;
+pub(super) const SET_SLEEP_MODE: u16 = 0xF005;
 pub(super) const SCAN_INFO: u16 = 0xF201;
 /// Set in the type of a request to make that of its confirmation.
 pub(super) const CONFIRM: u16 = 0x0100;
 pub(super) const RADAR_MODE: u32 = 1;
+/// The sleep mode of a radar that is awake.
+pub(super) const ACTIVE: u32 = 0;
 pub(super) const ENDLESS: u16 = u16::MAX;
 /// Room for any datagram, so that one too long is seen to be.
 pub(super) const BUFFER: usize = 2048;

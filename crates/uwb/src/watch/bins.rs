@@ -10,7 +10,7 @@ use crate::scan::{BLOCK, CARRIER_GHZ, Scan, Window};
 /// A person's range lies this far behind the point where their echo reaches half its height.
 const BODY_OFFSET_M: f64 = 0.03;
 /// The radar's usual step. Coarser ones would alias the band.
-pub(super) const MAX_STEP_BINS: u16 = 32;
+const MAX_STEP_BINS: u16 = 32;
 const BIN_STEPS: u16 = 4 * MAX_STEP_BINS;
 const CUT_BINS: usize = 2;
 /// The depth of a body's first echo.
@@ -81,6 +81,14 @@ impl Bins {
 
     pub fn between(&self, near_m: f64, far_m: f64) -> Range<usize> {
         self.before(near_m)..self.before(far_m)
+    }
+
+    /// The samples of a scan that those bins come from.
+    pub fn samples_between(&self, near_m: f64, far_m: f64) -> Range<usize> {
+        let stride = usize::from(BIN_STEPS / self.window.step_bins);
+        let [first, end] =
+            [near_m, far_m].map(|range_m| (self.before(range_m) * stride).min(self.window.samples));
+        first..end.max(first)
     }
 
     /// The range of the body whose echo starts at bin `first` of `power`.

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use echolith_core::statistics::quantile;
 use echolith_signal::Complex32;
 
 use super::bins::{Bins, Demodulated, peak};
 use super::lead::Lead;
+use super::noise;
 
 /// Scans that come sooner than this can outvote a bad one without much delay.
 pub(super) const QUICK_S: f64 = 0.07;
@@ -123,25 +123,9 @@ impl Movement {
         Some(Mover { range_m, power: echo, is_strong: echo > strong })
     }
 
-    /// From the quietest quarter of the bins, since a person stirs all those behind them.
     fn measure_noise(&mut self, scan: &Demodulated, step_s: f32, is_stirred: bool) {
         let Some((_, last)) = self.recent.front() else { return };
-        // The power of the difference of two noises is exponential, with twice their mean.
-        let estimates = |now: &[Complex32], before: &[Complex32], shares: [f64; 2]| {
-            let mut steps: Vec<f32> =
-                now.iter().zip(before).map(|(a, b)| (a - b).norm_sqr()).collect();
-            shares.map(|share| {
-                quantile(&mut steps, share).unwrap_or(0.0) / (-2.0 * (1.0 - share).ln()) as f32
-            })
-        };
-        let [mut measured, loud] = estimates(&scan.iq, &last.iq, [0.25, 0.95]);
-        // Somebody close can stir every bin. Then the noise outside the band is the better guide,
-        // unless a filter has taken that away.
-        let [_, outside] = estimates(&scan.outside, &last.outside, [0.25, 0.6]);
-        if loud > 3.0 * measured && outside > measured / 3000.0 {
-            measured = measured.min(2.0 * outside);
-        }
-        let measured = measured.max(1.0);
+        let measured = noise::floor(scan, last);
         self.scans += 1.0;
         if self.scans == 1.0 {
             self.noise = measured;

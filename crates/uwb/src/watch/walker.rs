@@ -11,6 +11,10 @@ const SMOOTHING_S: f64 = 0.1;
 /// Measurements are this old, from the look back and the vote among scans.
 const LAG_S: f64 = 0.05;
 const MAX_JUMP_M: f64 = 0.45;
+/// Flicker stays within this of its first range.
+const TRAVEL_M: f64 = 0.25;
+/// Lying down moves the trunk by up to half the height of an adult.
+const LYING_M: f64 = 0.9;
 
 #[derive(Debug, Clone)]
 pub(super) struct Walker {
@@ -24,6 +28,8 @@ pub(super) struct Walker {
     /// The power of its change from scan to scan, smoothed.
     pub power: f32,
     pub first_m: f64,
+    /// It set out from where somebody had settled.
+    pub was_settled: bool,
     /// The nearest that it has been since that was last taken into account.
     pub trail_m: f64,
     unseen_s: f64,
@@ -41,6 +47,7 @@ impl Walker {
             is_real,
             power,
             first_m,
+            was_settled: false,
             trail_m,
             unseen_s: 0.0,
             followed_s: 0.0,
@@ -50,6 +57,16 @@ impl Walker {
     /// Whether it has been more than a faint blink.
     pub fn counts(&self) -> bool {
         self.is_real || self.followed_s >= BLINK_S
+    }
+
+    /// Whether somebody who had settled has moved no farther than by lying down.
+    pub fn has_stayed(&self) -> bool {
+        self.was_settled && (self.range_m - self.first_m).abs() < LYING_M
+    }
+
+    /// Whether it walks towards the radar, which no echo of somebody who stands does.
+    pub fn is_coming(&self) -> bool {
+        self.range_m < self.first_m - TRAVEL_M
     }
 
     /// Where it is by now.
@@ -81,7 +98,7 @@ impl Walker {
         self.range_m = expected_m + alpha * miss_m;
         self.speed_m_per_s += beta * miss_m / step_s;
         self.power += alpha as f32 * (mover.power - self.power);
-        self.is_real |= mover.is_strong || (self.range_m - self.first_m).abs() > 0.25;
+        self.is_real |= mover.is_strong || (self.range_m - self.first_m).abs() > TRAVEL_M;
         if self.is_real {
             self.seen_s += 3.0 * step_s;
         }

@@ -23,6 +23,9 @@ fn outdoors_the_best_classifier_carries_over_to_other_sites_and_survives_saving(
     }
     let (model, mut other) = (&trained.best().model, Scene::new(Place::Outdoor, 9, 0.2));
     assert_eq!(model.predict(&other.log()).unwrap()[..4], [None, None, Some(0), Some(0)]);
+    let blind =
+        Log::from_iter(other.log().raw().map(|scan| Scan { samples: vec![0; 480], ..*scan }));
+    assert!(model.predict(&blind).unwrap().iter().all(Option::is_none));
     other.window.start_ps += 1000;
     assert!(model.predict(&other.log()).unwrap_err().to_string().contains("from 13300 ps"));
 }

@@ -1,5 +1,6 @@
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::ops::ControlFlow;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use echolith_uwb::link::{self, Event, Fault, Radar, Replay, scan_datagrams};
@@ -21,6 +22,33 @@ fn next(radar: &mut Radar) -> Event {
         Event::Scan(scan) => Event::Scan(Scan { host_time_s: None, ..scan }),
         fault => fault,
     }
+}
+
+/// A radar that refuses everything until it is woken, and answers a start with `datagrams`.
+/// It ends at the stop, with the requests that it had, less their ids.
+fn sleeping_mock(datagrams: Vec<Vec<u8>>) -> (SocketAddr, JoinHandle<Vec<Vec<u8>>>) {
+    let mock = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = mock.local_addr().unwrap();
+    let serve = move || {
+        let (mut requests, mut buffer, mut status) = (Vec::new(), [0; 64], 4);
+        loop {
+            let (len, client) = mock.recv_from(&mut buffer).unwrap();
+            requests.push([&buffer[..2], &buffer[4..len]].concat());
+            // The first request is lost.
+            if requests.len() == 1 {
+                continue;
+            }
+            status = if buffer[..2] == [0xF0, 5] { 0 } else { status };
+            let answer = [buffer[0] | 1, buffer[1], buffer[2], buffer[3], 0, 0, 0, status];
+            mock.send_to(&answer, client).unwrap();
+            match buffer[..6] {
+                [0x10, 3, _, _, 0, 0] => return requests,
+                [0x10, 3, ..] => datagrams.iter().for_each(|at| _ = mock.send_to(at, client)),
+                _ => {}
+            }
+        }
+    };
+    (address, std::thread::spawn(serve))
 }
 
 #[test]
@@ -88,24 +116,7 @@ fn lost_repeated_swapped_and_malformed_datagrams_are_told_apart() {
     overlong[44] = 0x7F;
     sent.extend([parts[6][0][..100].to_vec(), vec![], b"noise".to_vec(), overlong]);
 
-    let mock = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let address = mock.local_addr().unwrap();
-    let mock = std::thread::spawn(move || {
-        let (mut requests, mut buffer) = (Vec::new(), [0; 64]);
-        while requests.len() < 4 {
-            let (len, client) = mock.recv_from(&mut buffer).unwrap();
-            requests.push([&buffer[..2], &buffer[4..len]].concat());
-            // The first request is lost.
-            if requests.len() > 1 {
-                mock.send_to(&[buffer[0] | 1, buffer[1], buffer[2], buffer[3], 0, 0, 0, 0], client)
-                    .unwrap();
-            }
-            if requests.len() == 3 {
-                sent.iter().for_each(|datagram| _ = mock.send_to(datagram, client).unwrap());
-            }
-        }
-        requests
-    });
+    let (address, mock) = sleeping_mock(sent);
     let mut radar = Radar::connect(address).unwrap();
     radar.start(INTERVAL).unwrap();
     let (scan, lost) = (|at: usize| Event::Scan(scans[at].clone()), Event::Fault(Fault::Lost));
@@ -115,11 +126,37 @@ fn lost_repeated_swapped_and_malformed_datagrams_are_told_apart() {
     (0..4).for_each(|_| assert_eq!(next(&mut radar), Event::Fault(Fault::Malformed)));
     assert_eq!(radar.next_event().unwrap(), Event::Fault(Fault::Silent));
     drop(radar);
-    let (mode, start) = ([0xF0, 3, 0, 0, 0, 1], [0x10, 3, 0xFF, 0xFF, 0, 0, 0, 0, 0x80, 0xE8]);
+    let (wake, mode) = ([0xF0, 5, 0, 0, 0, 0], [0xF0, 3, 0, 0, 0, 1]);
+    let start = [0x10, 3, 0xFF, 0xFF, 0, 0, 0, 0, 0x80, 0xE8];
     assert_eq!(
         mock.join().unwrap(),
-        [&mode[..], &mode, &start, &[0x10, 3, 0, 0, 0, 0, 0, 0, 0, 0]]
+        [&wake[..], &wake, &mode, &start, &[0x10, 3, 0, 0, 0, 0, 0, 0, 0, 0]]
     );
+}
+
+#[test]
+fn datagrams_with_an_id_each_are_joined_by_their_index() {
+    let like = |(scan, at): (&Scan, u32)| Scan {
+        message_id: (65_531 + 3 * at) & 0xFFFF,
+        host_time_s: None,
+        ..scan.clone()
+    };
+    let scans: Vec<Scan> = empty_scene().raw().zip(0..6).map(like).collect();
+    let datagram = |(scan, index): (usize, u32)| {
+        let own = Scan { message_id: scans[scan].message_id + index, ..scans[scan].clone() };
+        scan_datagrams(&own).remove(index as usize)
+    };
+    let whole = |scan| [(scan, 0), (scan, 1), (scan, 2)];
+    let order = [whole(0), [(1, 2), (1, 0), (1, 1)], [(2, 0), (2, 1), (3, 2)], whole(3), whole(5)];
+    let (address, mock) = sleeping_mock(order.concat().into_iter().map(datagram).collect());
+    let mut radar = Radar::connect(address).unwrap();
+    radar.start(INTERVAL).unwrap();
+    let (scan, lost) = (|at: usize| Event::Scan(scans[at].clone()), Event::Fault(Fault::Lost));
+    for expected in [scan(0), scan(1), lost.clone(), scan(3), lost, scan(5)] {
+        assert_eq!(next(&mut radar), expected);
+    }
+    drop(radar);
+    mock.join().unwrap();
 }
 
 #[test]

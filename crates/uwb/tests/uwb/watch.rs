@@ -3,12 +3,12 @@ use echolith_uwb::{Array, Log, Reading, Scan, State, Watch, WatchOptions, Window
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
 /// Set it higher for a longer hunt.
-fn scenes() -> std::ops::Range<u64> {
+pub fn scenes() -> std::ops::Range<u64> {
     0..std::env::var("ECHOLITH_UWB_SCENES").map_or(16, |count| count.parse().unwrap())
 }
 
 /// A scene with its own place, rate, window and noise, and a person of their own build.
-fn varied(seed: u64, at_m: impl Fn(&mut StdRng) -> [f64; 2]) -> (Scene, Person, StdRng) {
+pub fn varied(seed: u64, at_m: impl Fn(&mut StdRng) -> [f64; 2]) -> (Scene, Person, StdRng) {
     let mut random = StdRng::seed_from_u64(seed);
     let mut scene = Scene::new([Place::Outdoor, Place::Indoor][seed as usize % 2], seed, 0.0);
     scene.interval_ms = [33, 125, 11, 50, 33, 250, 20, 500][seed as usize / 2 % 8];
@@ -27,15 +27,15 @@ fn varied(seed: u64, at_m: impl Fn(&mut StdRng) -> [f64; 2]) -> (Scene, Person, 
     (scene, person, random)
 }
 
-fn start_up_s(scene: &Scene) -> f64 {
+pub fn start_up_s(scene: &Scene) -> f64 {
     (f64::from(scene.interval_ms) * 0.008).max(if scene.place == Place::Indoor { 3.2 } else { 2.0 })
 }
 
-fn in_zones(random: &mut StdRng) -> [f64; 2] {
+pub fn in_zones(random: &mut StdRng) -> [f64; 2] {
     [random.random_range(-0.4..0.4), random.random_range(1.5..3.2)]
 }
 
-fn watch<'a>(scans: impl Iterator<Item = &'a Scan>) -> Vec<Reading> {
+pub fn watch<'a>(scans: impl Iterator<Item = &'a Scan>) -> Vec<Reading> {
     let mut watch = Watch::new(WatchOptions::default()).unwrap();
     scans.map(|scan| watch.push(scan)).collect()
 }
@@ -60,14 +60,14 @@ fn safely(scene: &Scene) -> Vec<(f64, Option<f64>, Reading)> {
     rows
 }
 
-fn share<T>(rows: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> f64 {
+pub fn share<T>(rows: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> f64 {
     let verdicts: Vec<bool> = rows.into_iter().map(holds).collect();
     assert!(!verdicts.is_empty());
     verdicts.iter().filter(|&&holds| holds).count() as f64 / verdicts.len() as f64
 }
 
 /// The mean over the scenes, which is printed, like any scene that falls short.
-fn mean_share(name: &str, of_scene: impl Fn(u64) -> f64) -> f64 {
+pub fn mean_share(name: &str, of_scene: impl Fn(u64) -> f64) -> f64 {
     let report = |seed| {
         let share = of_scene(seed);
         if share < 0.95 {
@@ -182,6 +182,15 @@ fn a_faint_bystander_counts_unless_asked_otherwise() {
         Watch::new(WatchOptions { ignores_bystanders: true, ..Default::default() }).unwrap();
     let readings: Vec<Reading> = scene.log().raw().map(|scan| watch.push(scan)).collect();
     assert!((readings.last().unwrap().range_m.unwrap() - 4.2).abs() < 0.15);
+    assert!(readings.iter().all(|reading| reading.state != State::Clear));
+    let last = *readings.last().unwrap();
+    assert_eq!((last.state, last.risk), (State::Bystander, Some(0)));
+
+    let clear = *self::watch(Scene::new(Place::Outdoor, 1, 3.0).log().raw()).last().unwrap();
+    let array = Array::new(vec![[-1.4, 0.0], [1.4, 0.0]], GRID).unwrap();
+    let mut beyond = clear;
+    beyond.range_m = Some(4.0);
+    assert_eq!(array.combine(&[beyond, last]).overall.state, State::Bystander);
 }
 
 #[test]
@@ -254,8 +263,8 @@ fn somebody_who_comes_during_a_gap_is_found_even_if_frozen() {
 
 #[test]
 fn zones_that_the_scans_do_not_cover_are_never_clear() {
-    for (start_ps, step_bins, samples) in [(10_000, 32, 288), (26_000, 32, 480), (10_000, 64, 480)]
-    {
+    let windows = [(10_000, 32, 288), (19_000, 32, 480), (26_000, 32, 480), (10_000, 64, 480)];
+    for (start_ps, step_bins, samples) in windows {
         let mut scene = Scene::new(Place::Outdoor, 1, 4.0);
         scene.window = Window { start_ps, step_bins, samples };
         let mut watch = Watch::new(WatchOptions::default()).unwrap();

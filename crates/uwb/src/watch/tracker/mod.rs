@@ -1,5 +1,7 @@
 //! Who is where: the nearest walker, and the places where somebody stopped or was seen to breathe.
 
+mod review;
+
 use std::collections::VecDeque;
 
 use super::background::Background;
@@ -7,19 +9,14 @@ use super::bins::{Bins, Demodulated};
 use super::breathing::Breathing;
 use super::lead::Lead;
 use super::movement::{Movement, Mover, QUICK_S};
+use super::reading::{Reading, State};
 use super::stand::{CERTAIN_S, REACH_M, SAME_PERSON_M, Stand};
 use super::walker::{PACE, Walker};
-
-/// The nearest person.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Nearest {
-    pub range_m: f64,
-    pub speed_m_per_s: f64,
-}
+use crate::labelling::Zones;
 
 #[derive(Debug, Clone)]
 pub(super) struct Tracker {
-    pub bins: Bins,
+    bins: Bins,
     movement: Movement,
     breathing: Breathing,
     background: Background,
@@ -56,6 +53,7 @@ impl Tracker {
     /// Takes the first scan after a break, during which anybody may have come or gone.
     pub fn restart(&mut self, scan: Demodulated) {
         self.halt_walker();
+        self.stands.iter_mut().for_each(|stand| stand.is_settled = false);
         self.movers.clear();
         self.movement.restart(scan);
         self.breathing = Breathing::new(&self.bins);
@@ -81,7 +79,22 @@ impl Tracker {
         }
     }
 
-    pub fn nearest(&self) -> Option<Nearest> {
+    /// How things stand, if the window covers the zones.
+    pub fn reading(&self, zones: &Zones) -> Reading {
+        let nearest = self.nearest();
+        let thousandths = |value: f64| (value * 1000.0).round() / 1000.0 + 0.0;
+        let range_m = nearest.map(|(range_m, _)| thousandths(range_m.max(0.0)));
+        let (state, risk) = match range_m.map_or(0, |range_m| zones.risk(range_m)) {
+            0 if self.free_to_m() >= zones.outer_m() => (State::Clear, Some(0)),
+            0 => (State::Unknown, None),
+            risk => (State::Occupied, Some(risk)),
+        };
+        let closing_speed_m_per_s = nearest.map(|(_, speed)| thousandths(-speed));
+        Reading { state, range_m, risk, closing_speed_m_per_s, ..Reading::default() }
+    }
+
+    /// The range of the nearest person, and their speed away from the radar.
+    fn nearest(&self) -> Option<(f64, f64)> {
         let stands = self.stands.iter().filter(|stand| stand.is_occupied());
         let walker = self
             .walker
@@ -89,12 +102,11 @@ impl Tracker {
             .filter(|walker| walker.counts())
             .map(|walker| (walker.present_m(), walker.speed_m_per_s));
         let people = walker.chain(stands.map(|stand| (stand.range_m, 0.0)));
-        let (range_m, speed_m_per_s) = people.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(Nearest { range_m, speed_m_per_s })
+        people.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// The range within which there is certainly nobody, apart from the nearest person.
-    pub fn free_to_m(&self) -> f64 {
+    fn free_to_m(&self) -> f64 {
         let unconfirmed = self.movers.front().copied().flatten().filter(|mover| mover.is_strong);
         let doubts = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
         let doubts = doubts.chain(unconfirmed.map(|mover| mover.range_m));
@@ -115,12 +127,22 @@ impl Tracker {
         let Some(walker) = self.walker.as_mut().filter(|walker| walker.is_real && !was_real) else {
             return;
         };
-        // Whoever stood where a walker sets out is that walker.
+        // Whoever stood where a walker sets out is that walker, but may leave a companion behind.
         let (first_m, reach_m) = (walker.first_m, SAME_PERSON_M + PACE * step_s);
-        for stand in self.stands.extract_if(.., |stand| (stand.range_m - first_m).abs() < reach_m) {
+        self.stands.retain_mut(|stand| {
+            if (stand.range_m - first_m).abs() >= reach_m {
+                return true;
+            }
             walker.seen_s = walker.seen_s.max(stand.seen_s);
             walker.trail_m = walker.trail_m.min(stand.range_m);
-        }
+            walker.was_settled |= stand.is_settled;
+            // A walker who first shows a step away from somebody may be a second person.
+            let is_beside = (stand.range_m - first_m).abs() > REACH_M + PACE * step_s;
+            stand.is_shared |= is_beside && stand.has_breathed();
+            stand.vacate();
+            let is_known = self.background.is_confirmed(&self.bins, stand.range_m);
+            stand.is_shared || is_known && stand.is_certain()
+        });
         self.suspect_m.take_if(|range_m| (*range_m - first_m).abs() < reach_m);
         self.background.doubt(self.bins.before(first_m - REACH_M));
         // So may be one who has only just been lost.
@@ -131,12 +153,21 @@ impl Tracker {
 
     /// Leaves a stand where the walker was last seen, unless that was just the echo of a nearer one.
     fn halt_walker(&mut self) {
-        if let Some(Walker { range_m, seen_s, power, .. }) =
-            self.walker.take().filter(Walker::counts)
-            && !self.is_behind_somebody(range_m)
+        let Some(walker) = self.walker.take().filter(Walker::counts) else { return };
+        let Walker { range_m, seen_s, power, .. } = walker;
+        if !self.is_behind_somebody(range_m)
             && (seen_s > 0.0 || !self.stands.iter().any(|stand| stand.is_at(range_m)))
         {
+            // Somebody who fidgets would leave one stand after another.
+            let is_former = |stand: &mut Stand| {
+                stand.may_have_left
+                    && seen_s >= CERTAIN_S
+                    && (stand.range_m - range_m).abs() < REACH_M / 2.0
+            };
+            let shared = self.stands.extract_if(.., is_former).filter(|stand| stand.is_shared);
+            let is_shared = shared.count() > 0;
             let stand = self.stands.push_mut(Stand::new(range_m, seen_s));
+            (stand.is_shared, stand.is_settled) = (is_shared, walker.has_stayed());
             (stand.echo, stand.walking_power) =
                 (self.background.echo(&self.bins, range_m)[0], power);
         }
@@ -146,70 +177,5 @@ impl Tracker {
     fn is_behind_somebody(&self, range_m: f64) -> bool {
         let is_somebody = |stand: &&Stand| stand.is_certain() && !stand.may_have_left;
         self.stands.iter().filter(is_somebody).any(|stand| stand.range_m < range_m)
-    }
-
-    /// Weighs the evidence of a new frame.
-    fn review(&mut self, step_s: f64) {
-        let Some(frame) = self.breathing.newest() else { return };
-        let (length_s, calm) = (frame.length_s, self.breathing.calm());
-        self.background.compare(&self.bins, frame, &self.movement, calm);
-        let walker = self.walker.as_ref().filter(|walker| walker.is_real);
-        let walker_m = walker.map_or(f64::INFINITY, |walker| walker.range_m);
-        self.lead.update(walker, &self.stands, length_s);
-        for stand in &mut self.stands {
-            stand.may_have_left |= stand.is_at(walker_m);
-        }
-        let signs = self.breathing.signs(&self.bins, &self.movement, &self.lead);
-        // A suspicion outlasts a walker who passes, until the place has had a proper look again.
-        let unsettled = self.suspect_m.filter(|&range_m| {
-            self.bins.before(range_m) >= self.breathing.sure()
-                && self.lead.ignored_power(range_m) == 0.0
-        });
-        let fresh = signs.suspect_m.filter(|&range_m| range_m < walker_m - SAME_PERSON_M);
-        self.suspect_m = fresh.into_iter().chain(unsettled).reduce(f64::min);
-        if let Some(range_m) = signs.person_m {
-            self.background.doubt(self.bins.before(range_m - REACH_M));
-            self.stand_at(range_m, walker_m)
-                .into_iter()
-                .for_each(|stand| stand.breathe(range_m, length_s));
-        }
-        // A change that does not breathe is a thing, unless it could have walked in during a gap.
-        let follows_gap = self.breathing.judged == 0;
-        if let Some((range_m, is_body)) = self.background.nearest_change(&self.bins)
-            && let Some(stand) = self.stand_at(range_m, walker_m)
-            && is_body
-        {
-            stand.seen_s = stand.seen_s.max(if follows_gap { CERTAIN_S } else { 0.0 });
-            stand.range_m += 0.3 * (range_m - stand.range_m);
-        }
-        let first_m = self.bins.range_m(0);
-        let blind_m = if first_m > 0.0 { first_m + REACH_M + PACE * step_s } else { f64::MIN };
-        self.stands.retain_mut(|stand| {
-            let is_hidden = stand.range_m > walker_m - SAME_PERSON_M;
-            let is_ignored = !stand.is_breathing()
-                && self.lead.ignored_power(stand.range_m) > stand.walking_power;
-            let holds = !is_ignored
-                && (is_hidden || stand.holds(&self.bins, &mut self.background, length_s, blind_m));
-            if !holds && stand.is_restored() {
-                self.breathing.forget(self.bins.before(stand.range_m - REACH_M));
-                self.suspect_m.take_if(|range_m| stand.is_at(*range_m));
-            }
-            holds
-        });
-
-        let stands = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
-        let stands = stands.chain(self.walker.as_ref().map(|walker| walker.range_m));
-        let free = self.bins.before(stands.fold(walker_m, f64::min) - REACH_M).min(calm);
-        self.background.learn(free, self.breathing.sure(), length_s);
-    }
-
-    /// The stand at this range, which is made if need be; `None` at the walker's own range.
-    fn stand_at(&mut self, range_m: f64, walker_m: f64) -> Option<&mut Stand> {
-        if let Some(known) = self.stands.iter().position(|stand| stand.is_at(range_m)) {
-            return Some(&mut self.stands[known]);
-        }
-        let seen_s = if self.is_behind_somebody(range_m) { f64::NEG_INFINITY } else { 0.0 };
-        (range_m < walker_m - SAME_PERSON_M)
-            .then(|| self.stands.push_mut(Stand::new(range_m, seen_s)))
     }
 }

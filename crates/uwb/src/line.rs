@@ -1,0 +1,45 @@
+//! One line of a watch's output.
+
+use serde::Serialize;
+
+use crate::array::ArrayReading;
+use crate::watch::Reading;
+
+/// What is reported for a scan, or for a fault of a live radar.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// Counts the first radar's raw scans from 0; `None` for a fault between scans.
+    pub scan: Option<usize>,
+    /// What the radars show.
+    #[serde(flatten)]
+    pub seen: Seen,
+    /// When the scan arrived or the fault was found, in Unix seconds. Only on live lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_s: Option<f64>,
+}
+
+/// The reading of one radar, or of an [`Array`](crate::Array).
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Seen {
+    /// Of one radar.
+    One(Reading),
+    /// Of several.
+    Many(ArrayReading),
+}
+
+impl Line {
+    /// The line for a scan of a log.
+    pub fn of_scan(scan: usize, seen: Seen) -> Self {
+        Self { scan: Some(scan), seen, time_s: None }
+    }
+
+    /// The reading of the one radar, or of all together.
+    pub fn reading(&self) -> &Reading {
+        match &self.seen {
+            Seen::One(reading) => reading,
+            Seen::Many(all) => &all.overall,
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! A live watch from end to end: it sets radars up, records them, and reports lines.
+
+use std::net::SocketAddr;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use echolith_core::{Warning, require};
+
+use super::deliver::{QUEUE, Sink, deliver};
+use super::recording::Recording;
+use super::{Event, Fault, Radar, Update, unix_time_s, watch};
+use crate::array::Array;
+use crate::error::Result;
+use crate::line::{Line, Seen};
+use crate::scan::Config;
+use crate::watch::{Reading, WatchOptions};
+
+/// The settings of a live watch. Those that are `None` stay as each radar has them.
+///
+/// ```
+/// use std::sync::atomic::AtomicBool;
+///
+/// use echolith_uwb::link::{Replay, Session};
+/// use echolith_uwb::simulate::{Place, Scene};
+/// use echolith_uwb::{Fault, Line};
+///
+/// let server = Replay::start(&Scene::new(Place::Outdoor, 1, 1.0).log(), 0, 1.0)?;
+/// let session = Session { radars: vec![server.address()], scans: Some(3), ..Default::default() };
+/// let mut lines: Vec<Line> = Vec::new();
+/// session.run(&AtomicBool::new(false), &mut lines)?;
+/// assert_eq!(lines.last().unwrap().reading().fault, Some(Fault::Stopped));
+/// # Ok::<(), echolith_uwb::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Session {
+    /// The address of each radar.
+    pub radars: Vec<SocketAddr>,
+    /// Their positions, if there are several.
+    pub array: Option<Array>,
+    /// What to watch for.
+    pub watch: WatchOptions,
+    /// The time between scans.
+    pub interval: Duration,
+    /// The start of each scan.
+    pub start_ps: Option<i32>,
+    /// The end of each scan.
+    pub stop_ps: Option<i32>,
+    /// The pulse integration index, 6 to 15.
+    pub integration_index: Option<u16>,
+    /// From 0 to 63.
+    pub transmit_gain: Option<u8>,
+    /// From 0 to 10.
+    pub code_channel: Option<u8>,
+    /// End after this many scans of the first radar.
+    pub scans: Option<usize>,
+    /// A log for each radar, or none.
+    pub recordings: Vec<PathBuf>,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self {
+            radars: Vec::new(),
+            array: None,
+            watch: WatchOptions::default(),
+            interval: Duration::from_millis(33),
+            start_ps: None,
+            stop_ps: None,
+            integration_index: None,
+            transmit_gain: None,
+            code_channel: None,
+            scans: None,
+            recordings: Vec::new(),
+        }
+    }
+}
+
+impl Session {
+    /// Watches until `stop` is set, `sink` breaks or the scans are done, and then stops the radars.
+    ///
+    /// The watch and the recordings never wait for `sink`, which misses the lines that it is too
+    /// slow for. Once the radars have started, the last line is [`Fault::Stopped`], also before an
+    /// error.
+    pub fn run(&self, stop: &AtomicBool, sink: &mut impl Sink) -> Result<()> {
+        let (radars, mut recordings) = self.start()?;
+        let (line_sender, lines) = mpsc::sync_channel(QUEUE);
+        let (warning_sender, warnings) = mpsc::channel();
+        let (mut line_sender, mut scans) = (Some(line_sender), 0);
+        let is_sink_gone = AtomicBool::new(false);
+        let (recording, is_gone) = (&mut recordings, &is_sink_gone);
+        let on_update = move |Update { radar, event, readings, warnings }: Update| {
+            let line = match event {
+                Event::Fault(_) => Some(self.line(None, readings, unix_time_s())),
+                Event::Scan(scan) => {
+                    let line = self.line(Some(scans), readings, scan.host_time_s);
+                    let ended = recording.get_mut(radar).and_then(|log| log.push(scan));
+                    ended.into_iter().for_each(|warning| _ = warning_sender.send(warning));
+                    scans += usize::from(radar == 0);
+                    (radar == 0).then_some(line)
+                }
+            };
+            for warning in warnings {
+                let _ = warning_sender.send(Warning(format!("{}: {warning}", self.radars[radar])));
+            }
+            if let Some((sender, line)) = line_sender.as_ref().zip(line) {
+                let _ = sender.try_send((Instant::now(), line));
+            }
+            let is_told = [stop, is_gone].iter().any(|flag| flag.load(Ordering::Relaxed));
+            if !is_told && self.scans.is_none_or(|wanted| scans < wanted) {
+                return ControlFlow::Continue(());
+            }
+            // The last line does not wait for the radars to confirm their stop.
+            line_sender = None;
+            ControlFlow::Break(())
+        };
+        let outcome = std::thread::scope(|scope| {
+            let watcher = scope.spawn(|| watch(radars, &self.watch, on_update));
+            let _ = deliver(&lines, &warnings, |fault| self.fault_line(fault), sink);
+            is_sink_gone.store(true, Ordering::Relaxed);
+            watcher.join().expect("watching does not panic")
+        });
+        // Each is finished, even after one has failed.
+        let finished: Vec<_> = recordings.into_iter().map(Recording::finish).collect();
+        let renamings = finished.iter().flatten().flatten().cloned();
+        warnings.try_iter().chain(renamings).for_each(|warning| sink.warn(warning));
+        finished.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        outcome
+    }
+
+    fn start(&self) -> Result<(Vec<Radar>, Vec<Recording>)> {
+        require(
+            self.radars.len() == self.array.as_ref().map_or(1, Array::radars),
+            "a live watch needs one radar, or a position for each",
+        )?;
+        let logs = &self.recordings;
+        require(
+            [0, self.radars.len()].contains(&logs.len())
+                && (0..logs.len()).all(|at| !logs[..at].contains(&logs[at])),
+            "each radar needs a recording of its own, or none does",
+        )?;
+        let (mut radars, mut recordings) = (Vec::new(), Vec::new());
+        for (index, &address) in self.radars.iter().enumerate() {
+            let mut radar = Radar::connect(address)?;
+            let config = self.configure(&mut radar)?;
+            radars.push(radar);
+            recordings
+                .extend(logs.get(index).map(|path| Recording::new(path, config)).transpose()?);
+        }
+        radars.iter_mut().try_for_each(|radar| radar.start(self.interval))?;
+        Ok((radars, recordings))
+    }
+
+    /// Returns the settings that the radar ends up with.
+    fn configure(&self, radar: &mut Radar) -> Result<Config> {
+        let old = radar.config()?;
+        radar.configure(&Config {
+            start_ps: self.start_ps.unwrap_or(old.start_ps),
+            stop_ps: self.stop_ps.unwrap_or(old.stop_ps),
+            integration_index: self.integration_index.unwrap_or(old.integration_index),
+            transmit_gain: self.transmit_gain.unwrap_or(old.transmit_gain),
+            code_channel: self.code_channel.unwrap_or(old.code_channel),
+            ..old
+        })?;
+        radar.config()
+    }
+
+    fn line(&self, scan: Option<usize>, readings: &[Reading], time_s: Option<f64>) -> Line {
+        let seen = match &self.array {
+            Some(array) => Seen::Many(array.combine(readings)),
+            None => Seen::One(readings[0]),
+        };
+        Line { scan, seen, time_s: time_s.map(|time_s| (time_s * 1000.0).round() / 1000.0) }
+    }
+
+    fn fault_line(&self, fault: Fault) -> Line {
+        self.line(None, &vec![fault.into(); self.radars.len()], unix_time_s())
+    }
+}
