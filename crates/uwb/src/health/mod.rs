@@ -21,6 +21,8 @@ use crate::watch::noise;
 const CROSSTALK_M: f64 = 0.5;
 /// A walker stirs nothing this far in front of their last range.
 const LEAD_M: f64 = 0.6;
+/// The most that a walker raises the noise floor in the band: 25 dB. On radar 101 it is 23 dB.
+const STIR: f32 = 300.0;
 /// The noise of one scan is uncertain by 2 dB, so the echo level is held against a median.
 const NOISE_SCANS: usize = 9;
 
@@ -33,8 +35,8 @@ pub(crate) struct Sight<'a> {
     pub step_s: f64,
     /// The outer border of the zones.
     pub outer_m: f64,
-    /// The range of somebody in the zones. Indoors they stir the whole band behind them.
-    pub occupied_m: Option<f64>,
+    /// The range of the nearest person. Indoors they stir every bin behind them.
+    pub nearest_m: Option<f64>,
 }
 
 /// The checks of one radar's scans in one window.
@@ -66,16 +68,19 @@ impl Health {
     fn check_levels(&mut self, sight: &Sight) -> Option<Fault> {
         let (bins, scan) = (sight.bins, sight.demodulated);
         let last = self.last.replace(scan.clone())?;
+        if self.repeats.push_noise(&scan.outside, &last.outside) {
+            return Some(Fault::Repeated);
+        }
         let (outside, burst) = (noise::outside_band(scan, &last), noise::burst(scan, &last));
         let floor = noise::floor(scan, &last);
-        let inside = sight.occupied_m.map_or(floor, |range_m| {
-            noise::in_front(scan, &last, bins.before(range_m - LEAD_M)).min(floor)
+        let inside = sight.nearest_m.map_or(floor, |range_m| {
+            noise::in_front(scan, &last, bins.before(range_m - LEAD_M)).clamp(floor / STIR, floor)
         });
         self.noises.push_front(outside.max(inside).max(burst));
         self.noises.truncate(NOISE_SCANS);
         let usual_noise = median(self.noises.iter().copied())?;
         // A walker who is close leaks outside the band for a scan or two.
-        let outside = if sight.occupied_m.is_some() { outside.min(usual_noise) } else { outside };
+        let outside = if sight.nearest_m.is_some() { outside.min(usual_noise) } else { outside };
         let noise = outside.max(inside).max(burst);
 
         let first = bins.before(CROSSTALK_M);

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
+use echolith_signal::Complex32;
+
 use crate::scan::BLOCK;
 
 /// Samples are compared in runs of this many: 15 cm, so that a body's depth holds a whole run.
@@ -13,6 +15,8 @@ const RUN: usize = 16;
 const RAIL: f64 = 0.98;
 /// A clipped sample passes no echo, so with this fraction clipped a person is 10 dB weaker.
 const MAX_CLIPPED: f64 = 0.68;
+/// Each value of noise gives two signs. With this many, under one scan in 10^8 repeats by chance.
+const FEWEST_NOISES: usize = 24;
 /// How many fingerprints are remembered at least, of whole scans and of runs.
 const MEMORY: usize = 1 << 17;
 
@@ -42,6 +46,7 @@ fn clipping(samples: &[i32]) -> impl Fn(i32) -> bool + use<> {
 pub(super) struct Repeats {
     scans: Fingerprints,
     runs: Fingerprints,
+    noises: Fingerprints,
 }
 
 impl Repeats {
@@ -52,6 +57,14 @@ impl Repeats {
         let has_noise = |run: &[i32]| run.iter().filter(|&&at| !is_clipped(at)).count() >= RUN / 2;
         let runs = samples.chunks_exact(RUN).filter(|run| has_noise(run));
         runs.fold(self.scans.push(samples), |is_repeat, run| is_repeat | self.runs.push(run))
+    }
+
+    /// Takes two scans' values from outside the band, and says whether they have differed in the
+    /// same directions before. That finds a ring whose copies are a few counts off.
+    pub fn push_noise(&mut self, now: &[Complex32], before: &[Complex32]) -> bool {
+        let steps = now.iter().zip(before).map(|(now, before)| now - before);
+        let signs: Vec<_> = steps.map(|step| [step.re > 0.0, step.im > 0.0]).collect();
+        signs.len() >= FEWEST_NOISES && self.noises.push(signs)
     }
 }
 

@@ -135,14 +135,13 @@ impl Watch {
         }
         let (_, bins) = self.view.as_ref().ok_or(Fault::Unsupported)?;
         let (iq, zones) = (bins.demodulate(scan), &self.options.zones);
-        let last = self.trackers[0].reading(zones);
         let fault = self.health.check(&Sight {
             bins,
             samples: &scan.samples,
             demodulated: &iq,
             step_s: step.ok().flatten().unwrap_or(0.0),
             outer_m: zones.outer_m(),
-            occupied_m: last.range_m.filter(|_| last.state == State::Occupied),
+            nearest_m: self.trackers[0].reading(zones).range_m,
         });
         fault.map_or(Ok((iq, step)), Err)
     }

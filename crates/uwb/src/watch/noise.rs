@@ -8,8 +8,8 @@ use echolith_signal::Complex32;
 use super::bins::Demodulated;
 use crate::scan::BLOCK;
 
-/// The fraction of an echo's power that timing glitches and movement during the scan spread outside
-/// the band. The real radars 101 and 102 stay below it.
+/// The fraction of an echo's power that timing glitches and movement during the scan turn into
+/// noise: -25 dB. The real radars 101 and 102 stay below it.
 const LEAKAGE: f32 = 0.003;
 
 /// From the quietest quarter of the bins, since a person stirs all those behind them.
@@ -30,10 +30,12 @@ pub(crate) fn floor(now: &Demodulated, before: &Demodulated) -> f32 {
     measured.max(1.0)
 }
 
-/// From the quietest quarter of the first `bins`; 0 if they are too few to tell.
+/// From the quietest quarter of the first `bins`, less what their echoes explain; 0 if they are too
+/// few to tell.
 pub(crate) fn in_front(now: &Demodulated, before: &Demodulated, bins: usize) -> f32 {
-    let quartile = quantile(&mut steps(&now.iq[..bins], &before.iq), 0.25);
-    quartile.filter(|_| bins >= BLOCK / 8).unwrap_or(0.0) / (-2.0 * 0.75_f32.ln())
+    let (now, before) = (&now.iq[..bins], &before.iq[..bins]);
+    let quartile = quantile(&mut steps(now, before), 0.25).filter(|_| bins >= BLOCK / 8);
+    quartile.map_or(0.0, |power| power / (-2.0 * 0.75_f32.ln()) - leakage(now, before))
 }
 
 /// From outside the band, which people hardly stir. The radar takes each sample from other pulses,
@@ -46,12 +48,13 @@ pub(crate) fn outside_band(now: &Demodulated, before: &Demodulated) -> f32 {
 pub(crate) fn burst(now: &Demodulated, before: &Demodulated) -> f32 {
     let steps = steps(&now.outside, &before.outside);
     let echoes = now.iq.chunks(BLOCK / 4).zip(before.iq.chunks(BLOCK / 4));
-    let excess = |(steps, (now, before)): (&[f32], (&[Complex32], &[Complex32]))| {
-        let strongest = now.iter().chain(before).map(Complex32::norm_sqr).fold(0.0, f32::max);
-        from_median(steps) - LEAKAGE * strongest
-    };
+    let excess = |(steps, (now, before))| from_median(steps) - leakage(now, before);
     // In white noise, the worst of several blocks reads up to three times too high.
     steps.chunks_exact(BLOCK / 16).zip(echoes).map(excess).fold(0.0, f32::max) / 3.0
+}
+
+fn leakage(now: &[Complex32], before: &[Complex32]) -> f32 {
+    LEAKAGE * now.iter().chain(before).map(Complex32::norm_sqr).fold(0.0, f32::max)
 }
 
 fn from_median(steps: &[f32]) -> f32 {
