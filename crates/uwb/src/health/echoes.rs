@@ -13,8 +13,10 @@ const REFERENCE_M: f64 = 3.5;
 const LEAST_ECHO: f32 = 63.0;
 /// Noise alone exceeds this many times its mean power in one bin of 22,000.
 const SILENT: f32 = 10.0;
-/// A block of samples, less what the low-pass spreads into it from both sides.
-const HOLE_BINS: usize = 18;
+/// The shortest hole: 0.95 m. Simulated corridors have chance gaps of 0.7 m in one of 200.
+const HOLE_BINS: usize = 26;
+/// The bins that one person and their echo off the ground fill.
+const PERSON_BINS: usize = 18;
 /// With three quarters of the bins this far above the noise, 25 dB, the scene reverberates.
 /// The real room is 8 dB above that, and simulated open ground below it.
 const REVERBERANT: f32 = 300.0;
@@ -41,6 +43,7 @@ pub(super) fn have_hole(power: &[f32], zones: usize, noise: f32) -> bool {
         }
         first += run.len();
     }
-    // One person and their echo off the ground fill about as many bins as a hole.
-    has_hole && rest.len() > 2 * HOLE_BINS && quantile(&mut rest, 0.25) > Some(REVERBERANT * noise)
+    has_hole
+        && rest.len() > 2 * PERSON_BINS
+        && quantile(&mut rest, 0.25) > Some(REVERBERANT * noise)
 }

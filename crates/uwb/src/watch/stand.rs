@@ -9,6 +9,8 @@ use super::bins::Bins;
 
 /// Arms and feet stir the bins this far in front of a body.
 pub(super) const REACH_M: f64 = 0.3;
+/// The depth of a trunk.
+const BODY_M: f64 = 0.25;
 /// Echoes this close together are one person's.
 pub(super) const SAME_PERSON_M: f64 = 0.6;
 /// What has been seen for this long is certainly somebody.
@@ -97,6 +99,12 @@ impl Stand {
     /// Whether to report a person here. If not, the place is only kept from being called clear.
     pub fn is_occupied(&self) -> bool {
         self.unseen_s < DOUBT_S && (self.has_breathed() || !self.may_have_left)
+    }
+
+    /// The range from which it keeps the zones from being clear. A place that somebody who was alone
+    /// has left counts from the back of a body, or a pause on the border would block it for long.
+    pub fn doubt_m(&self) -> f64 {
+        self.range_m + if self.is_vacated && !self.is_shared { BODY_M } else { 0.0 }
     }
 
     pub fn has_breathed(&self) -> bool {

@@ -108,7 +108,7 @@ impl Tracker {
     /// The range within which there is certainly nobody, apart from the nearest person.
     fn free_to_m(&self) -> f64 {
         let unconfirmed = self.movers.front().copied().flatten().filter(|mover| mover.is_strong);
-        let doubts = self.stands.iter().map(|stand| stand.range_m).chain(self.suspect_m);
+        let doubts = self.stands.iter().map(Stand::doubt_m).chain(self.suspect_m);
         let doubts = doubts.chain(unconfirmed.map(|mover| mover.range_m));
         let blink = self.walker.iter().filter(|walker| !walker.counts());
         let doubts = doubts.chain(blink.map(|walker| walker.range_m));
@@ -136,9 +136,9 @@ impl Tracker {
             walker.seen_s = walker.seen_s.max(stand.seen_s);
             walker.trail_m = walker.trail_m.min(stand.range_m);
             walker.was_settled |= stand.is_settled;
-            // A walker who first shows a step away from somebody may be a second person.
-            let is_beside = (stand.range_m - first_m).abs() > REACH_M + PACE * step_s;
-            stand.is_shared |= is_beside && stand.has_breathed();
+            // A walker who first shows a step in front of somebody is no echo of theirs.
+            let is_in_front = first_m < stand.range_m - REACH_M - PACE * step_s;
+            stand.is_shared |= is_in_front && stand.has_breathed();
             stand.vacate();
             let is_known = self.background.is_confirmed(&self.bins, stand.range_m);
             stand.is_shared || is_known && stand.is_certain()
