@@ -18,7 +18,7 @@ const HOLE_BINS: usize = 26;
 /// The bins that one person and their echo off the ground fill.
 const PERSON_BINS: usize = 18;
 /// With three quarters of the bins this far above the noise, 25 dB, the scene reverberates.
-/// The real room is 8 dB above that, and simulated open ground below it.
+/// The real room of radars 101 and 102 does, and simulated open ground does not.
 const REVERBERANT: f32 = 300.0;
 
 /// Whether even the strongest echoes from bin `first` on are too weak.
