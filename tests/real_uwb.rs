@@ -217,7 +217,7 @@ fn a_blinded_radar_is_never_clear_and_names_its_fault() {
     println!("the fault is named in {named} of {damaged} scans");
 }
 
-/// A loss from the first scan on has no baseline to show against, and the weakest pass for open ground.
+/// A loss from the first scan on has no baseline to show against, and may pass for open ground.
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
 fn no_loss_of_sensitivity_hides_a_walker_in_the_nearest_zone() {

@@ -21,7 +21,7 @@ use crate::watch::noise;
 const CROSSTALK_M: f64 = 0.5;
 /// A walker stirs nothing this far in front of their last range.
 const LEAD_M: f64 = 0.6;
-/// The most that a walker raises the noise floor in the band: 25 dB. On radar 101 it is about 23 dB.
+/// The most that a walker raises the noise floor in the band: 25 dB. Radar 101 shows about 23.
 const STIR: f32 = 300.0;
 /// The noise of one scan is uncertain by 2 dB, so the echo level is held against a median.
 const NOISE_SCANS: usize = 9;

@@ -1,6 +1,7 @@
 //! Faults that show in the raw samples. A working receiver adds fresh noise to every one.
 
-use std::collections::HashSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
@@ -17,7 +18,7 @@ const RAIL: f64 = 0.98;
 const MAX_CLIPPED: f64 = 0.68;
 /// Each value of noise gives two signs. With this many, under one scan in 10^8 repeats by chance.
 const FEWEST_NOISES: usize = 24;
-/// How many fingerprints are remembered at least, of whole scans and of runs.
+/// How many fingerprints are remembered of each kind: over an hour of whole scans at 30 Hz.
 const MEMORY: usize = 1 << 17;
 
 /// Whether the scan, or a run of it, is constant.
@@ -68,22 +69,32 @@ impl Repeats {
     }
 }
 
-/// A set that forgets its older half when it is full.
+/// The fingerprints of the last `MEMORY` values. A hash table would stall a scan as it grows.
 #[derive(Debug, Clone, Default)]
 struct Fingerprints {
-    newer: HashSet<u64>,
-    older: HashSet<u64>,
+    /// Oldest first.
+    order: VecDeque<u64>,
+    counts: BTreeMap<u64, u32>,
 }
 
 impl Fingerprints {
     /// Adds a value, and says whether it was known.
     fn push(&mut self, value: impl Hash) -> bool {
-        if self.newer.len() == MEMORY {
-            std::mem::swap(&mut self.newer, &mut self.older);
-            self.newer.clear();
-        }
         let fingerprint = BuildHasherDefault::<DefaultHasher>::default().hash_one(value);
-        !self.newer.insert(fingerprint) || self.older.contains(&fingerprint)
+        let count = self.counts.entry(fingerprint).or_default();
+        *count += 1;
+        let is_known = *count > 1;
+        if self.order.len() == MEMORY
+            && let Some(oldest) = self.order.pop_front()
+            && let Entry::Occupied(mut count) = self.counts.entry(oldest)
+        {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
+        self.order.push_back(fingerprint);
+        is_known
     }
 }
 
@@ -97,6 +108,6 @@ mod tests {
         assert!((0..MEMORY / 2).all(|value| !seen.push(-1 - value as i64)));
         assert!((0..MEMORY).all(|value| !seen.push(value)));
         assert!((0..3 * MEMORY).all(|value| seen.push(value % MEMORY)));
-        assert!(seen.newer.len().max(seen.older.len()) <= MEMORY);
+        assert_eq!([seen.order.len(), seen.counts.len()], [MEMORY; 2]);
     }
 }

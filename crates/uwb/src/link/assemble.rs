@@ -6,7 +6,7 @@ use crate::scan::{Filtering, Scan};
 
 const DETECTION_LIST: u16 = 0x1201;
 
-/// Puts raw scans together from datagrams, by their index. Their order within a scan does not matter.
+/// Puts raw scans together from datagrams by their index, in whatever order they come.
 #[derive(Default)]
 pub(super) struct Assembler {
     pub events: VecDeque<Event>,

@@ -101,7 +101,7 @@ impl Stand {
         self.unseen_s < DOUBT_S && (self.has_breathed() || !self.may_have_left)
     }
 
-    /// The range from which it keeps the zones from being clear. A place that somebody who was alone
+    /// The range from which it keeps the zones from being clear. A place that a lone walker
     /// has left counts from the back of a body, or a pause on the border would block it for long.
     pub fn doubt_m(&self) -> f64 {
         self.range_m + if self.is_vacated && !self.is_shared { BODY_M } else { 0.0 }

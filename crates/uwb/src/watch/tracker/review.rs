@@ -72,7 +72,7 @@ impl Tracker {
         let people = self.stands.iter().filter(|stand| !stand.is_vacated);
         let people_m: Vec<f64> = people.map(|stand| stand.range_m).collect();
         self.stands.retain_mut(|stand| {
-            // Somebody who has moved a step, or come nearer, still fills their former place with echoes.
+            // Somebody who has moved a step, or come nearer, still echoes in their former place.
             let is_in_front = |&at_m: &f64| at_m < stand.range_m + SAME_PERSON_M;
             let is_filled = stand.is_vacated && people_m.iter().any(is_in_front);
             let is_hidden = is_filled || stand.range_m > walker_m - SAME_PERSON_M;
