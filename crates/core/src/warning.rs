@@ -64,6 +64,8 @@ pub enum WarningKind {
     UnknownScale,
     /// A radar or camera cannot see all that it should.
     SensorFault,
+    /// A live recording has ended while its watch goes on.
+    RecordingEnded,
 }
 
 /// Something the user can act on, which did not stop the work. Its first field is the message.

@@ -19,6 +19,7 @@ use crate::scan::{Config, Scan};
 #[derive(Debug)]
 pub struct Recorder {
     path: PathBuf,
+    keeps_older: bool,
     config: Config,
     writer: Writer,
     /// From the first scan on.
@@ -28,12 +29,13 @@ pub struct Recorder {
 
 impl Recorder {
     /// For a radar with these settings. Nothing is written before the first scan.
-    pub fn new(path: impl AsRef<Path>, config: Config) -> Result<Self> {
-        let path = path.as_ref();
+    pub fn new(to: impl Into<Destination>, config: Config) -> Result<Self> {
+        let to = to.into();
+        let (path, keeps_older) = (to.path(), !to.is_forced());
         // An older log is no obstacle, since it is kept under another name.
         output::check_writable(Destination::new(path).known().force(true), &[])?;
         let writer = Writer::new(Dialect::default());
-        Ok(Self { path: path.into(), config, writer, partial: None, scans: 0 })
+        Ok(Self { path: path.into(), keeps_older, config, writer, partial: None, scans: 0 })
     }
 
     /// The number of scans written.
@@ -49,13 +51,13 @@ impl Recorder {
     }
 
     /// Gives the log its name, if it has a scan. An older `NAME.csv` becomes `NAME.1.csv`, or the
-    /// next such name that is free, with a warning.
+    /// next such name that is free, with a warning, unless the destination was forced.
     pub fn finish(self) -> Result<Vec<Warning>> {
         let Some((partial, out)) = &self.partial else { return Ok(Vec::new()) };
         let finish = || {
             out.get_ref().sync_data()?;
             let mut warnings = Vec::new();
-            if self.path.exists() {
+            if self.keeps_older && self.path.exists() {
                 let ending = self.path.extension().unwrap_or_default();
                 let kept = first_free(|number| {
                     self.path.with_extension(number).with_added_extension(ending)
