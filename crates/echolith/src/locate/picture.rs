@@ -25,6 +25,9 @@ const PIXELS_PER_TARGET: usize = 36;
 const BACKGROUND_WAVELENGTHS: f64 = 40.0;
 /// The most that the gain adds, so that a noise-free line does not show its rounding.
 const MOST_GAIN: f32 = 300.0;
+/// The most that the gain falls with time. It tames an instrument's own gain, and leaves the quiet
+/// before the first echo quiet.
+const MOST_FALL: f32 = 4.0;
 
 impl Report<'_> {
     /// The bytes of a PNG file: the line after dewow, band-pass, background removal and gain, with
@@ -114,7 +117,7 @@ impl Report<'_> {
     }
 }
 
-/// A gain that is the inverse of the mean amplitude's decay. It never falls with time.
+/// A gain that is the inverse of the mean amplitude.
 fn compensate_decay(line: &mut Radargram, samples_per_period: f64) {
     let amplitude = line
         .samples()
@@ -124,7 +127,7 @@ fn compensate_decay(line: &mut Radargram, samples_per_period: f64) {
     let mut most = level.fold(f32::MIN_POSITIVE, |most, &value| most.max(value / MOST_GAIN));
     for value in level.row_mut(0).iter_mut().rev() {
         most = most.max(*value);
-        *value = most.ln();
+        *value = value.max(most / MOST_FALL).ln();
     }
     gaussian(level.view_mut(), 0.0, samples_per_period);
     apply_gain(line.samples_mut(), |sample| (-level[[0, sample]]).exp());
@@ -135,4 +138,52 @@ fn clip(line: &Radargram) -> Option<f32> {
     let stride = line.traces().div_ceil(500);
     let rows = line.samples().into_outer_iter().step_by(stride);
     quantile(&mut Vec::from_iter(rows.flatten().map(|value| value.abs())), 0.995)
+}
+
+#[cfg(test)]
+mod tests {
+
+    use echolith_core::ndarray::{Array2, s};
+
+    use super::*;
+    use crate::{LocateOptions, Search, Survey, locate};
+
+    /// A wave of 500 MHz whose phase differs from trace to trace.
+    fn line(traces: usize, amplitude: impl Fn(f32) -> f32) -> Radargram {
+        let samples = Array2::from_shape_fn((traces, 400), |(trace, sample)| {
+            let periods = sample as f32 / 10.0;
+            amplitude(periods) * (std::f32::consts::TAU * periods + (trace * trace) as f32).sin()
+        });
+        Radargram::new(samples, 0.2).unwrap()
+    }
+
+    #[test]
+    fn the_gain_levels_a_decay_and_an_instrument_s_own_gain() {
+        for nepers_per_period in [-0.1, 0.03] {
+            let mut line = line(60, |periods| (nepers_per_period * periods).exp());
+            compensate_decay(&mut line, 10.0);
+            let peak = |from: usize| {
+                let window = line.samples().slice_move(s![.., from..from + 20]);
+                window.fold(0f32, |peak, value| peak.max(value.abs()))
+            };
+            assert!((peak(320) / peak(60) - 1.0).abs() < 0.05, "{nepers_per_period}");
+        }
+    }
+
+    #[test]
+    fn a_long_line_is_drawn_in_strips() {
+        // A wavelength is 0.2 m, so 100 m need 3,000 pixels.
+        for (length_m, height) in [(10.0, 600), (100.0, 3 * 420)] {
+            let mut line = line(1000, |_| 1.0);
+            line.line.spacing_m = Some(length_m / 1000.0);
+            let survey = Survey::from(line);
+            let options = LocateOptions {
+                search: Search::Untrained,
+                min_score: Some(1.0),
+                ..Default::default()
+            };
+            let png = locate(&survey, &options).unwrap().png().unwrap();
+            assert_eq!(png[20..24], u32::to_be_bytes(height), "{length_m}");
+        }
+    }
 }
