@@ -1,17 +1,13 @@
 //! What the commands do when they are given a folder.
 
-use std::collections::HashSet;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use echolith::field::{FileOutcome, Processing, Written, for_each_file};
-use echolith::io::OpenOptions;
-use echolith::{Destination, LocateOptions, Progress};
+use echolith::field::{FileOutcome, Locating, Processing, Written};
 use serde_json::json;
 
 use crate::force::Force;
-use crate::locate::search;
+use crate::locate::add_flags;
 use crate::{progress, terminal};
 
 /// The options of the commands that write radar files.
@@ -80,31 +76,20 @@ fn conclude<T>(outcomes: &[FileOutcome<T>]) -> anyhow::Result<()> {
 
 /// `locate` on many files. The JSON is a list, with `file` and `error` for a failure.
 pub fn locate(
+    locating: &Locating,
     files: &[PathBuf],
-    open: &OpenOptions,
-    options: &LocateOptions,
     channel: Option<usize>,
-    output: Option<&Destination>,
     as_json: bool,
 ) -> anyhow::Result<()> {
-    let mut names = HashSet::new();
-    for file in files.iter().filter(|_| output.is_some()) {
-        ensure!(
-            names.insert(file.file_name().map(|name| name.to_ascii_lowercase())),
-            "{}: another file has this name, so their outputs would clash",
-            file.display()
-        );
-    }
-    let quiet = LocateOptions { progress: Progress::default(), ..options.clone() };
-    let outcomes = for_each_file(files, &options.progress, |file| {
-        let survey = open.open(file)?;
-        let (report, _) = search(&survey, &quiet, channel, output)?;
+    let outcomes = locating.run(files, |survey, report| {
+        add_flags(survey, report, channel);
         // Those of reading the file come first, and name it already.
         let mut warnings = report.findings.warnings.clone();
         let unnamed = warnings.split_off(survey.warnings.len());
-        warnings.extend(unnamed.into_iter().map(|warning| warning.about(file.display())));
-        echolith::Result::Ok((report.to_string(), json!(report), warnings))
-    });
+        let name = report.file.as_deref().unwrap_or_default();
+        warnings.extend(unnamed.into_iter().map(|warning| warning.about(name)));
+        (report.to_string(), json!(report), warnings)
+    })?;
     let mut list = Vec::new();
     for FileOutcome { file, result } in &outcomes {
         match result {

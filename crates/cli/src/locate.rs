@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use echolith::detect::{Detector, Model, Processor};
-use echolith::field::GeoJson;
+use echolith::field::Locating;
 use echolith::io::{lines_in, recordings_in};
-use echolith::{Destination, LocateOptions, Report, Search, Survey};
+use echolith::{LocateOptions, Report, Search, Survey};
 
 use crate::force::Force;
 use crate::input::{Overrides, Speed, other_channels};
@@ -60,47 +60,34 @@ impl Locate {
             travel_time_only: self.travel_time_only,
             progress: progress::bar(),
         };
-        let output = self.force.optional_folder(self.output)?;
-        let (output, channel, json) = (output.as_ref(), self.channel, self.json);
-        let survey = match &self.files[..] {
+        let folder = self.force.optional_folder(self.output)?;
+
+        let (files, open) = match &self.files[..] {
             [folder] if folder.is_dir() => {
-                let open = self.overrides.options().for_folder(folder);
-                return batch::locate(
-                    &recordings_in(folder)?,
-                    &open,
-                    &options,
-                    channel,
-                    output,
-                    json,
-                );
+                (recordings_in(folder)?, self.overrides.options().for_folder(folder))
             }
-            [file] => self.overrides.open_quietly(file)?,
-            files => {
-                let open = self.overrides.options();
-                return batch::locate(&lines_in(files)?, &open, &options, channel, output, json);
+            [file] => {
+                let survey = self.overrides.open_quietly(file)?;
+                let mut report = echolith::locate(&survey, &options)?;
+                if folder.is_some() {
+                    report.add_map_warnings();
+                }
+                add_flags(&survey, &mut report, self.channel);
+                let written = folder.map(|folder| report.save(folder)).transpose()?;
+                terminal::warn(&report.findings.warnings);
+                terminal::report(&report, self.json)?;
+                terminal::wrote(written.iter().flatten());
+                return Ok(());
             }
+            files => (lines_in(files)?, self.overrides.options()),
         };
-        let (report, written) = search(&survey, &options, channel, output)?;
-        terminal::warn(&report.findings.warnings);
-        terminal::report(&report, self.json)?;
-        terminal::wrote(&written);
-        Ok(())
+        batch::locate(&Locating { open, options, folder }, &files, self.channel, self.json)
     }
 }
 
-/// The report on one line with all its warnings, and the files that it was saved in.
-pub fn search<'a>(
-    survey: &'a Survey,
-    options: &LocateOptions,
-    channel: Option<usize>,
-    output: Option<&Destination>,
-) -> echolith::Result<(Report<'a>, Vec<PathBuf>)> {
-    let mut report = echolith::locate(survey, options)?;
-    let map = output.and_then(|_| GeoJson::from_targets(&report, survey));
+/// Makes a report's warnings name the options that answer them.
+pub fn add_flags(survey: &Survey, report: &mut Report, channel: Option<usize>) {
     let warnings = &mut report.findings.warnings;
     warnings.extend(other_channels(survey, channel));
-    warnings.extend(map.into_iter().flat_map(|map| map.warnings));
     terminal::spell_all(warnings);
-    let written = output.map(|folder| report.save(folder)).transpose()?;
-    Ok((report, written.unwrap_or_default()))
 }

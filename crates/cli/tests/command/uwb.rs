@@ -92,9 +92,12 @@ fn a_recording_replaces_an_older_one_only_by_force() {
     let scans = |name| folder.json(&format!("uwb info {name} --json"))["raw_scans"].clone();
     assert_eq!(["a.1.csv", "a.2.csv", "a.csv"].map(scans), [2, 3, 4]);
 
- folder.succeed(&format!("uwb watch --radar {} --scans 5 --record a.csv --force", server.address()));
- assert_eq!(["a.1.csv", "a.2.csv", "a.csv"].map(scans), [2, 3, 5]);
- assert!(!folder.path("a.3.csv").exists());
+    folder.succeed(&format!(
+        "uwb watch --radar {} --scans 5 --record a.csv --force",
+        server.address()
+    ));
+    assert_eq!(["a.1.csv", "a.2.csv", "a.csv"].map(scans), [2, 3, 5]);
+    assert!(!folder.path("a.3.csv").exists());
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Process or convert a file of any size | [`Processing`] |
 //! | Do that, or anything else, to a folder | [`Processing::run_folder`], [`for_each_file`] |
+//! | Find the targets of many lines | [`Locating`] |
 //! | Put lines and targets on the map | [`Tracks`], [`GeoJson`] |
 //! | Measure the velocity | [`VelocityReport`] |
 //! | Measure layers | [`LayerReport`] |
@@ -12,6 +13,7 @@
 
 mod batch;
 mod layers;
+mod locating;
 mod mapping;
 mod processing;
 mod spectra;
@@ -20,6 +22,7 @@ mod volume;
 
 pub use batch::{FileOutcome, for_each_file};
 pub use layers::LayerReport;
+pub use locating::Locating;
 pub use mapping::Tracks;
 pub use processing::{Processing, Written};
 pub use spectra::{fk_png, spectrum_csv, spectrum_png};

@@ -32,6 +32,15 @@ impl Report<'_> {
         csv_table(COLUMNS, &self.findings.targets)
     }
 
+    /// Adds the warnings about the GeoJSON that [`save`](Self::save) would write.
+    pub fn add_map_warnings(&mut self) {
+        self.findings.warnings.extend(self.map().into_iter().flat_map(|map| map.warnings));
+    }
+
+    fn map(&self) -> Option<GeoJson> {
+        GeoJson::from_line(&self.findings.targets, self.radargram, self.sources)
+    }
+
     /// Writes `NAME.targets.csv`, `.json` and `.png` into `folder`, with `.geojson` if the line has
     /// coordinates, and returns their paths. If one cannot be written, none is.
     ///
@@ -54,7 +63,7 @@ impl Report<'_> {
         });
         let mut outputs =
             outputs(&folder, self.sources, files.map(|(ending, bytes)| (name(ending), bytes)))?;
-        match GeoJson::from_line(&self.findings.targets, self.radargram, self.sources) {
+        match self.map() {
             Some(map) => outputs.add(folder.join(name("geojson")), pretty_json(&map.value))?,
             None => outputs.without(folder.join(name("geojson")))?,
         }
