@@ -46,8 +46,6 @@ pub struct Live {
     /// Write each scan to a log as it comes; one for each radar
     #[arg(long, value_name = "LOG")]
     record: Vec<PathBuf>,
-    #[command(flatten)]
-    force: Force,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
@@ -107,6 +105,7 @@ impl Live {
         watch: WatchOptions,
         array: Option<Array>,
         header: Option<String>,
+        force: Force,
     ) -> anyhow::Result<()> {
         let is_repeat = |at: usize| self.record[..at].contains(&self.record[at]);
         terminal::require(
@@ -125,7 +124,7 @@ impl Live {
             transmit_gain: self.gain,
             code_channel: self.code_channel,
             scans: self.scans.map(usize::try_from).transpose()?,
-            recordings: self.record.iter().map(|log| self.force.file(log)).collect(),
+            recordings: self.record.iter().map(|log| force.file(log)).collect(),
         };
         progress::stop();
         let mut printer = Printer { as_json: header.is_none(), header, outcome: Ok(()) };

@@ -5,6 +5,7 @@ use echolith::uwb::{Array, Grid, Line, Log, Seen, Watch, WatchOptions, Zones};
 
 use super::live::Live;
 use super::{Delay, finite, or_dash, read_log, warn};
+use crate::force::Force;
 use crate::terminal;
 
 /// Track the nearest person, walking or still, in logs or from live radars. Needs no training
@@ -40,6 +41,8 @@ pub struct WatchCommand {
     json: bool,
     #[command(flatten)]
     live: Live,
+    #[command(flatten)]
+    force: Force,
 }
 
 fn point(text: &str) -> Result<[f64; 2], &'static str> {
@@ -68,7 +71,7 @@ impl WatchCommand {
         let header = (!self.json)
             .then(|| format!("  scan  state     range m  risk  closing m/s{place}{time}  fault"));
         if self.logs.is_empty() {
-            return self.live.run(options, array, header);
+            return self.live.run(options, array, header, self.force);
         }
 
         let logs: Vec<Log> =
