@@ -70,6 +70,8 @@ pub use echolith_scene as scene;
 pub use echolith_signal as signal;
 pub use error::{Error, Result};
 #[cfg(feature = "locate")]
+pub use geojson::GeoJson;
+#[cfg(feature = "locate")]
 pub use locate::{LocateOptions, Report, Search, locate};
 #[cfg(feature = "locate")]
 pub use roots::{Layout, RootReport, map_roots};
