@@ -1,6 +1,7 @@
 //! A convolution without bias, and its gradients.
 
 use super::graph::Values;
+use super::patches::{self, Patches, pixel_offsets};
 use super::product::product;
 
 /// A convolution of one input, whose padded copy serves the gradients too.
@@ -10,9 +11,7 @@ pub struct Convolution {
     weights: Values,
     input_shape: [usize; 4],
     stride: usize,
-    /// Where each patch starts in `padded`, and where its values lie from there.
-    patches: Vec<usize>,
-    taps: Vec<usize>,
+    patches: Patches,
     /// `[batch, row, column, channel]`, like the input.
     pub output_shape: [usize; 4],
 }
@@ -20,19 +19,15 @@ pub struct Convolution {
 impl Convolution {
     /// The input is padded by half the kernel.
     pub fn new(input: Values, weights: Values, stride: usize) -> Self {
-        let (input_shape, [kernel, _, inputs, outputs]) = (input.shape(), weights.shape());
+        let (input_shape, [kernel, _, _, outputs]) = (input.shape(), weights.shape());
         let padded = match (kernel - 1) / 2 {
             0 => input,
             margin => pad(&input, input_shape, margin),
         };
-        let shape @ [batch, height, width, _] = padded.shape();
-        let [rows, columns] = [height, width].map(|side| (side - kernel) / stride + 1);
-        let row_of_taps =
-            |row: usize| (0..kernel * inputs).map(move |at| row * width * inputs + at);
+        let patches = Patches::new(padded.shape(), kernel, stride);
         Self {
-            patches: pixel_offsets(shape, [rows, columns], stride),
-            taps: (0..kernel).flat_map(row_of_taps).collect(),
-            output_shape: [batch, rows, columns, outputs],
+            output_shape: [input_shape[0], patches.size[0], patches.size[1], outputs],
+            patches,
             padded,
             weights,
             input_shape,
@@ -42,12 +37,12 @@ impl Convolution {
 
     /// The sums.
     pub fn output(&self) -> Vec<f32> {
-        product(&self.padded, &self.patches, &self.taps, &self.weights)
+        product(&self.padded, &self.patches.starts, &self.patches.taps, &self.weights)
     }
 
     /// From the output's gradient.
     pub fn weight_gradient(&self, gradient: &[f32]) -> Vec<f32> {
-        product(&self.padded, &self.taps, &self.patches, gradient)
+        product(&self.padded, &self.patches.taps, &self.patches.starts, gradient)
     }
 
     /// Input pixels at the same place within a stride are reached by the same taps, so each such
@@ -94,27 +89,7 @@ impl Convolution {
     }
 }
 
-/// Where a grid of pixels, `stride` apart, lies in each picture of a batch.
-fn pixel_offsets(shape: [usize; 4], [rows, columns]: [usize; 2], stride: usize) -> Vec<usize> {
-    let [batch, height, width, channels] = shape;
-    let mut offsets = Vec::with_capacity(batch * rows * columns);
-    for picture in 0..batch {
-        for row in 0..rows {
-            let start = (picture * height + row * stride) * width;
-            offsets.extend((0..columns).map(|column| (start + column * stride) * channels));
-        }
-    }
-    offsets
-}
-
-fn pad(values: &[f32], [batch, height, width, channels]: [usize; 4], margin: usize) -> Values {
-    let shape = [batch, height + 2 * margin, width + 2 * margin, channels];
-    let mut padded = Vec::with_capacity(shape.iter().product());
-    for (index, row) in values.chunks_exact(width * channels).enumerate() {
-        let line = index / height * shape[1] + index % height + margin;
-        padded.resize((line * shape[2] + margin) * channels, 0.0);
-        padded.extend_from_slice(row);
-    }
-    padded.resize(shape.iter().product(), 0.0);
+fn pad(values: &[f32], shape: [usize; 4], margin: usize) -> Values {
+    let (padded, shape) = patches::pad(values, shape, margin);
     Values::new(padded, shape)
 }

@@ -1,15 +1,26 @@
 #![doc = include_str!("../README.md")]
 
+pub mod activation;
 pub mod container;
+#[cfg(feature = "burn")]
 mod convolution;
+#[cfg(feature = "burn")]
 mod graph;
 pub mod jpeg;
+#[cfg(feature = "burn")]
+pub mod layers;
+#[cfg(feature = "burn")]
 pub mod moments;
+mod patches;
 mod product;
+#[cfg(feature = "burn")]
 pub mod weights;
 
+#[cfg(feature = "burn")]
 pub use convolution::Convolution;
+#[cfg(feature = "burn")]
 pub use graph::{Operand, Values, record, untracked};
+pub use patches::convolve;
 pub use product::product;
 
 /// `exp(x)` within 4e-6 of its value for `x` from -41 to 41, and level beyond. It makes no library

@@ -40,6 +40,7 @@ pub fn moments(values: &[f32], channels: usize) -> [Vec<f32>; 2] {
 }
 
 impl Norm {
+    /// Each slice has a value for each channel.
     pub fn new([mean, variance]: [&[f32]; 2], [gamma, beta]: [&[f32]; 2], epsilon: f32) -> Self {
         let channels = mean.len();
         let run = |value: &dyn Fn(usize) -> f32| {
@@ -102,5 +103,5 @@ impl Norm {
 
 #[inline(always)]
 fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + echolith_neural::exp(-x))
+    1.0 / (1.0 + crate::exp(-x))
 }
