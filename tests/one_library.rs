@@ -26,6 +26,7 @@ fn a_missing_file_is_the_same_error_everywhere() {
         refusal(signal::Recipe::open("missing")),
         refusal(scene::gprmax::open("missing")),
         refusal(scene::Mesh::open_stl("missing", 1.0)),
+        refusal(echolith::apex::Network::open("missing")),
         refusal(detect::Model::open("missing")),
         refusal(detect::Picture::open("missing")),
         refusal(rail::Track::open("missing")),
@@ -39,6 +40,7 @@ fn a_missing_file_is_the_same_error_everywhere() {
         let (Error::Io(io::Error::File(cause))
         | Error::Signal(signal::Error::File(cause))
         | Error::Scene(scene::Error::File(cause))
+        | Error::Apex(echolith::apex::Error::File(cause))
         | Error::Detect(detect::Error::File(cause))
         | Error::Rail(rail::Error::File(cause))
         | Error::Uwb(uwb::Error::File(cause))

@@ -130,6 +130,23 @@ impl Radargram {
         self.samples.ncols()
     }
 
+    /// How far along the line each trace lies from the first; `None` if that is unknown.
+    pub fn distances_m(&self) -> Option<Vec<f64>> {
+        /// A longer step, in trace spacings, is a break in the coordinates.
+        const LONGEST_STEP: f64 = 20.0;
+        let line = &self.line;
+        let positions_m: Vec<f64> =
+            (0..self.traces()).map(|trace| line.position_m(trace as f64)).collect::<Option<_>>()?;
+        let longest_m = line.spacing_m.map_or(f64::MAX, |spacing_m| LONGEST_STEP * spacing_m.abs());
+        let mut distances_m = vec![0.0];
+        for pair in positions_m.windows(2) {
+            distances_m.push(
+                distances_m[distances_m.len() - 1] + (pair[1] - pair[0]).abs().min(longest_m),
+            );
+        }
+        (1e-9..1e9).contains(&distances_m[distances_m.len() - 1]).then_some(distances_m)
+    }
+
     /// The time of each sample.
     pub fn time(&self) -> TimeAxis {
         self.time

@@ -40,6 +40,10 @@ pub enum Error {
     #[cfg(feature = "hyperbola")]
     #[error(transparent)]
     Hyperbola(#[from] echolith_hyperbola::Error),
+    /// An apex network was not loaded or trained.
+    #[cfg(feature = "locate")]
+    #[error(transparent)]
+    Apex(#[from] echolith_locate::Error),
     /// A picture was not drawn.
     #[cfg(feature = "plot")]
     #[error(transparent)]
@@ -100,6 +104,8 @@ impl Error {
             Self::Signal(cause) => cause.kind(),
             #[cfg(feature = "hyperbola")]
             Self::Hyperbola(cause) => cause.kind(),
+            #[cfg(feature = "locate")]
+            Self::Apex(cause) => cause.kind(),
             #[cfg(feature = "scene")]
             Self::Scene(cause) => cause.kind(),
             #[cfg(feature = "fdtd")]

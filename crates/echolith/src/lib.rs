@@ -7,7 +7,7 @@
 //! | `signal` | `signal`: filters and recipes |
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
-//! | `locate` (default) | The four above, `locate` with its table, files and picture, and `map_roots` |
+//! | `locate` (default) | The four above, `locate` with its table, files and picture, `map_roots`, and `apex`: the apex network and its stages |
 //! | `features` | `features`: channel reduction, SSIM, and augmentation of labelled pictures |
 //! | `detect` (default) | `detect`: the trained detector, which `locate` then uses too. It builds burn |
 //! | `wgpu` | The detector on a GPU |
@@ -62,6 +62,8 @@ pub use echolith_features as features;
 pub use echolith_hyperbola as hyperbola;
 #[cfg(feature = "io")]
 pub use echolith_io::{self as io, open, save};
+#[cfg(feature = "locate")]
+pub use echolith_locate as apex;
 #[cfg(feature = "plot")]
 pub use echolith_plot as plot;
 #[cfg(feature = "scene")]

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use echolith_core::{Progress, Radargram, Setting, Velocity, WarningKind};
-use echolith_hyperbola::{Cylinder, Error, Finder, Geometry, Target};
+use echolith_hyperbola::{Apex, Cylinder, Error, Finder, Geometry, Target};
 use ndarray::Array2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -55,6 +55,26 @@ fn assert_at(targets: &[Target], expected: &[(f64, f64)]) {
         targets.len() == expected.len() && targets.iter().zip(expected).all(is_at),
         "{found:?}"
     );
+}
+
+#[test]
+fn given_apexes_are_measured_and_none_is_dropped() {
+    let line = line(&[echo(point(0.9, 0.4), 0.0, 0.0, 0.1), echo(point(2.1, 0.7), 0.0, 0.0, 0.1)]);
+    let apex = |trace, time_ns: f64, score| Apex { trace, time_ns: ZERO_NS + time_ns, score };
+    let measure = |apexes: &[Apex]| Finder::default().measure(&line, apexes, 1.0);
+    // Rough apexes settle on their echoes, and one under the least score is left out.
+    let rough = [apex(62.0, 8.3, 0.9), apex(100.0, 20.0, 0.4), apex(138.5, 13.7, 0.6)];
+    let targets = measure(&rough).unwrap().targets;
+    assert_at(&targets, &[(0.9, 0.4), (2.1, 0.7)]);
+    assert_eq!([targets[0].score, targets[1].score], [0.9, 0.6]);
+
+    // One lies in the direct wave, and one in noise.
+    let targets = measure(&[apex(20.0, 0.1, 1.0), apex(100.0, 25.0, 1.0)]).unwrap().targets;
+    assert_eq!((targets.len(), targets[0].trace, targets[0].velocity_m_per_ns), (2, 20, None));
+    assert!((targets[0].time_ns - ZERO_NS - 0.1).abs() < 1e-9);
+    for outside in [apex(201.0, 8.0, 1.0), apex(60.0, 40.0, 1.0), apex(60.0, 8.0, f64::NAN)] {
+        assert!(matches!(measure(&[outside]), Err(Error::Setting(_))), "{outside:?}");
+    }
 }
 
 #[test]

@@ -28,6 +28,20 @@ fn roots_links_two_lines_and_writes_the_map() {
 }
 
 #[test]
+fn the_apex_finder_locates_and_sizes_the_five_roots() {
+    let folder = Folder::with_sample("roots.h5");
+    let report = folder.json("locate roots.h5 --finder apex --permittivity 3 --json");
+    let targets = report["targets"].as_array().unwrap();
+    assert_eq!(targets.len(), 5);
+    for (number, target) in (1..).map(f64::from).zip(targets) {
+        let [x_m, depth_m, diameter_m] =
+            ["x_m", "centre_depth_m", "diameter_m"].map(|key| target[key].as_f64().unwrap());
+        assert!((x_m - 0.5 * number).hypot(depth_m - 0.1 * number) < 0.015, "{target}");
+        assert!((diameter_m - 0.02).abs() < 0.003, "{target}");
+    }
+}
+
+#[test]
 fn locate_prints_and_writes_the_same_five_roots() {
     let folder = Folder::with_sample("roots.h5");
     let report = folder.json("locate roots.h5 --permittivity 3 --json -o out/new");

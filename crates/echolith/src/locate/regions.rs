@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use echolith_core::Radargram;
 use echolith_hyperbola::{Error, Finder, Findings};
+use echolith_locate::Network;
 
 /// How [`locate`](super::locate) finds hyperbolas. All are then measured alike.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -19,6 +20,9 @@ pub enum Search {
     #[cfg(feature = "detect")]
     #[default]
     Both,
+    /// The apexes of [the apex network](echolith_locate::Network). It is quicker and finds more,
+    /// but more of that is false in natural ground.
+    Apex,
 }
 
 impl FromStr for Search {
@@ -26,12 +30,13 @@ impl FromStr for Search {
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         match name.trim().to_lowercase().as_str() {
+            "apex" => Ok(Self::Apex),
             "untrained" => Ok(Self::Untrained),
             #[cfg(feature = "detect")]
             "trained" => Ok(Self::Trained),
             #[cfg(feature = "detect")]
             "both" => Ok(Self::Both),
-            _ => Err("expected trained, untrained or both"),
+            _ => Err("expected apex, trained, untrained or both"),
         }
     }
 }
@@ -44,6 +49,7 @@ pub(super) fn find(
     #[cfg(feature = "detect")]
     use {echolith_hyperbola::Regions, trained::proposer};
     match options.search {
+        Search::Apex => Network::shipped().find(radargram, finder),
         Search::Untrained => finder.find(radargram),
         #[cfg(feature = "detect")]
         Search::Trained => finder.find_in(radargram, Regions::Boxes(&proposer(options, finder))),

@@ -8,7 +8,7 @@ use echolith_signal::Complex32;
 use nalgebra::{Matrix3, Vector3};
 use ndarray::Array2;
 
-use super::curve::Curve;
+use super::curve::{CORE_PERIODS, Curve};
 use super::image::{Image, SAMPLES_PER_PERIOD};
 use super::scan::EARLIEST_PERIODS;
 
@@ -78,6 +78,27 @@ impl Image {
         let last = self.columns() - 1;
         (((x_m - reach_m) / self.column_m).ceil() as usize).min(last)
             ..=(((x_m + reach_m) / self.column_m) as usize).min(last)
+    }
+
+    /// The curve through an apex that gathers the most within `reach_m`, settled on its echo if
+    /// that `is_near`.
+    pub fn curve_through(
+        &self,
+        x_m: f64,
+        apex_ns: f64,
+        reach_m: f64,
+        is_near: impl Fn(&Curve) -> bool,
+    ) -> Curve {
+        let trial = |step| Curve { x_m, apex_ns, velocity: 0.04 * 1.1f64.powi(step) };
+        // Every speed is judged over the whole reach; a slow one would otherwise win on the apex alone.
+        let gathered = |curve: &Curve| {
+            size(&mean(self.within(x_m, reach_m).map(|column| self.wavelet_on(curve, column))))
+        };
+        let trials = (0..22).map(trial).map(|curve| (gathered(&curve), curve));
+        let (_, rough) = trials.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are trials");
+        let mut settled =
+            [CORE_PERIODS, 0.75].into_iter().filter_map(|periods| self.align(rough, periods));
+        settled.find(is_near).unwrap_or(rough)
     }
 
     /// Moves a rough curve onto the envelope peak of the echo that it lies on. `None` if that

@@ -1,5 +1,6 @@
 //! A search for hyperbolas that needs no training. `docs/locate.md` describes the method.
 
+mod apexes;
 mod background;
 mod curve;
 mod doubts;
@@ -23,6 +24,7 @@ use echolith_signal::{DirectWave, dominant_frequency_mhz};
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::apexes::Apex;
 use self::doubts::Doubts;
 use self::evidence::Echo;
 use self::image::{Image, TYPICAL_VELOCITY};
@@ -109,6 +111,28 @@ impl Finder {
 
     /// As [`Finder::find`], but a detector's boxes may say where the hyperbolas are.
     pub fn find_in(&self, radargram: &Radargram, regions: Regions) -> Result<Findings> {
+        self.findings(radargram, |traces, distances_m| {
+            let (image, echoes) = match distances_m {
+                Some(distances_m) => {
+                    let image = Image::new(traces, distances_m);
+                    let proposed = regions.propose(&image)?;
+                    self.search(image, self.velocity, &proposed)?
+                }
+                None => self.search_every_scale(traces, radargram.traces(), regions)?,
+            };
+            let rise_rows = traces.rise_rows(&image);
+            let follow = |echo: Echo| Followed::new(&image, echo.curve, echo.score(), rise_rows);
+            let followed = echoes.into_par_iter().map(follow).collect();
+            Ok((image, followed))
+        })
+    }
+
+    /// Measures the echoes that `follow` picks, from the traces and their distances along the line.
+    fn findings(
+        &self,
+        radargram: &Radargram,
+        follow: impl FnOnce(&Traces, Option<&[f64]>) -> Result<(Image, Vec<Followed>)>,
+    ) -> Result<Findings> {
         self.check(radargram)?;
         let mut findings =
             Findings { dominant_mhz: dominant_frequency_mhz(radargram), ..Findings::default() };
@@ -120,17 +144,10 @@ impl Finder {
         findings.time_zero_ns =
             radargram.time_zero_ns.or(direct_wave.as_ref().map(|wave| wave.time_zero_ns));
         let zero_ns = findings.time_zero_ns.unwrap_or(radargram.time().start_ns());
-        let traces = Traces::new(radargram, mhz, zero_ns)?;
+        let traces = Traces::new(radargram, mhz, zero_ns, direct_wave.map(|wave| wave.peak_ns))?;
 
-        let distances_m = distances_m(radargram);
-        let (image, echoes) = match &distances_m {
-            Some(distances_m) => {
-                let image = Image::new(&traces, distances_m);
-                let proposed = regions.propose(&image)?;
-                self.search(image, self.velocity, &proposed)?
-            }
-            None => self.search_every_scale(&traces, radargram.traces(), regions)?,
-        };
+        let distances_m = radargram.distances_m();
+        let (image, followed) = follow(&traces, distances_m.as_deref())?;
         drop(traces);
         if image.column_m > TYPICAL_VELOCITY * image.period_ns {
             findings.warn(
@@ -138,14 +155,6 @@ impl Finder {
                 "the traces are over a wavelength apart, so small objects can fall between them",
             );
         }
-        // Processing may have cut the direct wave's front off.
-        let is_whole = |peak_ns: &f64| peak_ns - radargram.time().start_ns() > image.period_ns;
-        let rise_rows = direct_wave
-            .map(|wave| wave.peak_ns)
-            .filter(is_whole)
-            .and_then(|peak_ns| picks::rise_rows(&image, peak_ns - zero_ns));
-        let followed: Vec<Followed> =
-            echoes.into_par_iter().map(|echo| Followed::new(&image, echo, rise_rows)).collect();
 
         // Depths and speeds need a scale along the line and an origin in time.
         let is_scaled = distances_m.is_some();
@@ -219,7 +228,8 @@ impl Finder {
         Ok(findings)
     }
 
-    fn check(&self, radargram: &Radargram) -> Result<()> {
+    /// Refuses a line that cannot be searched, or settings that make no sense.
+    pub fn check(&self, radargram: &Radargram) -> Result<()> {
         if radargram.line.is_gather {
             return Err(Error::Gather);
         }
@@ -320,23 +330,6 @@ impl Findings {
         self.warnings
             .push(Warning::new(kind, format_args!("{cause}; give {setting}")).needs(setting));
     }
-}
-
-/// How far along the line each trace lies; `None` if that is unknown.
-fn distances_m(radargram: &Radargram) -> Option<Vec<f64>> {
-    /// A longer step, in trace spacings, is a break in the coordinates.
-    const LONGEST_STEP: f64 = 20.0;
-    let line = &radargram.line;
-    let positions_m: Vec<f64> = (0..radargram.traces())
-        .map(|trace| line.position_m(trace as f64))
-        .collect::<Option<_>>()?;
-    let longest_m = line.spacing_m.map_or(f64::MAX, |spacing_m| LONGEST_STEP * spacing_m.abs());
-    let mut distances_m = vec![0.0];
-    for pair in positions_m.windows(2) {
-        distances_m
-            .push(distances_m[distances_m.len() - 1] + (pair[1] - pair[0]).abs().min(longest_m));
-    }
-    (1e-9..1e9).contains(&distances_m[distances_m.len() - 1]).then_some(distances_m)
 }
 
 /// 0 at `low`, 1 at `high`, and straight between.

@@ -5,7 +5,6 @@ use std::f32::consts::FRAC_PI_3;
 use echolith_signal::Complex32;
 
 use super::curve::{CORE_PERIODS, Curve};
-use super::evidence::Echo;
 use super::follow::{inner, mean, ns_per_radian, size};
 use super::image::{Image, SAMPLES_PER_PERIOD};
 use crate::tpfc::Pick;
@@ -31,14 +30,9 @@ pub(super) struct Followed {
 
 impl Followed {
     /// With no direct wave to show how the pulse rises, the top is taken at the echo's peak.
-    pub fn new(image: &Image, echo: Echo, rise_rows: Option<f64>) -> Self {
-        let top_ns = rise_rows.map_or(echo.curve.apex_ns, |rows| top_ns(image, &echo.curve, rows));
-        Self {
-            curve: echo.curve,
-            score: echo.score(),
-            top_ns,
-            picks: picks(image, &echo.curve, top_ns),
-        }
+    pub fn new(image: &Image, curve: Curve, score: f64, rise_rows: Option<f64>) -> Self {
+        let top_ns = rise_rows.map_or(curve.apex_ns, |rows| top_ns(image, &curve, rows));
+        Self { curve, score, top_ns, picks: picks(image, &curve, top_ns) }
     }
 }
 

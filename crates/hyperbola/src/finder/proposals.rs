@@ -6,7 +6,7 @@ use echolith_core::Cancelled;
 use echolith_signal::resample_at;
 use ndarray::{Array2, ArrayView2, Axis, s};
 
-use super::curve::{CORE_PERIODS, Curve};
+use super::curve::Curve;
 use super::evidence::Echo;
 use super::follow::{mean, size};
 use super::image::{Image, TYPICAL_VELOCITY};
@@ -143,21 +143,8 @@ impl Region {
         let stack = |curve: &Curve, periods| {
             size(&mean(image.span(curve, periods).map(|column| image.wavelet_on(curve, column))))
         };
-        let trial = |step| Curve {
-            x_m: self.x_m,
-            apex_ns: self.apex_ns,
-            velocity: 0.04 * 1.1f64.powi(step),
-        };
-        // Every speed is judged over the whole box; a slow one would otherwise win on the apex alone.
-        let gathered = |curve: &Curve| {
-            let columns = image.within(self.x_m, (self.along_m.end - self.along_m.start) / 2.0);
-            size(&mean(columns.map(|column| image.wavelet_on(curve, column))))
-        };
-        let trials = (0..22).map(trial).map(|curve| (gathered(&curve), curve));
-        let (_, rough) = trials.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are trials");
-        let mut settled =
-            [CORE_PERIODS, 0.75].into_iter().filter_map(|periods| image.align(rough, periods));
-        let curve = settled.find(|curve| self.holds(curve)).unwrap_or(rough);
+        let reach_m = (self.along_m.end - self.along_m.start) / 2.0;
+        let curve = image.curve_through(self.x_m, self.apex_ns, reach_m, |curve| self.holds(curve));
         let amplitude = stack(&curve, 0.25) / image.gain[image.row(curve.apex_ns)];
         Echo { curve, amplitude, evidence: self.evidence, likeness: 0.0 }
     }

@@ -4,7 +4,8 @@ use echolith_core::{Radargram, TimeAxis};
 use echolith_signal::{Bandpass, resample_at};
 use ndarray::{Array2, Axis, Zip, s};
 
-use super::image::{MARGIN_PERIODS, SAMPLES_PER_PERIOD};
+use super::image::{Image, MARGIN_PERIODS, SAMPLES_PER_PERIOD};
+use super::picks;
 use crate::error::Result;
 
 /// Relative to the dominant frequency. Ringing and layers crowd the lower part of the band, and the
@@ -21,11 +22,20 @@ pub(super) struct Traces {
     pub period_ns: f64,
     /// When the recording ends.
     pub end_ns: f64,
+    /// Time zero, on the recording's own axis.
+    pub zero_ns: f64,
+    /// When the direct wave peaks, if its front was recorded.
+    direct_ns: Option<f64>,
 }
 
 impl Traces {
     /// The new time axis counts from time zero. Samples are scaled to a peak of 1.
-    pub fn new(radargram: &Radargram, dominant_mhz: f64, zero_ns: f64) -> Result<Self> {
+    pub fn new(
+        radargram: &Radargram,
+        dominant_mhz: f64,
+        zero_ns: f64,
+        direct_peak_ns: Option<f64>,
+    ) -> Result<Self> {
         const TRACES_AT_ONCE: usize = 1024;
         let recorded = radargram.time();
         let len = radargram.samples_per_trace();
@@ -63,7 +73,16 @@ impl Traces {
         mend_stray_traces(&mut samples);
         let time =
             TimeAxis::new(recorded.at(-(margin as f64)) - zero_ns, step * recorded.interval_ns())?;
-        Ok(Self { samples, time, period_ns, end_ns: recorded.at(len as f64 - 1.0) - zero_ns })
+        // Processing may have cut the direct wave's front off.
+        let is_whole = |peak_ns: &f64| peak_ns - recorded.start_ns() > period_ns;
+        let direct_ns = direct_peak_ns.filter(is_whole).map(|peak_ns| peak_ns - zero_ns);
+        let end_ns = recorded.at(len as f64 - 1.0) - zero_ns;
+        Ok(Self { samples, time, period_ns, end_ns, zero_ns, direct_ns })
+    }
+
+    /// How many rows of `image` the pulse takes to rise, where the direct wave shows it.
+    pub fn rise_rows(&self, image: &Image) -> Option<f64> {
+        picks::rise_rows(image, self.direct_ns?)
     }
 }
 

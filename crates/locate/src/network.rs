@@ -1,0 +1,200 @@
+//! The apex network: a small U-Net whose output is a heat map of apexes, as in CenterNet
+//! (Zhou, Wang and Krähenbühl 2019).
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use echolith_core::FileError;
+use echolith_core::output::{self, Destination};
+use echolith_neural::activation::Norm;
+use echolith_neural::container::{self, Kind};
+use echolith_neural::convolve;
+use ndarray::{Array2, Array3};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::prepare::PLANES;
+
+const FILE: Kind = Kind { magic: *b"ECHOAPEX", name: "apex network" };
+
+/// The columns, and the rows, to a cell of the heat map.
+pub(crate) const CELL: usize = 2;
+/// The sides of the input must be multiples of this.
+pub(crate) const COARSEST: usize = 16;
+pub(crate) const EPSILON: f32 = 1e-3;
+
+/// Convolution, batch normalisation and SiLU.
+#[derive(Clone, Copy)]
+pub(crate) struct Layer {
+    pub inputs: usize,
+    pub outputs: usize,
+    pub kernel: usize,
+    pub stride: usize,
+}
+
+const fn layer(inputs: usize, outputs: usize, kernel: usize, stride: usize) -> Layer {
+    Layer { inputs, outputs, kernel, stride }
+}
+
+pub(crate) const LAYERS: [Layer; 15] = [
+    layer(PLANES, 16, 4, 2),
+    layer(16, 16, 3, 1),
+    layer(16, 32, 3, 2),
+    layer(32, 32, 3, 1),
+    layer(32, 48, 3, 2),
+    layer(48, 48, 3, 1),
+    layer(48, 64, 3, 2),
+    layer(64, 64, 3, 1),
+    layer(64, 64, 3, 1),
+    layer(64, 48, 1, 1),
+    layer(48, 48, 3, 1),
+    layer(48, 32, 1, 1),
+    layer(32, 32, 3, 1),
+    layer(32, 16, 1, 1),
+    layer(16, 16, 3, 1),
+];
+/// What the last layer gives the head, which weighs and sums it.
+pub(crate) const FEATURES: usize = LAYERS[LAYERS.len() - 1].outputs;
+
+/// What the network is computed with: plain slices to search, and burn to train.
+pub(crate) trait Engine {
+    type Maps;
+    fn layer(&self, index: usize, input: &Self::Maps) -> Self::Maps;
+    /// Adds `coarse`, with each pixel repeated twice along both axes.
+    fn add_enlarged(&self, fine: Self::Maps, coarse: &Self::Maps) -> Self::Maps;
+
+    /// The one definition of how the layers connect.
+    fn features(&self, input: &Self::Maps) -> Self::Maps {
+        let pair = |first: usize, input| self.layer(first + 1, &self.layer(first, input));
+        let half = pair(0, input);
+        let quarter = pair(2, &half);
+        let eighth = pair(4, &quarter);
+        let mut maps = self.layer(8, &pair(6, &eighth));
+        for (first, skip) in [(9, eighth), (11, quarter), (13, half)] {
+            maps = self.layer(first + 1, &self.add_enlarged(skip, &self.layer(first, &maps)));
+        }
+        maps
+    }
+}
+
+impl Layer {
+    pub fn kernel_len(&self) -> usize {
+        self.kernel * self.kernel * self.inputs * self.outputs
+    }
+
+    /// Its kernel is followed by gamma, beta, the mean and the variance of each output.
+    fn len(&self) -> usize {
+        self.kernel_len() + 4 * self.outputs
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    /// The kernel's side, the stride and the outputs of each layer.
+    layers: Vec<[usize; 3]>,
+}
+
+impl Header {
+    fn current() -> Self {
+        Self { layers: LAYERS.iter().map(|one| [one.kernel, one.stride, one.outputs]).collect() }
+    }
+}
+
+/// The weights of an apex network. Clones share them.
+#[derive(Clone, PartialEq)]
+pub struct Network {
+    /// Each layer's in turn, then the head's weights and its bias.
+    pub(crate) weights: Arc<[f32]>,
+}
+
+impl std::fmt::Debug for Network {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Network({} weights)", self.weights.len())
+    }
+}
+
+impl Network {
+    /// The network that is built in.
+    pub fn shipped() -> Self {
+        static SHIPPED: LazyLock<Network> = LazyLock::new(|| {
+            Network::from_bytes(Path::new("apexes.model"), include_bytes!("../models/apexes.model"))
+                .expect("the shipped network is whole")
+        });
+        SHIPPED.clone()
+    }
+
+    /// Reads what [`Network::save`] wrote.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(path.as_ref(), &container::read(path.as_ref())?)
+    }
+
+    /// Writes it as a model file.
+    pub fn save(&self, to: impl Into<Destination>) -> Result<()> {
+        let bytes = self.to_bytes();
+        Ok(output::write(to, &[], |out| out.write_all(&bytes))?)
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        FILE.pack(&Header::current(), &[&container::to_bytes(&self.weights)])
+    }
+
+    pub(crate) fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let (header, [weights]): (Header, _) = FILE.unpack(path, bytes)?;
+        let weights = container::to_floats(weights);
+        let len = LAYERS.iter().map(Layer::len).sum::<usize>() + FEATURES + 1;
+        if header.layers != Header::current().layers || weights.len() != len {
+            return Err(
+                FileError::new(path, "this apex network has other layers than Echolith's").into()
+            );
+        }
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err(
+                FileError::new(path, "this apex network has weights that are not finite").into()
+            );
+        }
+        Ok(Self { weights: weights.into() })
+    }
+
+    /// The log odds of an apex in each cell, from `[column, row, plane]`.
+    pub(crate) fn log_odds(&self, planes: Array3<f32>) -> Array2<f32> {
+        let (columns, rows, _) = planes.dim();
+        let input = (planes.into_raw_vec_and_offset().0, [1, columns, rows, PLANES]);
+        let (features, _) = self.features(&input);
+        let (bias, head) = self.weights.split_last().expect("there are weights");
+        let head = &head[head.len() - FEATURES..];
+        let cell =
+            |features: &[f32]| bias + features.iter().zip(head).map(|(a, b)| a * b).sum::<f32>();
+        let cells = features.chunks_exact(FEATURES).map(cell).collect();
+        Array2::from_shape_vec((columns / CELL, rows / CELL), cells)
+            .expect("the sides divide evenly")
+    }
+}
+
+impl Engine for Network {
+    /// The values, and their shape as `[1, column, row, channel]`.
+    type Maps = (Vec<f32>, [usize; 4]);
+
+    fn layer(&self, index: usize, (values, shape): &Self::Maps) -> Self::Maps {
+        let (layer, start) = (LAYERS[index], LAYERS[..index].iter().map(Layer::len).sum());
+        let (kernel, norm) = self.weights[start..].split_at(layer.kernel_len());
+        let [gamma, beta, mean, variance] =
+            std::array::from_fn(|part| &norm[part * layer.outputs..][..layer.outputs]);
+        let (mut sums, shape) = convolve(values, *shape, kernel, layer.kernel, layer.stride);
+        Norm::new([mean, variance], [gamma, beta], EPSILON).activate(&mut sums);
+        (sums, shape)
+    }
+
+    fn add_enlarged(&self, (mut fine, shape): Self::Maps, (coarse, _): &Self::Maps) -> Self::Maps {
+        let [_, _, rows, channels] = shape;
+        for (column, values) in fine.chunks_exact_mut(rows * channels).enumerate() {
+            let coarse = &coarse[column / 2 * (rows / 2) * channels..];
+            for (row, pixel) in values.chunks_exact_mut(channels).enumerate() {
+                pixel
+                    .iter_mut()
+                    .zip(&coarse[row / 2 * channels..])
+                    .for_each(|(sum, part)| *sum += part);
+            }
+        }
+        (fine, shape)
+    }
+}

@@ -1,0 +1,68 @@
+//! Training an apex network in burn, on planted echoes and labelled lines.
+
+mod canvas;
+mod clutter;
+mod learner;
+mod loss;
+mod planted;
+mod run;
+mod tile;
+
+use std::ops::Range;
+
+use echolith_core::Progress;
+use rand::Rng;
+
+pub use tile::{Example, Tile};
+
+type Random = rand_chacha::ChaCha8Rng;
+
+/// Labelled lines of one origin.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// Its lines.
+    pub examples: Vec<Example>,
+    /// The fraction of all tiles that come from it.
+    pub fraction: f64,
+    /// What an apex outside every box costs, from 0 to 1. It is lower where labels are incomplete.
+    pub completeness: f32,
+}
+
+/// A run of training. The tiles that no source supplies are planted echoes.
+#[derive(Debug, Clone)]
+pub struct Training {
+    /// Labelled lines.
+    pub sources: Vec<Source>,
+    /// Clutter to plant echoes in, and how often each line is drawn. It is turned upside down, which
+    /// keeps its texture and leaves no hyperbola, so it needs no labels.
+    pub backgrounds: Vec<(Example, u32)>,
+    /// The steps of AdamW.
+    pub steps: usize,
+    /// The tiles in a step.
+    pub batch: usize,
+    /// The peak, between a warm-up and a linear decay.
+    pub learning_rate: f64,
+    /// With the data and the settings, it decides the weights.
+    pub seed: u64,
+    /// Follows the steps. A cancelled run keeps its checkpoint.
+    pub progress: Progress,
+}
+
+impl Default for Training {
+    fn default() -> Self {
+        Self {
+            sources: vec![],
+            backgrounds: vec![],
+            steps: 1000,
+            batch: 8,
+            learning_rate: 4e-3,
+            seed: 0,
+            progress: Progress::default(),
+        }
+    }
+}
+
+/// A value whose logarithm is spread evenly over the range.
+fn log_between(range: Range<f32>, random: &mut Random) -> f32 {
+    random.random_range(range.start.ln()..range.end.ln()).exp()
+}
