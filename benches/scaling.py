@@ -36,7 +36,7 @@ def run(arguments: str) -> tuple[float, float]:
 
 def line(copies: int) -> str:
     """The sample's 131 traces of 849 samples and five roots, end to end."""
-    run(f"convert {DATA / 'roots.h5'} line.rd3")
+    run(f"convert {DATA / 'roots.h5'} line.rd3 --force")
     Path("line.rd3").write_bytes(Path("line.rd3").read_bytes() * copies)
     return "line.rd3"
 
@@ -88,7 +88,7 @@ def photograph(megapixels: int) -> str:
 
 def log(copies: int) -> str:
     """A simulated walk, again and again on one clock."""
-    run("uwb simulate -o log.csv")
+    run("uwb simulate -o log.csv --force")
     rows = [row.split(", ") for row in Path("log.csv").read_text().splitlines()]
     scans = [row for row in rows if row[1] == "MrmFullScanInfo" and row[0] != "Timestamp"]
     with Path("log.csv").open("w") as out:
