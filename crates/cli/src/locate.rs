@@ -20,7 +20,7 @@ pub struct Locate {
     files: Vec<PathBuf>,
     #[command(flatten)]
     speed: Speed,
-    /// How to find hyperbolas: apex, trained, untrained or both [default: both]
+    /// How to find hyperbolas: all, apex, trained, untrained or both [default: all]
     #[arg(long, value_name = "NAME")]
     finder: Option<Search>,
     /// A model file from `detect train` [default: the shipped model]

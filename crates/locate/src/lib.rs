@@ -6,6 +6,7 @@
 //! | Propose | [`Network::propose`] | Every [`Apex`] that the network sees, with its score |
 //! | Associate | [`associate`] | One apex for each object |
 //! | All of them, and the fit | [`Network::find`] | The measured targets |
+//! | The same, beside another finder | [`Network::add_to`] | The targets of both |
 //!
 //! With the feature `train`, which builds burn, the module `train` makes a [`Network`].
 

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use echolith_core::ndarray::{Array2, s};
 use echolith_core::{Progress, Radargram};
+use echolith_hyperbola::{Finder, Regions};
 use echolith_locate::{Apex, Error, Network, Prepared, associate};
 
 const SPACING_M: f64 = 0.02;
@@ -54,6 +55,25 @@ fn points_are_found_once_and_a_layer_is_not() {
     three.line.spacing_m = None;
     assert_finds(&three, &THREE);
     assert_eq!(objects(&line(260, &[])), []);
+}
+
+#[test]
+fn the_network_adds_what_another_finder_missed_and_repeats_nothing() {
+    let (mut three, finder) = (line(260, &THREE), Finder::default());
+    for spacing_m in [Some(SPACING_M), None] {
+        three.line.spacing_m = spacing_m;
+        let add_to = |regions| Network::shipped().add_to(&three, &finder, regions).unwrap().targets;
+        let searched = finder.find(&three).unwrap().targets;
+        assert_eq!(searched.len(), 3);
+        assert_eq!(add_to(Regions::Search), searched);
+
+        let added = add_to(Regions::Boxes(&|_| Ok(vec![])));
+        assert_eq!(added.len(), 3);
+        for (target, [x_m, depth_m]) in added.iter().zip(THREE) {
+            assert!((target.trace as f64 - x_m / SPACING_M).abs() < 2.5, "{target:?}");
+            assert!((target.time_ns - ZERO_NS - 20.0 * depth_m).abs() < 0.8, "{target:?}");
+        }
+    }
 }
 
 #[test]

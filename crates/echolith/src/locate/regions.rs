@@ -18,11 +18,14 @@ pub enum Search {
     Trained,
     /// All that the untrained search finds, and what the boxes add to it.
     #[cfg(feature = "detect")]
-    #[default]
     Both,
     /// The apexes of [the apex network](echolith_locate::Network). It is quicker and finds more,
     /// but more of that is false in natural ground.
     Apex,
+    /// All that [`Both`](Self::Both) finds, and the other apexes that the network is sure of.
+    #[cfg(feature = "detect")]
+    #[default]
+    All,
 }
 
 impl FromStr for Search {
@@ -36,7 +39,9 @@ impl FromStr for Search {
             "trained" => Ok(Self::Trained),
             #[cfg(feature = "detect")]
             "both" => Ok(Self::Both),
-            _ => Err("expected apex, trained, untrained or both"),
+            #[cfg(feature = "detect")]
+            "all" => Ok(Self::All),
+            _ => Err("expected all, apex, trained, untrained or both"),
         }
     }
 }
@@ -55,6 +60,10 @@ pub(super) fn find(
         Search::Trained => finder.find_in(radargram, Regions::Boxes(&proposer(options, finder))),
         #[cfg(feature = "detect")]
         Search::Both => finder.find_in(radargram, Regions::Both(&proposer(options, finder))),
+        #[cfg(feature = "detect")]
+        Search::All => {
+            Network::shipped().add_to(radargram, finder, Regions::Both(&proposer(options, finder)))
+        }
     }
 }
 

@@ -48,32 +48,58 @@ impl Finder {
         assumed_spacing_m: f64,
     ) -> Result<Findings> {
         positive("the assumed trace spacing", assumed_spacing_m)?;
-        let is_inside = |apex: &Apex| {
-            (-0.5..radargram.traces() as f64).contains(&apex.trace)
-                && (-1.0..radargram.samples_per_trace() as f64)
-                    .contains(&radargram.time().sample_at(apex.time_ns))
-                && (0.0..=1.0).contains(&apex.score)
-        };
-        require(
-            apexes.iter().all(is_inside),
-            "an apex lies outside the line, or its score is not from 0 to 1",
-        )?;
+        check(apexes, radargram)?;
         self.findings(radargram, |traces, distances_m| {
-            let even = || (0..radargram.traces()).map(|at| at as f64 * assumed_spacing_m).collect();
-            let distances_m: Vec<f64> = distances_m.map_or_else(even, <[f64]>::to_vec);
+            let distances_m =
+                distances_m.map_or_else(|| evenly(radargram, assumed_spacing_m), <[f64]>::to_vec);
             let image = Image::new(traces, &distances_m);
-            let follow = |apex: &Apex| {
-                let x_m = at_fraction(distances_m.len(), apex.trace, |at| distances_m[at]);
-                Some(apex.followed(x_m?, &image, traces))
-            };
-            let wanted = apexes.par_iter().filter(|apex| apex.score >= self.min_score);
-            let followed = wanted.filter_map(follow).collect();
+            let followed = self.follow(apexes, &distances_m, &image, traces);
             Ok((image, followed))
         })
     }
+
+    pub(super) fn follow(
+        &self,
+        apexes: &[Apex],
+        distances_m: &[f64],
+        image: &Image,
+        traces: &Traces,
+    ) -> Vec<Followed> {
+        let follow = |apex: &Apex| {
+            let x_m = at_fraction(distances_m.len(), apex.trace, |at| distances_m[at]);
+            Some(apex.followed(x_m?, image, traces))
+        };
+        apexes.par_iter().filter(|apex| apex.score >= self.min_score).filter_map(follow).collect()
+    }
+}
+
+pub(super) fn check(apexes: &[Apex], radargram: &Radargram) -> Result<()> {
+    let is_inside = |apex: &Apex| {
+        (-0.5..radargram.traces() as f64).contains(&apex.trace)
+            && (-1.0..radargram.samples_per_trace() as f64)
+                .contains(&radargram.time().sample_at(apex.time_ns))
+            && (0.0..=1.0).contains(&apex.score)
+    };
+    Ok(require(
+        apexes.iter().all(is_inside),
+        "an apex lies outside the line, or its score is not from 0 to 1",
+    )?)
+}
+
+/// The distances of traces that lie `spacing_m` apart.
+pub(super) fn evenly(radargram: &Radargram, spacing_m: f64) -> Vec<f64> {
+    (0..radargram.traces()).map(|trace| trace as f64 * spacing_m).collect()
 }
 
 impl Apex {
+    pub(super) fn of(echo: &Followed, image: &Image, traces: &Traces) -> Self {
+        Self {
+            trace: image.trace_at(echo.curve.x_m),
+            time_ns: echo.top_ns + traces.zero_ns,
+            score: echo.score,
+        }
+    }
+
     fn followed(&self, x_m: f64, image: &Image, traces: &Traces) -> Followed {
         let (time_ns, leeway_ns) =
             (self.time_ns - traces.zero_ns, LEEWAY_PERIODS * image.period_ns);

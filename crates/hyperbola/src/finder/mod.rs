@@ -111,6 +111,17 @@ impl Finder {
 
     /// As [`Finder::find`], but a detector's boxes may say where the hyperbolas are.
     pub fn find_in(&self, radargram: &Radargram, regions: Regions) -> Result<Findings> {
+        self.find_with(radargram, regions, |_| vec![])
+    }
+
+    /// As [`Finder::find_in`]. `more` is shown the apexes that were found, and returns others, which
+    /// are [measured](Finder::measure) with them.
+    pub fn find_with(
+        &self,
+        radargram: &Radargram,
+        regions: Regions,
+        more: impl FnOnce(&[Apex]) -> Vec<Apex>,
+    ) -> Result<Findings> {
         self.findings(radargram, |traces, distances_m| {
             let (image, echoes) = match distances_m {
                 Some(distances_m) => {
@@ -122,7 +133,14 @@ impl Finder {
             };
             let rise_rows = traces.rise_rows(&image);
             let follow = |echo: Echo| Followed::new(&image, echo.curve, echo.score(), rise_rows);
-            let followed = echoes.into_par_iter().map(follow).collect();
+            let mut followed: Vec<_> = echoes.into_par_iter().map(follow).collect();
+            let found = Vec::from_iter(followed.iter().map(|echo| Apex::of(echo, &image, traces)));
+            let others = more(&found);
+            apexes::check(&others, radargram)?;
+            let even =
+                || apexes::evenly(radargram, image.length_m() / (radargram.traces() - 1) as f64);
+            let distances_m = distances_m.map_or_else(even, <[f64]>::to_vec);
+            followed.extend(self.follow(&others, &distances_m, &image, traces));
             Ok((image, followed))
         })
     }
