@@ -4,6 +4,7 @@ use echolith_core::Radargram;
 use echolith_hyperbola::{Finder, Findings, Regions, Result};
 
 use crate::associate::besides;
+use crate::propose::shifted;
 use crate::{Apex, Network, Prepared, associate};
 
 /// The least score, in steps of 0.05, at which the network gives no false target on the raw lines
@@ -26,10 +27,7 @@ impl Network {
         finder.check(line)?;
         let Some(prepared) = Prepared::new(line) else { return finder.find_in(line, regions) };
         let part = |index| finder.progress.part(index, 2);
-        let lowered = |apex: Apex| {
-            let [sure, unsure] = [apex.score * (1.0 - SURE_SCORE), (1.0 - apex.score) * SURE_SCORE];
-            Apex { score: sure / (sure + unsure), ..apex }
-        };
+        let lowered = |apex: Apex| Apex { score: shifted(apex.score, SURE_SCORE), ..apex };
         let apexes = Vec::from_iter(self.propose(&prepared, &part(0))?.into_iter().map(lowered));
         let rest = Finder { progress: part(1), ..finder.clone() };
         rest.find_with(line, regions, |found| besides(found, &apexes, prepared.grid()))

@@ -26,6 +26,12 @@ const EVEN_HEAT: f64 = 0.35;
 /// Lower peaks are not proposed.
 const LEAST_HEAT: f32 = 0.05;
 
+/// `score` with its odds scaled so that `even` gives 0.5.
+pub(crate) fn shifted(score: f64, even: f64) -> f64 {
+    let [object, none] = [score * (1.0 - even), (1.0 - score) * even];
+    object / (object + none)
+}
+
 impl Network {
     /// Every apex that the network sees, down to faint ones, in order along the line.
     pub fn propose(&self, line: &Prepared, progress: &Progress) -> Result<Vec<Apex>, Cancelled> {
@@ -97,14 +103,12 @@ impl Network {
                 let offset = before.zip(after).map_or(0.0, |(a, b)| peak_offset([a, top, b]));
                 (cell as f64 + offset + 0.5) * CELL as f64 - 0.5
             };
-            let (top_odds, even_odds) =
-                (f64::from(top) * (1.0 - EVEN_HEAT), f64::from(1.0 - top) * EVEN_HEAT);
             Some(Apex {
                 trace: grid.trace_at(first as f64 + centre(column, [at(-1, 0), at(1, 0)])),
                 time_ns: grid
                     .time()
                     .at(centre(row, [at(0, -1), at(0, 1)]).min(grid.rows() as f64 - 1.0)),
-                score: top_odds / (top_odds + even_odds),
+                score: shifted(top.into(), EVEN_HEAT),
             })
         };
         heat.indexed_iter().filter(is_own).filter_map(peak).collect()

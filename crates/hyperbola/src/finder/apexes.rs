@@ -65,9 +65,10 @@ impl Finder {
         image: &Image,
         traces: &Traces,
     ) -> Vec<Followed> {
+        let rise_rows = traces.rise_rows(image);
         let follow = |apex: &Apex| {
             let x_m = at_fraction(distances_m.len(), apex.trace, |at| distances_m[at]);
-            Some(apex.followed(x_m?, image, traces))
+            Some(apex.followed(x_m?, image, traces.zero_ns, rise_rows))
         };
         apexes.par_iter().filter(|apex| apex.score >= self.min_score).filter_map(follow).collect()
     }
@@ -100,9 +101,8 @@ impl Apex {
         }
     }
 
-    fn followed(&self, x_m: f64, image: &Image, traces: &Traces) -> Followed {
-        let (time_ns, leeway_ns) =
-            (self.time_ns - traces.zero_ns, LEEWAY_PERIODS * image.period_ns);
+    fn followed(&self, x_m: f64, image: &Image, zero_ns: f64, rise_rows: Option<f64>) -> Followed {
+        let (time_ns, leeway_ns) = (self.time_ns - zero_ns, LEEWAY_PERIODS * image.period_ns);
         let apex_ns = time_ns.min(image.end_ns).max(EARLIEST_PERIODS * image.period_ns);
         let typical = Curve { x_m, apex_ns, velocity: TYPICAL_VELOCITY };
         // No hyperbola passes through an apex in the direct wave, so it stays where it was seen.
@@ -115,7 +115,7 @@ impl Apex {
             (curve.x_m - x_m).abs() < flat_top_m && (curve.apex_ns - apex_ns).abs() < leeway_ns
         };
         let curve = image.curve_through(x_m, apex_ns, reach_m, is_near);
-        let mut followed = Followed::new(image, curve, self.score, traces.rise_rows(image));
+        let mut followed = Followed::new(image, curve, self.score, rise_rows);
         // Ringing and undersides drag the fit late, and the apex is known to be the first arrival.
         let late_ns = (followed.top_ns - apex_ns - LATEST_PERIODS * image.period_ns).max(0.0);
         followed.picks.iter_mut().for_each(|pick| pick.time_ns = (pick.time_ns - late_ns).max(0.0));
