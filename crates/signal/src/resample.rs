@@ -65,5 +65,5 @@ pub(crate) fn taps(position: f64, step: f64, len: usize) -> Taps {
 
 /// By its series, which converges quickly for arguments up to 10.
 pub(crate) fn bessel_i0(x: f64) -> f64 {
-    (1..=18).rev().fold(1.0, |tail, k| 1.0 + tail * x * x / f64::from(4 * k * k))
+    (1..=18).rev().fold(1.0, |tail, k| 1.0 + tail * (x * x * f64::from(4 * k * k).recip()))
 }

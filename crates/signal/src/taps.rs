@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+use ndarray::parallel::prelude::*;
+use ndarray::{Array2, ArrayView2, Axis, Zip, s};
 
 /// The weights that make one output from the inputs that begin at `first`.
 pub(crate) struct Taps {
@@ -71,12 +72,25 @@ pub(crate) fn apply(
     }
     // A strip at a time, so that the weights stay small however long the kernel is.
     const STRIP: usize = 128;
+    const LANES: usize = 16;
     for (strip, mut out) in out.axis_chunks_iter_mut(Axis(1), STRIP).enumerate() {
         let taps: Vec<Taps> = (0..out.ncols()).map(|index| taps(strip * STRIP + index)).collect();
-        Zip::from(out.rows_mut()).and(samples.rows()).par_for_each(|mut out, trace| {
-            for (value, taps) in out.iter_mut().zip(&taps) {
-                *value = ArrayView1::from(&taps.weights)
-                    .dot(&trace.slice(s![taps.first..taps.first + taps.weights.len()]));
+        let first = taps.iter().map(|taps| taps.first).min().unwrap_or(0);
+        let end = taps.iter().map(|taps| taps.span().end).max().unwrap_or(0);
+        let inputs = samples.slice(s![.., first..end]);
+        // Traces are laid side by side, so that one weight multiplies a whole vector.
+        let blocks = out.axis_chunks_iter_mut(Axis(0), LANES).into_par_iter();
+        blocks.zip(inputs.axis_chunks_iter(Axis(0), LANES)).for_each(|(mut out, traces)| {
+            let mut lanes = vec![[0.0; LANES]; end - first];
+            for (lane, trace) in traces.rows().into_iter().enumerate() {
+                lanes.iter_mut().zip(trace).for_each(|(lanes, &value)| lanes[lane] = value);
+            }
+            for (out, taps) in out.columns_mut().into_iter().zip(&taps) {
+                let mut sums = [0.0; LANES];
+                for (weight, values) in taps.weights.iter().zip(&lanes[taps.first - first..]) {
+                    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+                }
+                out.into_iter().zip(sums).for_each(|(out, sum)| *out = sum);
             }
         });
     }
