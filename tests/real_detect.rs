@@ -25,8 +25,10 @@ fn the_test_folders_score_as_the_model_card_says() {
         score("p-gpr/test", Hit::Overlap(0.5)).ap50,
         score("mojahid-utilities/test", Hit::Overlap(0.5)).ap50,
         score("iwai-concrete/test", Hit::Apex).f1,
+        score("concretenet-gssi/test", Hit::Apex).f1,
+        score("concretenet-gp8000/test", Hit::Apex).f1,
     ];
-    for (measured, stated) in measured.into_iter().zip([0.919, 0.583, 0.725]) {
+    for (measured, stated) in measured.into_iter().zip([0.915, 0.637, 0.789, 0.971, 0.993]) {
         assert!((measured.unwrap() - stated).abs() < 0.02, "{measured:?}, not {stated}");
     }
 }

@@ -3,19 +3,16 @@
 use echolith_core::statistics::median;
 use echolith_core::within;
 use echolith_features::{Bounds, resize, size_of};
-use ndarray::{Array3, Axis, CowArray, concatenate, s};
+use ndarray::{Array3, ArrayView2, Axis, CowArray, concatenate, s};
 use serde::{Deserialize, Serialize};
 
 use crate::picture::amplitude;
-use crate::texture::{period_across, pulse_rows};
+use crate::texture::{detail_across, period_across, pulse_rows};
 use crate::{Error, Picture, Result};
 
 /// A picture is enlarged by no more than this.
 const MAX_ZOOM: f32 = 2.0;
-/// The period across over the period down. Steeper echoes crowd the cells, and flatter ones outgrow a tile.
-const USUAL_FLATNESS: [f32; 2] = [1.7, 6.0];
-/// Layers and noise mislead that measure, so it changes the width by no more than this.
-const WIDENING: [f32; 2] = [0.5, 8.0];
+
 /// What black to white becomes in a calibrated picture, so that usual echoes are about 1.
 const CALIBRATED_SPAN: f32 = 8.0;
 const MAX_PREPARED_PIXELS: f32 = 2e8;
@@ -34,6 +31,25 @@ pub enum Scale {
     /// Not at all, and their levels are kept too, with mid-grey for no echo. For pictures in which
     /// strength has a meaning.
     Calibrated,
+    /// As [`PulseRows`](Self::PulseRows), with the width set by the finest strong detail, so that a
+    /// bright layer does not squeeze a row of bars.
+    Detail(f32),
+}
+
+impl Scale {
+    /// What brings the period across, over the `period` down, into the usual range. Steeper echoes
+    /// crowd the cells, and flatter ones outgrow a tile. Layers and noise mislead the measure, so
+    /// the change is limited.
+    fn widening(self, plane: ArrayView2<f32>, period: f32) -> f32 {
+        let (columns, usual, most) = match self {
+            Self::Detail(_) => (detail_across(plane), [2.4, 6.0], 16.0),
+            _ => (period_across(plane), [1.7, 6.0], 8.0),
+        };
+        let flatness = columns.map(|columns| columns / period);
+        flatness.map_or(1.0, |flatness| {
+            (flatness.clamp(usual[0], usual[1]) / flatness).clamp(0.5, most)
+        })
+    }
 }
 
 /// What is done to a picture before the network sees it. A model carries its own.
@@ -54,7 +70,7 @@ impl Default for Preprocessing {
         Self {
             channels: 1,
             crop_margins: true,
-            scale: Scale::PulseRows(10.0),
+            scale: Scale::Detail(10.0),
             background_removed: true,
         }
     }
@@ -78,7 +94,9 @@ impl Preprocessing {
     pub(crate) fn check(&self) -> Result<()> {
         within("the number of channels", self.channels, 1..=64)?;
         match self.scale {
-            Scale::PulseRows(rows) => Ok(within("the rows to a pulse", rows, 4.0..=64.0)?),
+            Scale::PulseRows(rows) | Scale::Detail(rows) => {
+                Ok(within("the rows to a pulse", rows, 4.0..=64.0)?)
+            }
             Scale::Height(rows) => Ok(within("the height", rows, 16..=8192)?),
             Scale::Native | Scale::Calibrated => Ok(()),
         }
@@ -106,13 +124,10 @@ impl Preprocessing {
         let height = area.size()[1];
         let mut widening = 1.0;
         let zoom = match self.scale {
-            Scale::PulseRows(rows) => {
+            Scale::PulseRows(rows) | Scale::Detail(rows) => {
                 let plane = pixels.index_axis(Axis(0), 0);
                 let period = pulse_rows(plane).unwrap_or(height / 10.0);
-                if let Some(flatness) = period_across(plane).map(|columns| columns / period) {
-                    let usual = flatness.clamp(USUAL_FLATNESS[0], USUAL_FLATNESS[1]);
-                    widening = (usual / flatness).clamp(WIDENING[0], WIDENING[1]);
-                }
+                widening = self.scale.widening(plane, period);
                 (rows / period).min(MAX_ZOOM)
             }
             Scale::Height(rows) => rows as f32 / height,

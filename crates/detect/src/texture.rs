@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use echolith_core::statistics::median;
+use echolith_features::detail_traces;
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 /// The rows or columns that a measure is averaged over.
@@ -18,6 +19,14 @@ pub fn pulse_rows(plane: ArrayView2<f32>) -> Option<f32> {
 /// The columns in one period of a wave that changes across the picture as fast as its echoes do.
 pub(crate) fn period_across(plane: ArrayView2<f32>) -> Option<f32> {
     period_down(echoes(plane.slice(s![..;step(plane.nrows()), ..]))?.reversed_axes())
+}
+
+/// As [`period_across`], of the finest strong detail. A strong layer does not move it.
+pub(crate) fn detail_across(plane: ArrayView2<f32>) -> Option<f32> {
+    /// On the real training pictures that have no strong layer, this makes the two agree.
+    const LAGS_PER_PERIOD: f32 = 10.0;
+    let echoes = echoes(plane.slice(s![..;step(plane.nrows()), ..]))?;
+    Some(LAGS_PER_PERIOD * detail_traces(&[echoes.t()])? as f32)
 }
 
 fn step(lines: usize) -> isize {

@@ -6,6 +6,7 @@
 mod augmentation;
 mod bounds;
 mod channels;
+mod detail;
 mod labelled;
 mod resample;
 mod scans;
@@ -15,6 +16,7 @@ mod windows;
 pub use augmentation::Augmentation;
 pub use bounds::{Bounds, Label};
 pub use channels::{Deviation, channel_mean, channel_std, reduce_channels, z_scores};
+pub use detail::detail_traces;
 pub use labelled::{Direction, Labelled};
 pub use resample::{resample, resize, size_of};
 pub use scans::{b_scan, c_scan, d_scan, three_slices};

@@ -39,6 +39,9 @@ impl Milestone {
 pub(super) struct State {
     /// Of the settings and the data.
     pub fingerprint: u64,
+    /// 0 in the checkpoints of 0.1.0, and then 1.
+    #[serde(default)]
+    pub revision: u32,
     pub step: usize,
     /// Each step's losses since the last milestone.
     pub losses: Vec<[f32; 3]>,
@@ -63,21 +66,29 @@ impl Checkpoint {
         Ok(output::write(to, &[], |out| out.write_all(&bytes))?)
     }
 
-    /// Reads the checkpoint of the run that `fresh` would start.
-    pub fn resume(path: &Path, fresh: &Self) -> Result<Self> {
+    /// Reads the checkpoint of the run that `fresh` would start, or else of one that `is_alike`.
+    pub fn resume(path: &Path, fresh: &Self, is_alike: impl Fn(&Self) -> bool) -> Result<Self> {
         let bytes = container::read(path)?;
         let (state, [weights, averaged, optimiser, best]): (State, _) =
             FILE.unpack(path, &bytes)?;
         let [weights, averaged] = [weights, averaged].map(container::to_floats);
-        if state.fingerprint != fresh.state.fingerprint
-            || [weights.len(), averaged.len()] != [fresh.weights.len(); 2]
+        let best = (!best.is_empty()).then(|| Model::from_bytes(path, best)).transpose()?;
+        let saved = Self { state, weights, averaged, optimiser: optimiser.into(), best };
+        if (saved.state.fingerprint != fresh.state.fingerprint && !is_alike(&saved))
+            || [saved.weights.len(), saved.averaged.len()] != [fresh.weights.len(); 2]
         {
             let cause = "belongs to a run with other settings or pictures; repeat those, or choose another folder";
             return Err(Error::file(path, cause));
         }
-        let best = (!best.is_empty()).then(|| Model::from_bytes(path, best)).transpose()?;
-        Ok(Self { state, weights, averaged, optimiser: optimiser.into(), best })
+        Ok(saved)
     }
+}
+
+/// Whether 0.1.0 began the run whose checkpoint this is.
+pub(super) fn is_released(path: &Path) -> bool {
+    let revision =
+        |bytes: Vec<u8>| FILE.unpack::<State, 4>(path, &bytes).map(|(state, _)| state.revision);
+    container::read(path).and_then(revision).is_ok_and(|revision| revision == 0)
 }
 
 pub(super) fn write_curves(to: &Destination, history: &[Milestone]) -> Result<()> {

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod data;
 mod loss;
+mod released;
 mod run;
 
 use echolith_core::output::{self, Destination};
@@ -132,7 +133,9 @@ impl Training {
         within("the learning rate", settings.learning_rate, 1e-9..=1.0)?;
         within("the weight decay", settings.weight_decay, 0.0..=1.0)?;
         within("the number of label sets", sources.len(), 1..=1000)?;
-        let (size, preprocessing) = match &self.start {
+        let released = released::start(&self.start, &folder.path().join(Self::CHECKPOINT_FILE));
+        let start = released.as_ref().unwrap_or(&self.start);
+        let (size, preprocessing) = match start {
             Start::Scratch(size, preprocessing) => (*size, preprocessing.clone()),
             Start::Model(model) => {
                 (model.description.size, model.description.preprocessing.clone())
@@ -156,7 +159,7 @@ impl Training {
         )?;
 
         let data = Data::load(sources, &description.classes, &description.preprocessing)?;
-        let weights = match &self.start {
+        let weights = match start {
             Start::Scratch(..) => {
                 description.anchors = data.anchors();
                 description.architecture().random_weights(&mut StdRng::seed_from_u64(settings.seed))
@@ -172,7 +175,9 @@ impl Training {
                 }
             }
         };
-        run::Run::open(self, data, description, weights, folder)?.finish(on_milestone)
+        let is_start_lost = matches!(released, Some(Start::Model(_)));
+        run::Run::open(self, data, description, weights, folder, is_start_lost)?
+            .finish(on_milestone)
     }
 
     fn classes(&self, sources: &[Source]) -> Vec<String> {

@@ -33,22 +33,25 @@ pub(super) struct Run<'a> {
     network: Network,
     optimiser: ModuleOptimizer,
     saved: Checkpoint,
+    warnings: Vec<Warning>,
 }
 
 impl<'a> Run<'a> {
+    /// If the model that the run began with `is_start_lost`, its fingerprint cannot be computed again.
     pub fn open(
         training: &'a Training,
         data: Data,
         description: Description,
         weights: Vec<f32>,
         folder: Destination,
+        is_start_lost: bool,
     ) -> Result<Self> {
         // The views play no part in learning.
         let start = Model::new(Description { views: vec![], ..description.clone() }, &weights);
         let start = checksum(&start.to_bytes());
         let identity = serde_json::to_vec(&(&training.settings, start, data.fingerprint()))
             .expect("settings are plain data");
-        let state = State { fingerprint: checksum(&identity), ..State::default() };
+        let state = State { fingerprint: checksum(&identity), revision: 1, ..State::default() };
         let mut saved =
             Checkpoint { state, averaged: weights.clone(), weights, optimiser: vec![], best: None };
         let config = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
@@ -58,7 +61,20 @@ impl<'a> Run<'a> {
             (folder.join(Training::CHECKPOINT_FILE).known(), folder.join(Training::MODEL_FILE));
         let path = checkpoint.path();
         if path.exists() {
-            saved = Checkpoint::resume(path, &saved)?;
+            let is_alike = |stored: &Checkpoint| {
+                let is_described = |best: &Model| {
+                    *best.description()
+                        == Description {
+                            min_score: best.description.min_score,
+                            views: best.description.views.clone(),
+                            ..description.clone()
+                        }
+                };
+                is_start_lost
+                    && stored.state.step <= training.settings.steps
+                    && stored.best.as_ref().is_none_or(is_described)
+            };
+            saved = Checkpoint::resume(path, &saved, is_alike)?;
         } else if model.path().exists() && !folder.is_forced() {
             return Err(Error::file(
                 model.path(),
@@ -75,7 +91,22 @@ impl<'a> Run<'a> {
             optimiser = moments::resume(optimiser, &network, path, &saved.optimiser)?;
         }
         let grid = Grid::new(description.tile, &description.anchors);
-        Ok(Self { training, data, description, folder, device, grid, network, optimiser, saved })
+        let unchecked = "the checkpoint is of a run from the shipped model of 0.1.0, so its pictures and settings could not be compared with these";
+        let warnings = Vec::from_iter(
+            is_start_lost.then(|| Warning::new(WarningKind::DoubtfulModel, unchecked)),
+        );
+        Ok(Self {
+            training,
+            data,
+            description,
+            folder,
+            device,
+            grid,
+            network,
+            optimiser,
+            saved,
+            warnings,
+        })
     }
 
     pub fn finish(mut self, mut on_milestone: impl FnMut(&[Milestone])) -> Result<Trained> {
@@ -112,10 +143,10 @@ impl<'a> Run<'a> {
         let history = self.saved.state.history;
         let best = history.iter().max_by(|a, b| a.fitness().total_cmp(&b.fitness()));
         let unheld = "too few labelled pictures to hold any out, so the figures come from the training pictures";
-        let warnings = (!self.data.is_held_out)
-            .then(|| Warning::new(WarningKind::DoubtfulLabels, unheld))
-            .into_iter()
-            .collect();
+        let mut warnings = self.warnings;
+        warnings.extend(
+            (!self.data.is_held_out).then(|| Warning::new(WarningKind::DoubtfulLabels, unheld)),
+        );
         Ok(Trained {
             model,
             best_step: best.map_or(steps, |best| best.step),

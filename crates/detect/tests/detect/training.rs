@@ -9,6 +9,8 @@ use echolith_detect::{
     Scale, Settings, Size, Source, Start, Training,
 };
 
+use echolith_neural::container::Kind;
+
 use crate::{assert_refused, radargram};
 
 /// Pictures of one hyperbola each, whose depth gives its class.
@@ -108,4 +110,55 @@ fn new_classes_keep_what_the_shipped_model_knows_of_boxes() {
     let mut detector = Detector::new(&model, Processor::Cpu);
     detector.min_score = 0.15;
     assert_eq!(detector.evaluate(&set, &options).unwrap().f1, Some(1.0));
+}
+
+/// Rewrites a file's header.
+fn edit<const PARTS: usize>(path: &Path, magic: &[u8; 8], change: impl Fn(&mut serde_json::Value)) {
+    let (kind, bytes) = (Kind { magic: *magic, name: "file" }, fs::read(path).unwrap());
+    let (mut header, parts) = kind.unpack::<_, PARTS>(path, &bytes).unwrap();
+    change(&mut header);
+    fs::write(path, kind.pack(&header, &parts)).unwrap();
+}
+
+#[test]
+fn a_run_that_began_with_the_defaults_of_the_first_release_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    let sources = [Source::new(&set(&at("set"), 4))];
+    // It stands in for that release's shipped model, whose weights are too large to keep.
+    Model::shipped().save(at("old.model")).unwrap();
+    edit::<1>(&at("old.model"), b"ECHOYOLO", |header| {
+        header["preprocessing"]["scale"] = serde_json::json!({"pulse_rows": 10.0});
+        header["anchors"] = serde_json::json!([
+            [[13, 16], [18, 16], [23, 15]],
+            [[40, 29], [47, 26], [57, 25]],
+            [[109, 63], [143, 61], [194, 60]]
+        ]);
+        header["min_score"] = 0.43.into();
+    });
+    let (size, now) = (Size { width: 2, depth: 1 }, Preprocessing::default());
+    let then = Preprocessing { scale: Scale::PulseRows(10.0), ..now.clone() };
+    for (name, then, now) in [
+        ("scratch", Start::Scratch(size, then), Start::Scratch(size, now)),
+        (
+            "tuned",
+            Start::Model(Model::open(at("old.model")).unwrap()),
+            Start::Model(Model::shipped()),
+        ),
+    ] {
+        let settings = Settings { steps: 3, batch: 1, ..Settings::default() };
+        let [then, now] = [then, now]
+            .map(|start| Training { settings: settings.clone(), ..Training::new(start) });
+        let expected = then.run(&sources, at(name).join("whole"), |_| ()).unwrap().model;
+        let progress = Progress::new(|step, _| {
+            if step == 2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        assert!(Training { progress, ..then }.run(&sources, at(name), |_| ()).is_err());
+        assert_refused(now.run(&sources, at(name), |_| ()), &["other settings"]);
+        edit::<4>(&at(name).join("checkpoint"), b"ECHOCKPT", |state| {
+            _ = state.as_object_mut().unwrap().remove("revision")
+        });
+        let resumed = now.run(&sources, at(name), |_| ()).unwrap();
+        assert!(resumed.resumed_steps == 2 && resumed.model == expected, "{name}");
+    }
 }
