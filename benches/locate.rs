@@ -1,9 +1,9 @@
-//! How the time of `locate` grows with the length of the line.
+//! How the time of `locate` grows with the length of the line, and with its finder.
 
 mod common;
 
 use echolith::ndarray::Array2;
-use echolith::{LocateOptions, Radargram, Survey};
+use echolith::{LocateOptions, Radargram, Search, Survey};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
 /// A noisy 500 MHz line with a target every 2 m.
@@ -28,19 +28,24 @@ fn line(traces: usize) -> Survey {
 
 fn main() {
     let mut criterion = common::criterion();
+    let untrained = LocateOptions { search: Search::Untrained, ..LocateOptions::default() };
+    let both = LocateOptions { search: Search::Both, ..LocateOptions::default() };
     for traces in [1250, 5000] {
         let survey = line(traces);
-        let locate = |()| {
-            echolith::locate(&survey, &LocateOptions::default()).unwrap().findings.targets.len()
-        };
-        if let Some(seconds) =
-            common::seconds(&mut criterion, &format!("locate/{traces}"), || (), locate)
+        let mut default_seconds = None;
+        for (name, options) in
+            [("default", &LocateOptions::default()), ("untrained", &untrained), ("both", &both)]
         {
-            println!(
-                "{traces} traces: {:.0} µs per trace, {} targets",
-                1e6 * seconds / traces as f64,
-                locate(())
-            );
+            let locate = |()| echolith::locate(&survey, options).unwrap().findings.targets.len();
+            let name = format!("locate/{name}/{traces}");
+            if let Some(seconds) = common::seconds(&mut criterion, &name, || (), locate) {
+                let ratio = seconds / *default_seconds.get_or_insert(seconds);
+                let micros = 1e6 * seconds / traces as f64;
+                println!(
+                    "{name}: {micros:.0} µs per trace, {ratio:.1} times the first, {} targets",
+                    locate(())
+                );
+            }
         }
     }
 }

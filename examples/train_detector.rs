@@ -1,43 +1,76 @@
-//! Rebuilds the shipped detector: simulates scenes, trains on them alone, then on them and on the
-//! real `train` folders. It takes about 40 minutes on one core, and goes on if it was stopped.
+//! Rebuilds the shipped detector: it trains on the solver's scenes, on planted echoes and on the
+//! real `train` folders. It goes on if it was stopped.
 //!
-//!     cargo run --release --example train_detector -- DATA/hyperbolas out/detector
+//!     cargo run --release --example train_detector -- DATA out/detector
 //!
-//! `out/detector/mixed/best.model` is then `crates/detect/models/hyperbolas.model`.
+//! `out/detector/run/best.model` is then `crates/detect/models/hyperbolas.model`.
 
-use std::path::PathBuf;
+#[path = "common/lessons.rs"]
+mod lessons;
+#[path = "common/pictures.rs"]
+mod pictures;
 
-use echolith::detect::scenes::Scenes;
-use echolith::detect::{LabelSet, Preprocessing, Settings, Size, Source, Start, Training};
+use std::path::{Path, PathBuf};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+use echolith::detect::{LabelSet, Preprocessing, Settings, Size, Source, Start, Training, labels};
+
+/// Each real label set, and its fraction of the tiles. Cavities are left out: their boxes mark
+/// disturbed ground, and often no hyperbola.
+const PICTURES: [(&str, f32); 5] = [
+    ("p-gpr", 0.25),
+    ("mojahid-utilities", 0.17),
+    ("mojahid-intact", 0.03),
+    ("concretenet-gssi", 0.05),
+    ("concretenet-gp8000", 0.05),
+];
+const SCENES_FRACTION: f32 = 0.25;
+const PLANTED_FRACTION: f32 = 0.2;
+const PLANTED_PICTURES: usize = 8000;
+
+/// Writes the echoes that the apex network learns from as a label set.
+fn plant(data: &Path, folder: &Path) -> lessons::Result<()> {
+    let backgrounds = lessons::backgrounds(data, |_| true)?;
+    let planter = echolith_locate::train::Training { backgrounds, ..Default::default() };
+    for number in 0..PLANTED_PICTURES {
+        labels::write_picture(folder, &format!("planted_{number:04}"), &planter.picture(number))?;
+    }
+    Ok(())
+}
+
+fn main() -> lessons::Result<()> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [data, out] = &arguments[..] else {
-        return Err("give the folder of real label sets, and one for the results".into());
+        return Err("give the folder of test data, and one for the results".into());
     };
     let source = |folder: PathBuf, weight| {
         LabelSet::open(folder).map(|set| Source { weight, ..Source::new(&set) })
     };
-    let walls = source(data.join("p-gpr/train"), 0.36)?;
-    let utilities = source(data.join("mojahid-utilities/train"), 0.16)?;
-    Scenes { seed: 1, ..Scenes::default() }.write(out.join("scenes"), 1000)?;
-    let simulated = source(out.join("scenes"), 0.48)?;
+    plant(data, &out.join("planted"))?;
+    let mut sources = vec![
+        source(lessons::scenes(out)?, SCENES_FRACTION)?,
+        source(out.join("planted"), PLANTED_FRACTION)?,
+    ];
+    for (name, weight) in PICTURES {
+        let folder = lessons::train_folder(data, name);
+        let (mut set, [learnt, held_out]) =
+            (source(folder.clone(), weight)?, pictures::split(&folder)?);
+        (set.training.entries, set.validation.entries) = (learnt, held_out);
+        sources.push(set);
+    }
 
-    let train = |name: &str, start, steps, learning_rate, sources: &[Source]| {
-        let one_class = Some("hyperbola".into());
-        let settings = Settings { steps, learning_rate, one_class, ..Settings::default() };
-        let trained = Training { settings, ..Training::new(start) }.run(
-            sources,
-            out.join(name),
-            |history| {
-                history.last().inspect(|last| println!("{name}: {last:.3?}"));
-            },
-        )?;
-        trained.validation.iter().for_each(|metrics| println!("{metrics}\n"));
-        Ok::<_, echolith::detect::Error>(trained.model)
+    let settings = Settings {
+        steps: 12_000,
+        learning_rate: 3e-3,
+        one_class: Some("hyperbola".into()),
+        ..Settings::default()
     };
-    let scratch = Start::Scratch(Size::NANO, Preprocessing::default());
-    let first = train("simulated", scratch, 1500, 3e-3, std::slice::from_ref(&simulated))?;
-    train("mixed", Start::Model(first), 8000, 2e-3, &[simulated, walls, utilities])?;
+    let training = Training {
+        settings,
+        ..Training::new(Start::Scratch(Size::NANO, Preprocessing::default()))
+    };
+    let trained = training.run(&sources, out.join("run"), |history| {
+        history.last().inspect(|last| println!("{last:.3?}"));
+    })?;
+    trained.validation.iter().for_each(|metrics| println!("{metrics}\n"));
     Ok(())
 }

@@ -40,7 +40,7 @@ fn a_missing_file_is_the_same_error_everywhere() {
         let (Error::Io(io::Error::File(cause))
         | Error::Signal(signal::Error::File(cause))
         | Error::Scene(scene::Error::File(cause))
-        | Error::Apex(echolith::apex::Error::File(cause))
+        | Error::File(cause)
         | Error::Detect(detect::Error::File(cause))
         | Error::Rail(rail::Error::File(cause))
         | Error::Uwb(uwb::Error::File(cause))

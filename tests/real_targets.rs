@@ -8,7 +8,7 @@ use echolith::hyperbola::{Source, WaveformFit};
 use echolith::ndarray::{Array2, s};
 use echolith::signal::median_trace;
 use echolith::statistics::median;
-use echolith::{LocateOptions, Radargram, Survey, Velocity, locate, open};
+use echolith::{LocateOptions, Radargram, Search, Survey, Velocity, locate, open};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use rand_distr::StandardNormal;
 
@@ -78,14 +78,43 @@ fn the_slab_has_fourteen_bars_however_it_is_changed() {
 
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
-fn the_ringing_utility_is_one_target() {
+fn the_two_clearest_utilities_are_found_once_and_nothing_false() {
     let found = targets(&open(data("field/rd3/utility/utility_example.rd3")).unwrap());
-    let times_ns: Vec<f64> = found
-        .iter()
-        .filter(|target| (target.x_m.unwrap() - 5.8).abs() < 0.3)
-        .map(|target| target.time_ns)
-        .collect();
-    assert!(matches!(times_ns[..], [time_ns] if (time_ns - 22.0).abs() < 1.5), "{times_ns:?}");
+    // The last two, one above the other, score too low to be reported.
+    let objects = [(2.28, 17.0), (5.9, 22.0), (4.97, 13.0), (4.97, 21.0)];
+    let counts = objects.map(|(x_m, time_ns)| {
+        let is_there = |target: &&Target| {
+            (target.x_m.unwrap() - x_m).abs() < 0.3 && (target.time_ns - time_ns).abs() < 1.5
+        };
+        found.iter().filter(is_there).count()
+    });
+    assert!(counts[..2] == [1, 1] && counts.iter().sum::<usize>() == found.len(), "{found:?}");
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn each_simulated_root_is_one_target() {
+    let options = LocateOptions {
+        velocity: Velocity::from_permittivity(3.0).ok(),
+        travel_time_only: true,
+        ..LocateOptions::default()
+    };
+    let mut errors_m = vec![];
+    for (name, scan) in json("gprmax/truth.json")["scans"].as_object().unwrap() {
+        let Some(roots) = scan["roots"].as_array().filter(|roots| !roots.is_empty()) else {
+            continue;
+        };
+        let file = format!("gprmax/{}", scan["output"].as_str().unwrap());
+        let found = locate(&open(data(&file)).unwrap(), &options).unwrap().findings.targets;
+        assert_eq!(found.len(), roots.len(), "{name}");
+        errors_m.extend(found.iter().zip(roots).map(|(target, root)| {
+            let [x_m, top_m] = ["x_m", "top_depth_m"].map(|key| root[key].as_f64().unwrap());
+            (target.x_m.unwrap() - x_m).hypot(target.top_depth_m.unwrap() - top_m)
+        }));
+    }
+    errors_m.sort_by(f64::total_cmp);
+    println!("errors: {errors_m:.3?}");
+    assert!(errors_m.len() == 42 && errors_m[21] < 0.01 && errors_m[41] < 0.03);
 }
 
 #[test]
@@ -248,6 +277,12 @@ fn real_antennas_get_no_diameter_and_lose_no_target_to_the_fit() {
 #[ignore = "needs ECHOLITH_DATA"]
 fn an_antenna_on_an_odometer_is_not_taken_to_be_flown() {
     let survey = open(data("field/dt1/isola-gps/YLINEA1.DT1")).unwrap();
-    let findings = locate(&survey, &LocateOptions::default()).unwrap().findings;
-    assert!(!findings.targets.is_empty() && findings.antenna_height_m.is_none());
+    // The network is unsure of this line's diffractions, so it is asked for doubtful ones too.
+    for (search, min_score) in [(Search::Both, None), (Search::Apex, Some(0.15))] {
+        let findings =
+            locate(&survey, &LocateOptions { search, min_score, ..LocateOptions::default() })
+                .unwrap()
+                .findings;
+        assert!(!findings.targets.is_empty() && findings.antenna_height_m.is_none(), "{search:?}");
+    }
 }

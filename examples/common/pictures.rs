@@ -18,9 +18,16 @@ pub fn split(folder: &Path) -> echolith::Result<[Vec<Entry>; 2]> {
     Ok([learnt, held_out])
 }
 
+/// A line, and boxes in traces and nanoseconds.
+pub struct Labelled {
+    pub line: Radargram,
+    pub hyperbolas: Vec<Bounds>,
+    /// A cavity's box marks disturbed ground, which may hold several hyperbolas or none.
+    pub doubtful: Vec<Bounds>,
+}
+
 /// The plot becomes a line without a spacing, with a trace to a column and a nanosecond to a row.
-/// The boxes come back in traces and nanoseconds.
-pub fn as_line(entry: &Entry) -> echolith::Result<(Radargram, Vec<Bounds>)> {
+pub fn as_line(entry: &Entry) -> echolith::Result<Labelled> {
     let picture = Picture::open(&entry.picture)?;
     let Bounds { x0, y0, x1, y1 } = picture.plot_area();
     let plot = s![.., y0 as usize..y1 as usize, x0 as usize..x1 as usize];
@@ -28,5 +35,9 @@ pub fn as_line(entry: &Entry) -> echolith::Result<(Radargram, Vec<Bounds>)> {
     let samples = (&grey - grey.mean().unwrap_or(0.0)).reversed_axes();
     // A pixel's centre lies half a pixel from its edge.
     let boxes = entry.labels.iter().map(|label| label.bounds.shifted([-x0 - 0.5, -y0 - 0.5]));
-    Ok((Radargram::new(samples, 1.0)?, boxes.collect()))
+    let (hyperbolas, doubtful) = match entry.picture.iter().any(|part| part == "mojahid-cavities") {
+        true => (vec![], boxes.collect()),
+        false => (boxes.collect(), vec![]),
+    };
+    Ok(Labelled { line: Radargram::new(samples, 1.0)?, hyperbolas, doubtful })
 }

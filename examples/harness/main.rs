@@ -2,6 +2,7 @@
 //!
 //!     ECHOLITH_DATA=DATA cargo run --release --example harness -- [dev|test] [--finder NAME]
 
+mod calibration;
 #[path = "../common/pictures.rs"]
 mod pictures;
 mod planted;
@@ -12,11 +13,13 @@ mod stability;
 use std::path::PathBuf;
 
 use clap::Parser;
+use echolith::apex::Network;
 use echolith::hyperbola::Target;
+
 use echolith::{LocateOptions, Radargram, Search, locate};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use score::{Counts, Verdict};
+use score::{Claim, Counts, Verdict};
 use sets::{Set, Source};
 use stability::{CHANGES, Stability};
 
@@ -30,13 +33,19 @@ struct Arguments {
     /// As `echolith locate --finder`
     #[arg(long)]
     finder: Option<Search>,
+    /// An apex network in place of the shipped one
+    #[arg(long)]
+    network: Option<PathBuf>,
+    /// Fit the score's weights on `dev` first, print them, and use them
+    #[arg(long)]
+    calibrate: bool,
     /// As `echolith locate --min-score`
     #[arg(long)]
     min_score: Option<f64>,
     /// Only the sources whose name holds this
     #[arg(long, default_value = "")]
     only: String,
-    /// Leave out stability, which searches each line five more times
+    /// Leave out stability, which searches each line seven more times
     #[arg(long)]
     quick: bool,
     /// Print each target and each missed apex to standard error
@@ -47,26 +56,39 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let data = PathBuf::from(std::env::var_os("ECHOLITH_DATA").ok_or("set ECHOLITH_DATA")?);
+
+    let sources = sets::sources(&data, arguments.set, &arguments.only)?;
+    let mut options = LocateOptions {
+        search: arguments.finder.unwrap_or_default(),
+        network: arguments.network.as_ref().map(Network::open).transpose()?,
+        min_score: arguments.min_score,
+        travel_time_only: true,
+        ..LocateOptions::default()
+    };
+    if arguments.calibrate {
+        let network = options.network.clone().unwrap_or_else(Network::shipped);
+        let scoring = calibration::fit(&sets::sources(&data, Set::Dev, "")?, &network)?;
+        println!("{scoring:.2?}\n");
+        options.scoring = Some(scoring);
+    }
     let changes = CHANGES.map(|change| format!("{change:?}")).join(" | ");
     println!(
         "| Source | Lines | Found | False | Recall | F1 | False per 100 m | {changes} | CPU s |"
     );
     println!("{}|", "|---".repeat(8 + CHANGES.len()));
-    for source in sets::sources(&data, arguments.set, &arguments.only)? {
-        println!("| {} |", row(&source, &arguments)?.join(" | "));
+    for source in &sources {
+        println!("| {} |", row(source, &options, &arguments)?.join(" | "));
     }
     Ok(())
 }
 
-fn row(source: &Source, arguments: &Arguments) -> Result<Vec<String>> {
-    let options = LocateOptions {
-        search: arguments.finder.unwrap_or_default(),
-        min_score: arguments.min_score,
-        travel_time_only: true,
-        ..LocateOptions::default()
+fn row(source: &Source, options: &LocateOptions, arguments: &Arguments) -> Result<Vec<String>> {
+    let claim = |target: &Target| Claim {
+        at: [target.trace as f32, target.time_ns as f32],
+        score: target.score,
     };
-    let find = |line: Radargram| -> Result<Vec<Target>> {
-        Ok(locate(&line.into(), &options)?.findings.targets)
+    let find = |line: Radargram| -> Result<Vec<Claim>> {
+        Ok(locate(&line.into(), options)?.findings.targets.iter().map(claim).collect())
     };
     let start_s = processor_seconds()?;
     let found: Vec<_> =

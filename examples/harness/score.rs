@@ -1,7 +1,5 @@
 //! Targets against labels.
 
-use echolith::hyperbola::Target;
-
 use crate::sets::Case;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,18 +17,23 @@ pub struct Verdict {
     pub score: f64,
 }
 
-/// In traces and nanoseconds.
-pub fn apex(target: &Target) -> [f32; 2] {
-    [target.trace as f32, target.time_ns as f32]
+/// A target, or an echo that may become one.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    /// In traces and nanoseconds.
+    pub at: [f32; 2],
+    pub score: f64,
 }
 
+/// In order of their score, the targets come first, and then the labels that none took.
+///
 /// Best first, each target takes the nearest free box that holds its apex. A second one is false.
-pub fn judge(case: &Case, targets: &[Target]) -> Vec<Verdict> {
-    let mut targets: Vec<&Target> = targets.iter().collect();
+pub fn judge(case: &Case, targets: &[Claim]) -> Vec<Verdict> {
+    let mut targets: Vec<&Claim> = targets.iter().collect();
     targets.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (mut free, mut verdicts) = (case.apexes.clone(), vec![]);
     for target in targets {
-        let at = apex(target);
+        let at = target.at;
         let offset = |index: &usize| (free[*index].centre()[0] - at[0]).abs();
         let holding = (0..free.len()).filter(|&index| free[index].contains(at));
         let kind = match holding.min_by(|a, b| offset(a).total_cmp(&offset(b))) {

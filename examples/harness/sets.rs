@@ -10,10 +10,11 @@ use crate::planted::{Host, Planter};
 use crate::{Result, pictures};
 
 /// The `train` folders lend their held-out pictures to the development set. `iwai-concrete` has none.
-const PICTURES: [&str; 6] = [
+const PICTURES: [&str; 7] = [
     "p-gpr",
     "mojahid-utilities",
     "mojahid-intact",
+    "mojahid-cavities",
     "concretenet-gssi",
     "concretenet-gp8000",
     "iwai-concrete",
@@ -73,6 +74,7 @@ pub fn sources(data: &Path, set: Set, only: &str) -> Result<Vec<Source>> {
             sources.push(Source { name, cases: picture_cases(&path, set)? });
         }
     }
+
     let mut sites: Vec<Site> = serde_json::from_str(include_str!("sites.json"))?;
     sites.retain(|site| site.set == set);
     for site in &sites {
@@ -105,9 +107,9 @@ fn picture_cases(folder: &Path, set: Set) -> Result<Vec<Case>> {
         Set::Test => LabelSet::open(folder.join("test"))?.entries,
     };
     let case = |entry: &Entry| {
-        let (line, apexes) = pictures::as_line(entry)?;
+        let pictures::Labelled { line, hyperbolas, doubtful } = pictures::as_line(entry)?;
         let name = entry.picture.file_name().unwrap_or_default().display().to_string();
-        Ok(Case { name, line, apexes, doubtful: vec![], reach: None })
+        Ok(Case { name, line, apexes: hyperbolas, doubtful, reach: None })
     };
     entries.iter().map(case).collect()
 }

@@ -1,11 +1,12 @@
 //! Whether targets stay when a line is changed in a way that moves no object.
 
-use echolith::Radargram;
 use echolith::detect::Bounds;
-use echolith::hyperbola::Target;
-use echolith::signal::Recipe;
 
-use crate::{Result, score::apex};
+use echolith::ndarray::Axis;
+use echolith::signal::Recipe;
+use echolith::{Line, Radargram};
+
+use crate::{Result, score::Claim};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Change {
@@ -14,11 +15,22 @@ pub enum Change {
     Negated,
     Resampled,
     Processed,
+    Stopped,
+    Unspaced,
 }
 
-pub const CHANGES: [Change; 5] =
-    [Change::Cropped, Change::Reversed, Change::Negated, Change::Resampled, Change::Processed];
+pub const CHANGES: [Change; 7] = [
+    Change::Cropped,
+    Change::Reversed,
+    Change::Negated,
+    Change::Resampled,
+    Change::Processed,
+    Change::Stopped,
+    Change::Unspaced,
+];
 
+/// The middle trace is recorded this many more times.
+const STOPPED_TRACES: usize = 150;
 const CROPPED_TRACES: usize = 3;
 /// The new sample interval and trace spacing, over the old.
 const RESAMPLING: f64 = 1.25;
@@ -42,6 +54,14 @@ impl Change {
                 step(&text)?.apply(&mut line)?;
             }
             Self::Processed => Recipe::standard().apply(&mut line)?,
+            Self::Stopped => {
+                let recorded = |trace: usize| self.original_trace(trace as f32, &line) as usize;
+                let traces: Vec<usize> =
+                    (0..line.traces() + STOPPED_TRACES).map(recorded).collect();
+                line.replace_samples(line.samples().select(Axis(0), &traces), line.time())?;
+                line.line = Line { spacing_m: line.line.spacing_m, ..Line::default() };
+            }
+            Self::Unspaced => line.line = Line::default(),
         }
         Ok(line)
     }
@@ -52,6 +72,9 @@ impl Change {
             Self::Cropped => trace + CROPPED_TRACES as f32,
             Self::Reversed => (original.traces() - 1) as f32 - trace,
             Self::Resampled if original.line.spacing_m.is_some() => trace * RESAMPLING as f32,
+            Self::Stopped => {
+                trace.min((original.traces() / 2) as f32).max(trace - STOPPED_TRACES as f32)
+            }
             _ => trace,
         }
     }
@@ -69,17 +92,17 @@ impl Stability {
     pub fn add(
         &mut self,
         line: &Radargram,
-        targets: &[Target],
+        targets: &[Claim],
         reach: [f32; 2],
-        find: impl Fn(Radargram) -> Result<Vec<Target>>,
+        find: impl Fn(Radargram) -> Result<Vec<Claim>>,
     ) -> Result<()> {
         self.targets += targets.len();
         for (index, change) in CHANGES.into_iter().enumerate() {
             let moved_back = |[trace, ns]: [f32; 2]| [change.original_trace(trace, line), ns];
             let mut after: Vec<_> =
-                find(change.apply(line)?)?.iter().map(apex).map(moved_back).collect();
+                find(change.apply(line)?)?.iter().map(|target| target.at).map(moved_back).collect();
             for target in targets {
-                let near = Bounds::around(apex(target), reach.map(|side| 2.0 * side));
+                let near = Bounds::around(target.at, reach.map(|side| 2.0 * side));
                 if let Some(same) = after.iter().position(|&other| near.contains(other)) {
                     after.swap_remove(same);
                     self.kept[index] += 1;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use echolith::Shard;
+use echolith::apex::Network;
 use echolith::detect::{Detector, Model, Picture, Processor};
 use echolith::fdtd::ScanOptions;
 use echolith::scene::{Grid, gprmax};
@@ -44,6 +45,11 @@ pub const TARGET: Target = Target {
             Case::of("model.json", parts::<1>(&MODEL, &RUN.model).0.to_string())
                 .with("container", bare),
             Case::of("seal.json", seal).with("shard.list", listing::from_hdf5(hdf5.into())),
+            Case::of("model.json", parts::<1>(&MODEL, &RUN.model).0.to_string()).with(
+                "container",
+                Kind { magic: *b"ECHOAPEX", name: "network" }
+                    .pack(&serde_json::json!({"layers": [[4, 2, 16]]}), &[b"weights!"]),
+            ),
             Case::of("journal", written("journal", |path| resume(path.into()))),
             Case::of("config.json", DEPTH_CONFIG),
         ]
@@ -53,7 +59,8 @@ pub const TARGET: Target = Target {
         if let Some((content, _)) = case.get("container").split_last_chunk::<8>() {
             let sealed = [content, &checksum(content).to_le_bytes()].concat();
             let _ = Model::from_slice(&sealed);
-            let _ = Head::open(Case::of("head", sealed).write().join("head"));
+            let path = Case::of("head", sealed).write().join("head");
+            let _ = (Head::open(&path), Network::open(&path));
         }
         match (name, serde_json::from_slice::<Value>(bytes)) {
             ("journal", _) => resume(case.write().join(name)).is_ok(),

@@ -106,7 +106,9 @@ fn run(case: &Case) -> bool {
 
 fn go_on(survey: &Survey) {
     let work = || {
-        let options = LocateOptions { search: Search::Untrained, ..LocateOptions::default() };
+        // The two finders prepare a line in their own ways.
+        let search = [Search::Apex, Search::Untrained][survey.channels()[0].traces() % 2];
+        let options = LocateOptions { search, ..LocateOptions::default() };
         let _ = match echolith::locate(survey, &options) {
             Ok(report) => report.png().is_ok(),
             Err(_) => echolith::plot::Figure::new(&survey.channels()[0]).png().is_ok(),

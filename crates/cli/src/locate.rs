@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use echolith::apex::Network;
 use echolith::detect::{Detector, Model, Processor};
 use echolith::field::Locating;
 use echolith::io::{lines_in, recordings_in};
@@ -20,12 +21,15 @@ pub struct Locate {
     files: Vec<PathBuf>,
     #[command(flatten)]
     speed: Speed,
-    /// How to find hyperbolas: all, apex, trained, untrained or both [default: all]
+    /// How to find hyperbolas: apex, trained, untrained or both [default: apex, or both with --model]
     #[arg(long, value_name = "NAME")]
     finder: Option<Search>,
-    /// A model file from `detect train` [default: the shipped model]
+    /// A model file from `detect train`, for the finders trained and both [default: the shipped model]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// An apex network of your own [default: the shipped one]
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    network: Option<PathBuf>,
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
@@ -54,6 +58,8 @@ impl Locate {
         let options = LocateOptions {
             search: self.finder.unwrap_or_default(),
             detector: model.map(|model| Detector::new(&model, Processor::Cpu)),
+            network: self.network.map(Network::open).transpose()?,
+            scoring: None,
             channel: self.channel.unwrap_or(0),
             velocity,
             min_score: self.min_score,

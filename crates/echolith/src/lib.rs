@@ -7,9 +7,9 @@
 //! | `signal` | `signal`: filters and recipes |
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
-//! | `locate` (default) | The four above, `locate` with its table, files and picture, `map_roots`, and `apex`: the apex network and its stages |
+//! | `locate` (default) | The four above, `locate` with its table, files and picture, `map_roots`, and `apex`: its stages and their network |
 //! | `features` | `features`: channel reduction, SSIM, and augmentation of labelled pictures |
-//! | `detect` (default) | `detect`: the trained detector, which `locate` then uses too. It builds burn |
+//! | `detect` (default) | `detect`: the trained detector, which `locate` can then be told to use. It builds burn |
 //! | `wgpu` | The detector on a GPU |
 //! | `scene` | `scene`: models, and gprMax's input files |
 //! | `fdtd` | `fdtd`: the wave solver |
@@ -21,30 +21,6 @@
 //! | `uwb` (default) | `uwb`: people seen by ultra-wideband radar; with `signal` and `plot` |
 //! | `vision` (default) | `vision`: obstacles seen by a camera; with `plot`. It builds burn |
 
-#[cfg(feature = "detect")]
-pub mod detect;
-mod error;
-#[cfg(feature = "field")]
-pub mod field;
-#[cfg(feature = "locate")]
-mod geojson;
-#[cfg(feature = "locate")]
-mod locate;
-#[cfg(feature = "rail")]
-pub mod rail;
-#[cfg(feature = "locate")]
-mod report;
-#[cfg(feature = "locate")]
-mod roots;
-#[cfg(feature = "simulate")]
-mod simulate;
-#[cfg(feature = "slurm")]
-pub mod slurm;
-#[cfg(feature = "uwb")]
-pub mod uwb;
-#[cfg(feature = "vision")]
-pub mod vision;
-
 pub use echolith_core::output::Destination;
 #[doc(hidden)]
 pub use echolith_core::statistics;
@@ -54,6 +30,7 @@ pub use echolith_core::{
     Setting, SettingError, Shard, Source, SourceModel, State, Stream, Survey, TimeAxis, Utm,
     Velocity, VelocityModel, Warning, WarningKind, ndarray, output,
 };
+pub use echolith_error::{Error, Result};
 #[cfg(feature = "fdtd")]
 pub use echolith_fdtd as fdtd;
 #[cfg(feature = "features")]
@@ -64,18 +41,27 @@ pub use echolith_hyperbola as hyperbola;
 pub use echolith_io::{self as io, open, save};
 #[cfg(feature = "locate")]
 pub use echolith_locate as apex;
+#[cfg(feature = "locate")]
+pub use echolith_locate::{GeoJson, LocateOptions, Report, Search, locate};
 #[cfg(feature = "plot")]
 pub use echolith_plot as plot;
+#[cfg(feature = "detect")]
+pub use echolith_report::detect;
+#[cfg(feature = "rail")]
+pub use echolith_report::rail;
+#[cfg(feature = "uwb")]
+pub use echolith_report::uwb;
+#[cfg(feature = "vision")]
+pub use echolith_report::vision;
 #[cfg(feature = "scene")]
 pub use echolith_scene as scene;
 #[cfg(feature = "signal")]
 pub use echolith_signal as signal;
-pub use error::{Error, Result};
-#[cfg(feature = "locate")]
-pub use geojson::GeoJson;
-#[cfg(feature = "locate")]
-pub use locate::{LocateOptions, Report, Search, locate};
-#[cfg(feature = "locate")]
-pub use roots::{Layout, RootReport, map_roots};
 #[cfg(feature = "simulate")]
-pub use simulate::{Estimate, SimulateOptions, Simulated, Simulation};
+pub use echolith_simulate::{Estimate, SimulateOptions, Simulated, Simulation};
+#[cfg(feature = "slurm")]
+pub use echolith_slurm as slurm;
+#[cfg(feature = "field")]
+pub use echolith_survey as field;
+#[cfg(feature = "locate")]
+pub use echolith_survey::{Layout, RootReport, map_roots};

@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Find and measure every target on a line | [`Finder`] |
-//! | Measure those whose [`Apex`] is known | [`Finder::measure`] |
+//! | Measure those whose [`Apex`] is known | [`Finder::measure`], then [`Finder::conclude`] |
 //! | Size them from their whole echo | [`WaveformFit`] |
 //! | Link targets across lines into roots or pipes | [`roots`] |
 //! | Trace the curve inside a box: Otsu, C3, edges, points | [`chain`] |
@@ -22,7 +22,7 @@ mod waveform;
 pub use cylinder::{Cylinder, Geometry};
 pub use echolith_core::Source;
 pub use error::{Error, Result};
-pub use finder::{Apex, Finder, Findings, Proposal, Proposer, Regions};
+pub use finder::{Apex, Calibration, Echo, Echoes, Finder, Findings, Proposal, Proposer, Regions};
 pub use target::{Material, Method, Target};
 pub use tpfc::{Fit, Pick, Tpfc, Uncertainty};
 pub use waveform::{Comparison, WaveformFit};

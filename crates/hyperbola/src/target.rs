@@ -43,7 +43,8 @@ pub struct Target {
     pub diameter_sd_m: Option<f64>,
     /// The wave speed that the depth rests on, given or fitted.
     pub velocity_m_per_ns: Option<f64>,
-    /// How clearly it is a hyperbola, from 0 to 1. It ranks targets, and is not a probability.
+    /// From 0 to 1. From the apex network it is about the chance that it is real; from the other
+    /// finders it only ranks targets.
     pub score: f64,
     /// The standard deviation of the depth of its top.
     pub top_depth_sd_m: Option<f64>,

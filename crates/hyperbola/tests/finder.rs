@@ -58,15 +58,20 @@ fn assert_at(targets: &[Target], expected: &[(f64, f64)]) {
 }
 
 #[test]
-fn given_apexes_are_measured_and_none_is_dropped() {
+fn given_apexes_are_measured_however_poor_their_fit() {
     let line = line(&[echo(point(0.9, 0.4), 0.0, 0.0, 0.1), echo(point(2.1, 0.7), 0.0, 0.0, 0.1)]);
     let apex = |trace, time_ns: f64, score| Apex { trace, time_ns: ZERO_NS + time_ns, score };
-    let measure = |apexes: &[Apex]| Finder::default().measure(&line, apexes, 1.0);
+    let (finder, distances_m) = (Finder::default(), line.distances_m().unwrap());
+    let measure = |apexes: &[Apex]| {
+        finder
+            .measure(&line, apexes, &distances_m, None)
+            .map(|echoes| finder.conclude(&line, echoes))
+    };
     // Rough apexes settle on their echoes, and one under the least score is left out.
     let rough = [apex(62.0, 8.3, 0.9), apex(100.0, 20.0, 0.4), apex(138.5, 13.7, 0.6)];
     let targets = measure(&rough).unwrap().targets;
     assert_at(&targets, &[(0.9, 0.4), (2.1, 0.7)]);
-    assert_eq!([targets[0].score, targets[1].score], [0.9, 0.6]);
+    assert!((targets[0].score - 0.9).abs() + (targets[1].score - 0.6).abs() < 1e-9);
 
     // One lies in the direct wave, and one in noise.
     let targets = measure(&[apex(20.0, 0.1, 1.0), apex(100.0, 25.0, 1.0)]).unwrap().targets;
@@ -75,6 +80,19 @@ fn given_apexes_are_measured_and_none_is_dropped() {
     for outside in [apex(201.0, 8.0, 1.0), apex(60.0, 40.0, 1.0), apex(60.0, 8.0, f64::NAN)] {
         assert!(matches!(measure(&[outside]), Err(Error::Setting(_))), "{outside:?}");
     }
+}
+
+#[test]
+fn a_proposed_underside_joins_its_object_and_a_doubtful_bump_hides_nothing() {
+    let pipe = point(1.5, 0.6);
+    let line = line(&[echo(pipe, 0.0, 0.0, 0.1), echo(pipe, 0.0, 3.0, 0.15)]);
+    let apex = |time_ns: f64, score| Apex { trace: 100.0, time_ns: ZERO_NS + time_ns, score };
+    let (finder, distances_m) = (Finder::default(), line.distances_m().unwrap());
+    let proposed = [apex(7.0, 0.3), apex(12.0, 0.7), apex(15.0, 0.9)];
+    let echoes = finder.measure(&line, &proposed, &distances_m, None).unwrap();
+    assert!(echoes.echoes.len() == 3 && echoes.echoes.iter().any(|echo| echo.shape > 0.0));
+    assert_at(&finder.conclude(&line, echoes).targets, &[(1.5, 0.6)]);
+    assert!(finder.measure(&line, &proposed, &distances_m[1..], None).is_err());
 }
 
 #[test]

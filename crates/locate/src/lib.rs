@@ -1,26 +1,36 @@
 #![doc = include_str!("../README.md")]
 //!
+//! [`locate`] runs these stages. Each takes values and returns values.
+//!
 //! | Stage | Call | Gives |
 //! |---|---|---|
 //! | Prepare | [`Prepared::new`] | The line on a grid that suits its pulse, a [`Strip`] at a time |
-//! | Propose | [`Network::propose`] | Every [`Apex`] that the network sees, with its score |
-//! | Associate | [`associate`] | One apex for each object |
-//! | All of them, and the fit | [`Network::find`] | The measured targets |
-//! | The same, beside another finder | [`Network::add_to`] | The targets of both |
+//! | Propose | [`Network::propose`] | Every [`Apex`] that the network sees in its [heat map](Network::heat_map) |
+//! | Measure | [`Finder::measure`] | An [`Echo`] for each, with its picks |
+//! | Score | [`Scoring::apply`] | The chance that each is an object's |
+//! | Associate | [`Finder::associate`] | One echo for each object |
+//! | Calibrate | [`Finder::calibrate`] | The line's time zero and antenna height |
+//! | Estimate | [`Finder::estimate`] | The targets, with depths and their errors |
 //!
-//! With the feature `train`, which builds burn, the module `train` makes a [`Network`].
+//! [`Finder::search`] can stand in for the first four. With the feature `train`, which builds burn,
+//! the module `train` makes a [`Network`].
 
-mod associate;
-mod error;
-mod find;
+mod chain;
 mod network;
 mod prepare;
 mod propose;
+mod report;
+mod score;
+#[doc(hidden)]
+pub mod support;
 #[cfg(feature = "train")]
 pub mod train;
 
-pub use associate::associate;
-pub use echolith_hyperbola::Apex;
-pub use error::{Error, Result};
+pub use chain::{LocateOptions, locate};
+pub use echolith_error::{Error, Result};
+pub use echolith_hyperbola::{Apex, Calibration, Echo, Echoes, Finder};
 pub use network::Network;
 pub use prepare::{Grid, Prepared, Strip};
+pub use propose::Search;
+pub use report::{GeoJson, Report};
+pub use score::Scoring;

@@ -8,7 +8,7 @@ use echolith_core::FileError;
 use echolith_core::output::{self, Destination};
 use echolith_neural::activation::Norm;
 use echolith_neural::container::{self, Kind};
-use echolith_neural::convolve;
+use echolith_neural::{Spares, convolve};
 use ndarray::{Array2, Array3};
 use serde::{Deserialize, Serialize};
 
@@ -36,19 +36,18 @@ const fn layer(inputs: usize, outputs: usize, kernel: usize, stride: usize) -> L
     Layer { inputs, outputs, kernel, stride }
 }
 
-pub(crate) const LAYERS: [Layer; 15] = [
+pub(crate) const LAYERS: [Layer; 14] = [
     layer(PLANES, 16, 4, 2),
-    layer(16, 16, 3, 1),
     layer(16, 32, 3, 2),
     layer(32, 32, 3, 1),
-    layer(32, 48, 3, 2),
-    layer(48, 48, 3, 1),
-    layer(48, 64, 3, 2),
+    layer(32, 64, 3, 2),
     layer(64, 64, 3, 1),
+    layer(64, 96, 3, 2),
+    layer(96, 96, 3, 1),
+    layer(96, 96, 3, 1),
+    layer(96, 64, 1, 1),
     layer(64, 64, 3, 1),
-    layer(64, 48, 1, 1),
-    layer(48, 48, 3, 1),
-    layer(48, 32, 1, 1),
+    layer(64, 32, 1, 1),
     layer(32, 32, 3, 1),
     layer(32, 16, 1, 1),
     layer(16, 16, 3, 1),
@@ -66,11 +65,11 @@ pub(crate) trait Engine {
     /// The one definition of how the layers connect.
     fn features(&self, input: &Self::Maps) -> Self::Maps {
         let pair = |first: usize, input| self.layer(first + 1, &self.layer(first, input));
-        let half = pair(0, input);
-        let quarter = pair(2, &half);
-        let eighth = pair(4, &quarter);
-        let mut maps = self.layer(8, &pair(6, &eighth));
-        for (first, skip) in [(9, eighth), (11, quarter), (13, half)] {
+        let half = self.layer(0, input);
+        let quarter = pair(1, &half);
+        let eighth = pair(3, &quarter);
+        let mut maps = self.layer(7, &pair(5, &eighth));
+        for (first, skip) in [(8, eighth), (10, quarter), (12, half)] {
             maps = self.layer(first + 1, &self.add_enlarged(skip, &self.layer(first, &maps)));
         }
         maps
@@ -156,38 +155,59 @@ impl Network {
     }
 
     /// The log odds of an apex in each cell, from `[column, row, plane]`.
-    pub(crate) fn log_odds(&self, planes: Array3<f32>) -> Array2<f32> {
+    pub(crate) fn log_odds(&self, planes: Array3<f32>, spares: &Spares) -> Array2<f32> {
         let (columns, rows, _) = planes.dim();
-        let input = (planes.into_raw_vec_and_offset().0, [1, columns, rows, PLANES]);
-        let (features, _) = self.features(&input);
+        let (values, shape) = (planes.into_raw_vec_and_offset().0, [1, columns, rows, PLANES]);
+        let features =
+            Pass { network: self, spares }.features(&Maps { values, shape, spares: None });
         let (bias, head) = self.weights.split_last().expect("there are weights");
         let head = &head[head.len() - FEATURES..];
         let cell =
             |features: &[f32]| bias + features.iter().zip(head).map(|(a, b)| a * b).sum::<f32>();
-        let cells = features.chunks_exact(FEATURES).map(cell).collect();
+        let cells = features.values.chunks_exact(FEATURES).map(cell).collect();
         Array2::from_shape_vec((columns / CELL, rows / CELL), cells)
             .expect("the sides divide evenly")
     }
 }
 
-impl Engine for Network {
-    /// The values, and their shape as `[1, column, row, channel]`.
-    type Maps = (Vec<f32>, [usize; 4]);
+/// The network on plain slices.
+struct Pass<'a> {
+    network: &'a Network,
+    spares: &'a Spares,
+}
 
-    fn layer(&self, index: usize, (values, shape): &Self::Maps) -> Self::Maps {
+/// `[1, column, row, channel]`.
+struct Maps<'a> {
+    values: Vec<f32>,
+    shape: [usize; 4],
+    /// Where their memory goes back to.
+    spares: Option<&'a Spares>,
+}
+
+impl Drop for Maps<'_> {
+    fn drop(&mut self) {
+        self.spares.inspect(|spares| spares.give(std::mem::take(&mut self.values)));
+    }
+}
+
+impl<'a> Engine for Pass<'a> {
+    type Maps = Maps<'a>;
+
+    fn layer(&self, index: usize, input: &Maps) -> Maps<'a> {
         let (layer, start) = (LAYERS[index], LAYERS[..index].iter().map(Layer::len).sum());
-        let (kernel, norm) = self.weights[start..].split_at(layer.kernel_len());
+        let (kernel, norm) = self.network.weights[start..].split_at(layer.kernel_len());
         let [gamma, beta, mean, variance] =
             std::array::from_fn(|part| &norm[part * layer.outputs..][..layer.outputs]);
-        let (mut sums, shape) = convolve(values, *shape, kernel, layer.kernel, layer.stride);
-        Norm::new([mean, variance], [gamma, beta], EPSILON).activate(&mut sums);
-        (sums, shape)
+        let (mut values, shape) =
+            convolve(&input.values, input.shape, kernel, layer.kernel, layer.stride, self.spares);
+        Norm::new([mean, variance], [gamma, beta], EPSILON).activate(&mut values);
+        Maps { values, shape, spares: Some(self.spares) }
     }
 
-    fn add_enlarged(&self, (mut fine, shape): Self::Maps, (coarse, _): &Self::Maps) -> Self::Maps {
-        let [_, _, rows, channels] = shape;
-        for (column, values) in fine.chunks_exact_mut(rows * channels).enumerate() {
-            let coarse = &coarse[column / 2 * (rows / 2) * channels..];
+    fn add_enlarged(&self, mut fine: Maps<'a>, coarse: &Maps) -> Maps<'a> {
+        let [_, _, rows, channels] = fine.shape;
+        for (column, values) in fine.values.chunks_exact_mut(rows * channels).enumerate() {
+            let coarse = &coarse.values[column / 2 * (rows / 2) * channels..];
             for (row, pixel) in values.chunks_exact_mut(channels).enumerate() {
                 pixel
                     .iter_mut()
@@ -195,6 +215,6 @@ impl Engine for Network {
                     .for_each(|(sum, part)| *sum += part);
             }
         }
-        (fine, shape)
+        fine
     }
 }

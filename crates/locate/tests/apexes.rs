@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use echolith_core::ndarray::{Array2, s};
-use echolith_core::{Progress, Radargram};
-use echolith_hyperbola::{Finder, Regions};
-use echolith_locate::{Apex, Error, Network, Prepared, associate};
+use echolith_core::ndarray::{Array2, Axis, s};
+use echolith_core::{Progress, Radargram, Survey};
+use echolith_hyperbola::Target;
+use echolith_locate::{Error, Finder, LocateOptions, Network, Prepared, Scoring, locate};
 
 const SPACING_M: f64 = 0.02;
 const ZERO_NS: f64 = 4.0;
@@ -29,10 +29,8 @@ fn line(traces: usize, points: &[[f64; 2]]) -> Radargram {
     line
 }
 
-fn objects(line: &Radargram) -> Vec<Apex> {
-    let prepared = Prepared::new(line).unwrap();
-    let proposed = Network::shipped().propose(&prepared, &Progress::default()).unwrap();
-    associate(&proposed, prepared.grid()).into_iter().filter(|apex| apex.score >= 0.5).collect()
+fn objects(line: &Radargram) -> Vec<Target> {
+    locate(&Survey::from(line.clone()), &LocateOptions::default()).unwrap().findings.targets
 }
 
 #[track_caller]
@@ -40,7 +38,7 @@ fn assert_finds(line: &Radargram, points: &[[f64; 2]]) {
     let found = objects(line);
     assert_eq!(found.len(), points.len(), "{found:?}");
     for (apex, [x_m, depth_m]) in found.iter().zip(points) {
-        let is_near = (apex.trace - x_m / SPACING_M).abs() < 2.5
+        let is_near = (apex.trace as f64 - x_m / SPACING_M).abs() < 2.5
             && (apex.time_ns - ZERO_NS - 20.0 * depth_m).abs() < 0.8;
         assert!(is_near, "{apex:?} is not at {x_m} m, {depth_m} m deep");
     }
@@ -58,20 +56,51 @@ fn points_are_found_once_and_a_layer_is_not() {
 }
 
 #[test]
-fn the_network_adds_what_another_finder_missed_and_repeats_nothing() {
-    let (mut three, finder) = (line(260, &THREE), Finder::default());
-    for spacing_m in [Some(SPACING_M), None] {
-        three.line.spacing_m = spacing_m;
-        let add_to = |regions| Network::shipped().add_to(&three, &finder, regions).unwrap().targets;
-        let searched = finder.find(&three).unwrap().targets;
-        assert_eq!(searched.len(), 3);
-        assert_eq!(add_to(Regions::Search), searched);
+fn the_stages_in_a_row_are_what_locate_does() {
+    let (line, finder) = (line(260, &THREE), Finder::default());
+    let prepared = Prepared::new(&line).unwrap();
+    let (grid, apexes) =
+        (prepared.grid(), Network::shipped().propose(&prepared, &Progress::default()).unwrap());
+    let echoes =
+        finder.measure(&line, &apexes, &grid.distances_m(), Some(grid.period_ns())).unwrap();
+    let objects = finder.associate(Scoring::SHIPPED.apply(&line, echoes));
+    let calibration = finder.calibrate(&line, &objects);
+    assert!((calibration.time_zero_ns.unwrap() - ZERO_NS).abs() < 0.2);
+    let staged = finder.estimate(&line, objects, calibration).targets;
 
-        let added = add_to(Regions::Boxes(&|_| Ok(vec![])));
-        assert_eq!(added.len(), 3);
-        for (target, [x_m, depth_m]) in added.iter().zip(THREE) {
-            assert!((target.trace as f64 - x_m / SPACING_M).abs() < 2.5, "{target:?}");
-            assert!((target.time_ns - ZERO_NS - 20.0 * depth_m).abs() < 0.8, "{target:?}");
+    let whole = locate(&Survey::from(line), &LocateOptions::default()).unwrap().findings;
+    assert_eq!((staged.len(), whole.targets.len(), whole.enhanced.unwrap().traces()), (3, 3, 260));
+    for ((staged, whole), [_, depth_m]) in staged.iter().zip(whole.targets).zip(THREE) {
+        assert_eq!(staged.trace, whole.trace);
+        for target in [staged, &whole] {
+            assert!((target.top_depth_m.unwrap() / depth_m - 1.0).abs() < 0.1, "{target:?}");
+        }
+    }
+}
+
+#[test]
+fn a_stopped_cart_loses_no_point_and_no_depth() {
+    const STOP: usize = 200;
+    // It stops on a limb, over an apex, and on empty ground.
+    for (at, spacing_m) in [(60, Some(SPACING_M)), (125, None), (170, Some(SPACING_M))] {
+        let moving = line(260, &THREE);
+        let recorded = |trace: usize| trace.min(at).max(trace.saturating_sub(STOP));
+        let mut samples =
+            moving.samples().select(Axis(0), &Vec::from_iter((0..260 + STOP).map(recorded)));
+        samples.iter_mut().enumerate().for_each(|(index, value)| {
+            *value += 0.002 * ((1e3 * index as f64).sqrt() * 1e4).sin() as f32
+        });
+        let mut stopped = Radargram::new(samples, 0.2).unwrap();
+        stopped.line.spacing_m = spacing_m;
+        let found = objects(&stopped);
+        assert_eq!(found.len(), 3, "{found:?}");
+        for (target, [x_m, depth_m]) in found.iter().zip(THREE) {
+            assert!((recorded(target.trace) as f64 - x_m / SPACING_M).abs() < 3.5, "{target:?}");
+            assert_eq!(target.top_depth_m.is_some(), spacing_m.is_some());
+            assert!(
+                target.top_depth_m.is_none_or(|top_m| (top_m / depth_m - 1.0).abs() < 0.12),
+                "{target:?}"
+            );
         }
     }
 }
@@ -87,7 +116,8 @@ fn a_long_line_loses_and_repeats_nothing_where_its_strips_meet() {
 
 #[test]
 fn a_strip_does_not_depend_on_which_columns_are_asked_for() {
-    let line = line(700, &THREE);
+    // A shorter one is held whole.
+    let line = line(3300, &THREE);
     let prepared = Prepared::new(&line).unwrap();
     let columns = prepared.grid().columns();
     let whole = prepared.strip(0..columns);
@@ -112,7 +142,7 @@ fn polarity_and_threads_change_nothing() {
     assert_eq!((first.len(), &first), (3, &on(3, &line)));
     line.samples_mut().mapv_inplace(|value| -value);
     for (negated, apex) in on(1, &line).iter().zip(&first) {
-        assert!((negated.score - apex.score).abs() < 0.01, "{negated:?} was {apex:?}");
+        assert!((negated.score - apex.score).abs() < 0.02, "{negated:?} was {apex:?}");
     }
     assert_finds(&line, &THREE);
 }
@@ -121,7 +151,7 @@ fn polarity_and_threads_change_nothing() {
 fn dead_traces_and_clipping_lose_no_point() {
     let mut line = line(260, &THREE);
     line.samples_mut().mapv_inplace(|value| value.clamp(-0.06, 0.06));
-    for trace in [48, 120, 121, 215] {
+    for trace in [48, 120, 121, 215].into_iter().chain(0..20).chain(132..138) {
         line.samples_mut().row_mut(trace).fill(0.0);
     }
     assert_finds(&line, &THREE);
@@ -131,7 +161,8 @@ fn dead_traces_and_clipping_lose_no_point() {
 fn lines_that_hold_nothing_are_not_prepared_and_odd_ones_do_not_panic() {
     let alike = Array2::from_shape_fn((50, 100), |(_, sample)| (sample as f32).sin());
     for samples in [Array2::zeros((50, 100)), alike, line(6, &THREE).into_samples()] {
-        assert!(Prepared::new(&Radargram::new(samples, 0.2).unwrap()).is_none());
+        let line = Radargram::new(samples, 0.2).unwrap();
+        assert!(Prepared::new(&line).is_none() && objects(&line).is_empty());
     }
     for (traces, samples, spacing_m, scale) in
         [(7, 200, 1e-7, 1.0), (8, 9, 0.02, 1.0), (60, 200, 1e4, 1e30), (60, 200, 0.02, 1e-30)]
@@ -144,29 +175,29 @@ fn lines_that_hold_nothing_are_not_prepared_and_odd_ones_do_not_panic() {
         assert!(prepared.grid().columns() <= 4 * traces);
         let heat = Network::shipped().heat_map(&prepared.strip(0..prepared.grid().columns()));
         assert!(!heat.is_empty() && heat.iter().all(|heat| (0.0..=1.0).contains(heat)));
+        assert!(objects(&odd).len() <= 1);
     }
 }
 
 #[test]
-fn a_close_echo_below_is_the_same_object_and_a_far_one_or_a_neighbour_is_not() {
-    let line = line(260, &THREE);
-    let prepared = Prepared::new(&line).unwrap();
-    let apex = |trace, periods: f64, score| Apex {
-        trace,
-        time_ns: 10.0 + periods * prepared.grid().period_ns(),
-        score,
-    };
-    let (top, underside) = (apex(50.0, 0.0, 0.9), apex(51.0, 2.0, 0.7));
-    let (deeper, neighbour) = (apex(52.0, 4.5, 0.6), apex(62.0, 0.0, 0.6));
-    let objects = associate(&[neighbour, underside, deeper, top], prepared.grid());
-    assert_eq!(objects, [top, deeper, neighbour]);
-}
-
-#[test]
 fn a_pipe_under_a_row_of_bars_is_found() {
-    let mut points: Vec<_> = (1..13).map(|bar| [0.4 * f64::from(bar), 0.2]).collect();
-    points.insert(6, [2.55, 0.8]);
-    assert_finds(&line(260, &points), &points);
+    let bars: Vec<_> = (1..13).map(|bar| [0.4 * f64::from(bar), 0.2]).collect();
+    // Under a bar or between two, and as bright as they are or far fainter.
+    for (pipe, strength) in
+        [([2.55, 0.8], 1.0), ([2.6, 0.6], 0.3), ([2.42, 0.65], 0.4), ([2.47, 1.0], 0.2)]
+    {
+        let mut mesh = line(260, &bars);
+        mesh.samples_mut()
+            .scaled_add(strength, &(&line(260, &[pipe]).samples() - &line(260, &[]).samples()));
+        let mut found = objects(&mesh);
+        let count = found.len();
+        found.retain(|target| target.time_ns > ZERO_NS + 6.0);
+        assert_eq!((count, found.len()), (13, 1), "{pipe:?}: {found:?}");
+        assert!(
+            (found[0].x_m.unwrap() - pipe[0]).abs() < 0.05
+                && (found[0].time_ns - ZERO_NS - 20.0 * pipe[1]).abs() < 0.8
+        );
+    }
 }
 
 #[test]

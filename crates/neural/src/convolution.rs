@@ -90,6 +90,6 @@ impl Convolution {
 }
 
 fn pad(values: &[f32], shape: [usize; 4], margin: usize) -> Values {
-    let (padded, shape) = patches::pad(values, shape, margin);
+    let (padded, shape) = patches::pad(vec![], values, shape, margin);
     Values::new(padded, shape)
 }

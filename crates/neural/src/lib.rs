@@ -20,7 +20,7 @@ pub mod weights;
 pub use convolution::Convolution;
 #[cfg(feature = "burn")]
 pub use graph::{Operand, Values, record, untracked};
-pub use patches::convolve;
+pub use patches::{Spares, convolve};
 pub use product::product;
 
 /// `exp(x)` within 4e-6 of its value for `x` from -41 to 41, and level beyond. It makes no library

@@ -1,6 +1,8 @@
 //! Where a convolution reads its input, and the convolution of plain slices.
 
-use crate::product;
+use std::sync::Mutex;
+
+use crate::product::product_in;
 
 /// The patches of a padded input.
 pub(crate) struct Patches {
@@ -25,6 +27,29 @@ impl Patches {
     }
 }
 
+/// Memory that convolutions have finished with. Fresh pages would cost a third of their time.
+#[derive(Default)]
+pub struct Spares(Mutex<Vec<Vec<f32>>>);
+
+impl Spares {
+    /// Keeps a vector for a later convolution.
+    pub fn give(&self, spare: Vec<f32>) {
+        self.0.lock().expect("nothing panics under the lock").push(spare);
+    }
+
+    /// The smallest that holds `len` values, or else the largest.
+    pub fn take(&self, len: usize) -> Vec<f32> {
+        let mut spares = self.0.lock().expect("nothing panics under the lock");
+        spares.sort_by_key(Vec::capacity);
+        let fitting = spares.partition_point(|spare| spare.capacity() < len);
+        if fitting < spares.len() {
+            spares.remove(fitting)
+        } else {
+            spares.pop().unwrap_or_default()
+        }
+    }
+}
+
 /// Convolves `[batch, row, column, channel]`, padded by half the kernel, with `weights` of
 /// `[kernel, kernel, inputs, outputs]`. Returns the sums and their shape.
 pub fn convolve(
@@ -33,14 +58,15 @@ pub fn convolve(
     weights: &[f32],
     kernel: usize,
     stride: usize,
+    spares: &Spares,
 ) -> (Vec<f32>, [usize; 4]) {
-    let (padded, padded_shape) = pad(input, shape, (kernel - 1) / 2);
+    let (padded, padded_shape) = pad(spares.take(input.len()), input, shape, (kernel - 1) / 2);
     let Patches { starts, taps, size: [rows, columns] } =
         Patches::new(padded_shape, kernel, stride);
-    (
-        product(&padded, &starts, &taps, weights),
-        [shape[0], rows, columns, weights.len() / taps.len()],
-    )
+    let outputs = weights.len() / taps.len();
+    let sums = product_in(spares.take(starts.len() * outputs), &padded, &starts, &taps, weights);
+    spares.give(padded);
+    (sums, [shape[0], rows, columns, outputs])
 }
 
 /// Where a grid of pixels, `stride` apart, lies in each picture of a batch.
@@ -60,13 +86,16 @@ pub(crate) fn pixel_offsets(
     offsets
 }
 
+/// In the memory of `padded`.
 pub(crate) fn pad(
+    mut padded: Vec<f32>,
     values: &[f32],
     [batch, height, width, channels]: [usize; 4],
     margin: usize,
 ) -> (Vec<f32>, [usize; 4]) {
     let shape = [batch, height + 2 * margin, width + 2 * margin, channels];
-    let mut padded = Vec::with_capacity(shape.iter().product());
+    padded.clear();
+    padded.reserve_exact(shape.iter().product());
     for (index, row) in values.chunks_exact(width * channels).enumerate() {
         let line = index / height * shape[1] + index % height + margin;
         padded.resize((line * shape[2] + margin) * channels, 0.0);

@@ -1,7 +1,8 @@
 //! Removing what is horizontal without harming hyperbolas.
 
+use echolith_core::TimeAxis;
 use echolith_core::statistics::median;
-use echolith_signal::{gaussian, median_trace};
+use echolith_signal::{Complex32, gaussian, median_trace};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
 
 use super::image::SAMPLES_PER_PERIOD;
@@ -10,6 +11,21 @@ use super::ramp;
 /// The median's window, in widths of a hyperbola's flat top.
 const FLAT_TOPS: f64 = 4.0;
 const MIN_WINDOW: f64 = 21.0;
+
+/// The analytic median trace of a line, without gain.
+#[derive(Debug, Clone)]
+pub(super) struct Background {
+    pub values: Array1<Complex32>,
+    /// Counts from time zero.
+    pub time: TimeAxis,
+}
+
+impl Background {
+    /// The row nearest a time.
+    pub fn row(&self, time_ns: f64) -> usize {
+        (self.time.sample_at(time_ns).round() as usize).min(self.values.len() - 1)
+    }
+}
 
 /// Subtracts a sliding median from each row, and returns the median trace of the whole line.
 ///

@@ -5,7 +5,7 @@ use echolith_core::statistics::median;
 use echolith_core::{LIGHT_M_PER_NS, Radargram, Setting, Velocity, Warning, WarningKind};
 
 use super::Findings;
-use super::picks::Followed;
+use super::echoes::Echo;
 use super::size::Size;
 use crate::cylinder::Geometry;
 
@@ -20,7 +20,7 @@ pub(super) struct Doubts<'a> {
 }
 
 impl Doubts<'_> {
-    pub fn add_to(&self, findings: &mut Findings, echoes: &[Followed], sizes: &[Size]) {
+    pub fn add_to(&self, findings: &mut Findings, echoes: &[Echo], sizes: &[Size]) {
         let antenna = &self.radargram.antenna;
         let velocities = || sizes.iter().filter_map(|size| size.fitted_velocity);
         if let (None, Some(height_m)) = (antenna.height_m, findings.antenna_height_m) {

@@ -15,7 +15,7 @@ const VETO: f64 = 6.0;
 
 /// A curve that the image supports.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Echo {
+pub(super) struct Candidate {
     pub curve: Curve,
     /// At the apex, without gain, relative to the strongest sample of the recording.
     pub amplitude: f32,
@@ -25,29 +25,33 @@ pub(super) struct Echo {
     pub likeness: f64,
 }
 
-impl Echo {
+impl Candidate {
     pub fn score(&self) -> f64 {
-        1.0 / (1.0 + (-self.evidence).exp())
+        super::echoes::score_of(self.evidence)
     }
 }
 
-/// `image` has the echoes found so far taken out; `original` has not.
-pub(super) fn best_echo(image: &Image, original: &Image, curve: Curve) -> Option<Echo> {
+pub(super) fn best_candidate(image: &Image, curve: Curve) -> Option<Candidate> {
     let echoes = APERTURES
         .into_iter()
-        .filter_map(|aperture| weigh(image, original, image.align(curve, aperture)?, aperture));
+        .filter_map(|aperture| weigh(image, image.align(curve, aperture)?, aperture));
     echoes.max_by(|a, b| a.evidence.total_cmp(&b.evidence))
 }
 
-fn weigh(image: &Image, original: &Image, curve: Curve, aperture: f64) -> Option<Echo> {
+/// The evidence for a curve as it lies, at its best aperture.
+pub(super) fn shape(image: &Image, curve: Curve) -> f64 {
+    let weighed = APERTURES.into_iter().filter_map(|aperture| weigh(image, curve, aperture));
+    weighed.fold(-VETO, |best, one| best.max(one.evidence))
+}
+
+fn weigh(image: &Image, curve: Curve, aperture: f64) -> Option<Candidate> {
     let trial = Trial::new(image, curve, aperture)?;
     let amplitude = trial.amplitude as f32 / image.gain[image.row(curve.apex_ns)];
     let [likeness, _] = ordered(SIDES.map(|side| trial.likeness(side)));
     if likeness < 0.5 || amplitude < FAINTEST {
         return None;
     }
-    let (apex, limbs) = (trial.apex(), SIDES.map(|side| trial.limb(side)));
-    let [faint_limb, bright_limb] = ordered(limbs.map(|limb| limb.strength));
+    let limbs = SIDES.map(|side| trial.limb(side));
     let [short_drop, long_drop] = ordered(SIDES.map(|side| trial.drop(side)));
     let depth_periods = curve.apex_ns / image.period_ns;
 
@@ -56,10 +60,8 @@ fn weigh(image: &Image, original: &Image, curve: Curve, aperture: f64) -> Option
         contrast.map_or(0.0, |contrast| (contrast.clamp(0.1, 6.0) / 3.0).ln())
     };
     let weaker = |pair: [Option<f64>; 2]| pair.into_iter().flatten().reduce(f64::min);
-    let shape = 10.0 * (likeness - 0.85) + 1.2 * ((short_drop + long_drop) / 2.0).ln()
-        - 2.0 * ramp(faint_limb, 0.3, 0.1);
-    let contrast = 0.9 * gain(apex.above)
-        + 0.8 * gain(apex.beside)
+    let shape = 10.0 * (likeness - 0.85) + 1.2 * ((short_drop + long_drop) / 2.0).ln();
+    let contrast = 0.9 * gain(trial.apex_above())
         + 1.4 * gain(weaker(limbs.map(|limb| limb.above)))
         + 1.1 * gain(weaker(limbs.map(|limb| limb.beside)));
     let is_layer = 3.6 * ramp(trial.layering(), 0.3, 0.9);
@@ -67,14 +69,11 @@ fn weigh(image: &Image, original: &Image, curve: Curve, aperture: f64) -> Option
     let is_deep = 1.4 * (depth_periods / 10.0).max(1.0).ln();
     let is_too_fast = 1.5 * ramp(curve.velocity, 0.18, 0.24) * ramp(depth_periods, 3.0, 6.0)
         + VETO * ramp(curve.velocity, 0.3, 0.34);
-    // Bright limbs under a dim apex are other objects' limbs, and so is what they left behind.
-    let is_borrowed =
-        VETO * (ramp(bright_limb, 1.5, 2.5) + ramp(trial.share_kept(original), 0.6, 0.3));
+
     let is_cut_off = VETO * (ramp(long_drop, 0.45, 0.3) + ramp(short_drop, 0.1, 0.02));
 
-    let evidence =
-        0.7 + shape + contrast - is_layer - is_deep - is_too_fast - is_borrowed - is_cut_off;
-    evidence.is_finite().then_some(Echo { curve, amplitude, evidence, likeness })
+    let evidence = 0.7 + shape + contrast - is_layer - is_deep - is_too_fast - is_cut_off;
+    evidence.is_finite().then_some(Candidate { curve, amplitude, evidence, likeness })
 }
 
 fn ordered([a, b]: [f64; 2]) -> [f64; 2] {

@@ -80,6 +80,12 @@ impl Image {
             ..=(((x_m + reach_m) / self.column_m) as usize).min(last)
     }
 
+    /// The size of the echo at a curve's top, without gain.
+    pub fn amplitude(&self, curve: &Curve) -> f32 {
+        size(&mean(self.span(curve, 0.25).map(|column| self.wavelet_on(curve, column))))
+            / self.gain[self.row(curve.apex_ns)]
+    }
+
     /// The curve through an apex that gathers the most within `reach_m`, settled on its echo if
     /// that `is_near`.
     pub fn curve_through(

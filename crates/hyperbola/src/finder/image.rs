@@ -1,11 +1,13 @@
 //! The line as the search sees it: cleaned, evenly gained, and sampled to suit its own wavelength.
 
+use echolith_core::statistics::fraction_of;
 use echolith_core::{Radargram, TimeAxis};
 use echolith_signal::{Complex32, analytic_signal, apply_gain, resample_at};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use super::background;
-use super::traces::Traces;
+use super::background::{self, Background};
+use super::picks;
+use super::traces::{Pulse, Traces};
 
 pub(super) const SAMPLES_PER_PERIOD: usize = 12;
 /// Sets the scale of the grid only; the search covers all speeds.
@@ -27,14 +29,15 @@ pub(super) struct Image {
     pub end_ns: f64,
     /// What each row was multiplied by.
     pub gain: Array1<f32>,
-    /// The analytic median trace, without gain.
-    pub background: Array1<Complex32>,
+    pub background: Background,
+    /// How many rows the pulse takes to rise, where the direct wave shows it.
+    pub rise_rows: Option<f64>,
 }
 
 impl Image {
     /// `distances_m` is how far along the line each trace lies; it starts at 0 and never falls.
     pub fn new(traces: &Traces, distances_m: &[f64]) -> Self {
-        let Traces { time, period_ns, end_ns, .. } = *traces;
+        let (time, Pulse { period_ns, end_ns, direct_ns, .. }) = (traces.time, traces.pulse);
         let wavelength_m = TYPICAL_VELOCITY * period_ns;
         let length_m = distances_m[distances_m.len() - 1];
         let spacing_m = length_m / (distances_m.len() - 1) as f64;
@@ -43,7 +46,7 @@ impl Image {
         let columns = ((length_m / (step * spacing_m)).round() as usize).max(1) + 1;
         let column_m = length_m / (columns - 1) as f64;
         let sources: Vec<f64> =
-            (0..columns).map(|column| index_of(distances_m, column as f64 * column_m)).collect();
+            (0..columns).map(|column| fraction_of(distances_m, column as f64 * column_m)).collect();
         let mut samples = resample_at(traces.samples.view(), Axis(0), &sources, step);
 
         // The width in columns over which a hyperbola in fast ground stays within a quarter period.
@@ -54,9 +57,10 @@ impl Image {
         let background = background::remove(&mut samples, flat_top);
         let gain = even_gain(samples.view(), time);
         apply_gain(samples.view_mut(), |row| gain[row]);
-        let background =
-            analytic_signal(background.view().insert_axis(Axis(0))).remove_axis(Axis(0));
+        let values = analytic_signal(background.view().insert_axis(Axis(0))).remove_axis(Axis(0));
+        let background = Background { values, time };
         Self {
+            rise_rows: direct_ns.and_then(|peak_ns| picks::rise_rows(&background, peak_ns)),
             values: analytic_signal(samples.view()),
             column_m,
             traces: sources,
@@ -92,15 +96,7 @@ impl Image {
 
     /// The row nearest a time.
     pub fn row(&self, time_ns: f64) -> usize {
-        (self.time.sample_at(time_ns).round() as usize).min(self.rows() - 1)
-    }
-
-    /// The fractional recorded trace at a distance along the line.
-    pub fn trace_at(&self, distance_m: f64) -> f64 {
-        let column = (distance_m / self.column_m).clamp(0.0, (self.columns() - 1) as f64);
-        let before = (column as usize).min(self.columns() - 2);
-        self.traces[before]
-            + (column - before as f64) * (self.traces[before + 1] - self.traces[before])
+        self.background.row(time_ns)
     }
 
     /// The image over the recorded traces and times, to look at.
@@ -109,7 +105,7 @@ impl Image {
         let samples =
             self.values.slice(s![.., first..=self.row(self.end_ns)]).mapv(|value| value.re);
         let columns: Vec<f64> =
-            (0..recorded.traces()).map(|trace| index_of(&self.traces, trace as f64)).collect();
+            (0..recorded.traces()).map(|trace| fraction_of(&self.traces, trace as f64)).collect();
         let mut radargram = Radargram::new(
             resample_at(samples.view(), Axis(0), &columns, 1.0),
             self.time.interval_ns(),
@@ -121,13 +117,6 @@ impl Image {
         radargram.line = recorded.line.clone();
         Some(radargram)
     }
-}
-
-/// The fractional index at which two or more rising values reach `value`.
-fn index_of(values: &[f64], value: f64) -> f64 {
-    let after = values.partition_point(|&other| other < value).clamp(1, values.len() - 1);
-    let share = (value - values[after - 1]) / (values[after] - values[after - 1]);
-    after as f64 - 1.0 + if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 }
 }
 
 /// A smooth gain that makes up for decay. It never falls with time, so the quiet before a first

@@ -4,7 +4,10 @@ use std::f32::consts::FRAC_PI_3;
 
 use echolith_signal::Complex32;
 
+use super::background::Background;
 use super::curve::{CORE_PERIODS, Curve};
+use super::echoes::Echo;
+use super::evidence::Candidate;
 use super::follow::{inner, mean, ns_per_radian, size};
 use super::image::{Image, SAMPLES_PER_PERIOD};
 use crate::tpfc::Pick;
@@ -18,34 +21,35 @@ const RISE_PERIODS: [f64; 2] = [0.225, 0.675];
 /// How far down its limbs an echo is followed, in periods.
 const FOLLOWED_PERIODS: f64 = 5.0;
 
-/// An object's first echo, picked trace by trace.
-pub(super) struct Followed {
-    pub curve: Curve,
-    pub score: f64,
-    /// When the echo from the object's top peaks at the apex.
-    pub top_ns: f64,
-    /// In order along the line.
-    pub picks: Vec<Pick>,
-}
-
-impl Followed {
-    /// With no direct wave to show how the pulse rises, the top is taken at the echo's peak.
-    pub fn new(image: &Image, curve: Curve, score: f64, rise_rows: Option<f64>) -> Self {
-        let top_ns = rise_rows.map_or(curve.apex_ns, |rows| top_ns(image, &curve, rows));
-        Self { curve, score, top_ns, picks: picks(image, &curve, top_ns) }
+impl Image {
+    /// Picks an echo trace by trace. With no direct wave to show how the pulse rises, its top is
+    /// taken at its peak.
+    pub fn follow(&self, found: &Candidate) -> Echo {
+        let Candidate { curve, amplitude, evidence, .. } = *found;
+        let top_ns = self.rise_rows.map_or(curve.apex_ns, |rows| top_ns(self, &curve, rows));
+        let picks = picks(self, &curve, top_ns);
+        Echo {
+            score: found.score(),
+            amplitude,
+            shape: evidence,
+            top_ns,
+            picks,
+            curve,
+            is_proposed_as_first: false,
+        }
     }
 }
 
 /// How many rows the direct wave takes to rise from [`EDGE_LEVEL`] to its peak.
-pub(super) fn rise_rows(image: &Image, peak_ns: f64) -> Option<f64> {
-    let envelope = image.background.mapv(Complex32::norm);
-    let peak = image.row(peak_ns);
+pub(super) fn rise_rows(background: &Background, peak_ns: f64) -> Option<f64> {
+    let envelope = background.values.mapv(Complex32::norm);
+    let peak = background.row(peak_ns);
     let level = EDGE_LEVEL * envelope[peak];
     let below = (0..peak).rfind(|&row| envelope[row] < level)?;
     let edge = below as f64
         + f64::from((level - envelope[below]) / (envelope[below + 1] - envelope[below]));
     let [least, most] = RISE_PERIODS.map(|periods| periods * SAMPLES_PER_PERIOD as f64);
-    Some((image.time.sample_at(peak_ns) - edge).clamp(least, most))
+    Some((background.time.sample_at(peak_ns) - edge).clamp(least, most))
 }
 
 /// When the echo from the top of the object peaks at the apex.

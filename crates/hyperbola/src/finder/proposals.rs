@@ -7,8 +7,8 @@ use echolith_signal::resample_at;
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::curve::Curve;
-use super::evidence::Echo;
-use super::follow::{mean, size};
+use super::evidence::Candidate;
+
 use super::image::{Image, TYPICAL_VELOCITY};
 use super::ramp;
 use super::scan::EARLIEST_PERIODS;
@@ -25,9 +25,6 @@ const MOST_EVIDENCE: f64 = 4.0;
 /// little, except in the direct wave: uneven ground dents that as a shallow pipe does.
 const SEARCH_DOUBT: f64 = 0.8;
 const DIRECT_WAVE_PERIODS: [f64; 2] = [0.45, 0.6];
-
-/// How long after its top a wet root's underside may echo.
-const UNDERSIDE_PERIODS: f64 = 7.0;
 
 /// A box around one hyperbola, in the pixels of the picture that a [`Proposer`] was shown.
 #[derive(Debug, Clone, PartialEq)]
@@ -104,7 +101,7 @@ fn regions(image: &Image, proposer: &Proposer) -> Result<Vec<Region>, Cancelled>
     let rows = image.values.slice(s![.., first..=image.row(image.end_ns).max(first)]);
     // Shallow objects show as dents in the direct wave, so it is put back.
     let whole = Array2::from_shape_fn(rows.dim(), |(column, row)| {
-        let background = image.background[first + row].re * image.gain[first + row];
+        let background = image.background.values[first + row].re * image.gain[first + row];
         BRIGHTEST * ((rows[[column, row]].re + background) / BRIGHTEST).tanh()
     });
     // More than four columns to a trace would show only the interpolation.
@@ -139,28 +136,34 @@ impl Region {
     }
 
     /// The curve through the apex that gathers the most, settled on its echo if that stays in the box.
-    pub fn echo(&self, image: &Image) -> Echo {
-        let stack = |curve: &Curve, periods| {
-            size(&mean(image.span(curve, periods).map(|column| image.wavelet_on(curve, column))))
-        };
+    pub fn echo(&self, image: &Image) -> Candidate {
         let reach_m = (self.along_m.end - self.along_m.start) / 2.0;
         let curve = image.curve_through(self.x_m, self.apex_ns, reach_m, |curve| self.holds(curve));
-        let amplitude = stack(&curve, 0.25) / image.gain[image.row(curve.apex_ns)];
-        Echo { curve, amplitude, evidence: self.evidence, likeness: 0.0 }
+
+        Candidate {
+            curve,
+            amplitude: image.amplitude(&curve),
+            evidence: self.evidence,
+            likeness: 0.0,
+        }
     }
 }
 
-/// Adds the boxes to the search's objects. A box raises its object's evidence to the mean of both
+/// Adds the boxes to the search's echoes. A box raises its object's evidence to the mean of both
 /// methods, and never lowers it: the detector misses what noise or the line's end disfigures.
-pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image) -> Vec<Echo> {
-    let both = |echo: Echo, search: f64, boxed: f64| {
+pub(super) fn combine(
+    mut objects: Vec<Candidate>,
+    regions: &[Region],
+    image: &Image,
+) -> Vec<Candidate> {
+    let both = |echo: Candidate, search: f64, boxed: f64| {
         let periods = echo.curve.apex_ns / image.period_ns;
         let doubt = SEARCH_DOUBT
             + MOST_EVIDENCE * ramp(periods, DIRECT_WAVE_PERIODS[1], DIRECT_WAVE_PERIODS[0]);
         let mean = (search.max(-doubt) + boxed.min(MOST_EVIDENCE)) / 2.0;
-        Echo { evidence: mean.max(search), ..echo }
+        Candidate { evidence: mean.max(search), ..echo }
     };
-    let (mut combined, mut boxed_only): (Vec<Echo>, Vec<Echo>) = (vec![], vec![]);
+    let mut combined = vec![];
     for region in regions {
         let inside = (0..objects.len()).filter(|&at| region.holds(&objects[at].curve));
         match inside.max_by(|&a, &b| objects[a].evidence.total_cmp(&objects[b].evidence)) {
@@ -168,19 +171,10 @@ pub(super) fn combine(mut objects: Vec<Echo>, regions: &[Region], image: &Image)
                 let object = objects.swap_remove(at);
                 combined.push(both(object, object.evidence, region.evidence));
             }
-            None => boxed_only.push(both(region.echo(image), f64::MIN, region.evidence)),
+            None => combined.push(both(region.echo(image), f64::MIN, region.evidence)),
         }
     }
     combined.extend(objects);
-    // The search has already put an object's underside with it, and a box must not part them again.
-    let is_underside = |echo: &Echo, top: &Echo| {
-        let flat_top_m = top.curve.reach_m(0.15 * image.period_ns).max(1.5 * image.column_m);
-        top.evidence > 0.0
-            && (top.curve.x_m - echo.curve.x_m).abs() < flat_top_m
-            && (0.0..UNDERSIDE_PERIODS * image.period_ns)
-                .contains(&(echo.curve.apex_ns - top.curve.apex_ns))
-    };
-    boxed_only.retain(|echo| !combined.iter().any(|top| is_underside(echo, top)));
-    combined.extend(boxed_only);
+
     combined
 }

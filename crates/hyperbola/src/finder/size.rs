@@ -2,7 +2,7 @@
 
 use echolith_core::Velocity;
 
-use super::picks::Followed;
+use super::echoes::Echo;
 use crate::cylinder::{Cylinder, Geometry};
 use crate::tpfc::{Fit, Pick, Tpfc};
 
@@ -49,7 +49,7 @@ struct Balanced {
 }
 
 impl Sizer {
-    pub fn size(&self, echo: &Followed) -> Size {
+    pub fn size(&self, echo: &Echo) -> Size {
         let balanced = if self.can_fit { self.balanced(echo) } else { None };
         let given =
             self.velocity.map(|given| (given.m_per_ns(), GIVEN_VELOCITY_SD * given.m_per_ns()));
@@ -99,7 +99,7 @@ impl Sizer {
 
     /// Radius and velocity flatten a curve alike. Only long, clean limbs can part them, so the
     /// radius leaves its typical value only as far as the picks insist.
-    fn balanced(&self, echo: &Followed) -> Option<Balanced> {
+    fn balanced(&self, echo: &Echo) -> Option<Balanced> {
         let wavelength_m = echo.curve.velocity * self.period_ns;
         let (mut radius_m, mut radius_sd_m) =
             (TYPICAL_RADIUS_WAVELENGTHS * wavelength_m, RADIUS_SD_WAVELENGTHS * wavelength_m);
@@ -126,7 +126,7 @@ impl Sizer {
 
     /// Known only if the limbs themselves show it: against a given velocity alone, a slightly
     /// raised antenna would pass for a large pipe.
-    fn diameter_m(&self, echo: &Followed, free: Fit) -> Option<(f64, f64)> {
+    fn diameter_m(&self, echo: &Echo, free: Fit) -> Option<(f64, f64)> {
         let shorter_limb_ns =
             echo.picks.first()?.time_ns.min(echo.picks.last()?.time_ns) - echo.top_ns;
         if shorter_limb_ns < SIZING_DROP_PERIODS * self.period_ns {

@@ -1,11 +1,13 @@
 //! The first stage of the search: each trace filtered and resampled to suit its own pulse.
 
+use std::ops::Range;
+
 use echolith_core::{Radargram, TimeAxis};
-use echolith_signal::{Bandpass, resample_at};
+use echolith_signal::{Bandpass, DirectWave, resample_at};
 use ndarray::{Array2, Axis, Zip, s};
 
-use super::image::{Image, MARGIN_PERIODS, SAMPLES_PER_PERIOD};
-use super::picks;
+use super::image::{MARGIN_PERIODS, SAMPLES_PER_PERIOD, TYPICAL_VELOCITY};
+
 use crate::error::Result;
 
 /// Relative to the dominant frequency. Ringing and layers crowd the lower part of the band, and the
@@ -15,36 +17,70 @@ const SEARCH_FREQUENCY: [f64; 2] = [1.3, 1.5];
 /// than it cuts it, and does not ring.
 const BAND: [f64; 2] = [0.9, 2.3];
 
-/// Traces cleaned and resampled in time, still one per recorded trace.
-pub(super) struct Traces {
-    pub samples: Array2<f32>,
-    pub time: TimeAxis,
+/// What a line's direct wave and spectrum say about its pulse.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Pulse {
+    /// Of the search frequency.
     pub period_ns: f64,
-    /// When the recording ends.
-    pub end_ns: f64,
-    /// Time zero, on the recording's own axis.
+    /// Time zero on the recording's own axis, or its start where that is unknown.
     pub zero_ns: f64,
-    /// When the direct wave peaks, if its front was recorded.
-    direct_ns: Option<f64>,
+    pub is_timed: bool,
+    /// When the recording ends, from time zero.
+    pub end_ns: f64,
+    /// When the direct wave peaks, from time zero, if its front was recorded.
+    pub direct_ns: Option<f64>,
+    /// The strongest sample of the recording.
+    peak: f32,
 }
 
-impl Traces {
-    /// The new time axis counts from time zero. Samples are scaled to a peak of 1.
-    pub fn new(
-        radargram: &Radargram,
-        dominant_mhz: f64,
-        zero_ns: f64,
-        direct_peak_ns: Option<f64>,
-    ) -> Result<Self> {
-        const TRACES_AT_ONCE: usize = 1024;
-        let recorded = radargram.time();
-        let len = radargram.samples_per_trace();
+impl Pulse {
+    pub fn new(radargram: &Radargram, dominant_mhz: f64) -> Self {
+        let (recorded, len) = (radargram.time(), radargram.samples_per_trace());
         let nominal_mhz = radargram.antenna.frequency_mhz.unwrap_or(0.0);
         let frequency_mhz = (0.9 * nominal_mhz)
             .max(SEARCH_FREQUENCY[0] * dominant_mhz)
             .min(SEARCH_FREQUENCY[1] * dominant_mhz)
             .min(recorded.nyquist_mhz() / 2.0);
         let period_ns = 1000.0 / frequency_mhz;
+        let wave = DirectWave::pick(radargram, dominant_mhz);
+        let time_zero_ns = radargram.time_zero_ns.or(wave.as_ref().map(|wave| wave.time_zero_ns));
+        let zero_ns = time_zero_ns.unwrap_or(recorded.start_ns());
+        // Processing may have cut the direct wave's front off.
+        let whole = wave.filter(|wave| wave.peak_ns - recorded.start_ns() > period_ns);
+        let signal =
+            radargram.samples().slice_move(s![.., radargram.bookkeeping_samples.min(len - 1)..]);
+        Self {
+            period_ns,
+            zero_ns,
+            is_timed: time_zero_ns.is_some(),
+            end_ns: recorded.at(len as f64 - 1.0) - zero_ns,
+            direct_ns: whole.map(|wave| wave.peak_ns - zero_ns),
+            peak: signal.fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs())),
+        }
+    }
+
+    /// In typical ground.
+    pub fn wavelength_m(&self) -> f64 {
+        TYPICAL_VELOCITY * self.period_ns
+    }
+}
+
+/// Traces cleaned and resampled in time, still one per recorded trace.
+pub(super) struct Traces {
+    pub samples: Array2<f32>,
+    /// Counts from time zero.
+    pub time: TimeAxis,
+    pub pulse: Pulse,
+}
+
+impl Traces {
+    /// Samples are scaled so that the line's peak is 1.
+    pub fn new(radargram: &Radargram, traces: Range<usize>, pulse: Pulse) -> Result<Self> {
+        const TRACES_AT_ONCE: usize = 1024;
+        let recorded = radargram.time();
+        let len = radargram.samples_per_trace();
+        let Pulse { period_ns, zero_ns, peak, .. } = pulse;
+        let frequency_mhz = 1000.0 / period_ns;
         let step = period_ns / SAMPLES_PER_PERIOD as f64 / recorded.interval_ns();
         let margin = (step * (MARGIN_PERIODS * SAMPLES_PER_PERIOD) as f64).ceil() as usize;
         let first = radargram.bookkeeping_samples.min(len - 1);
@@ -53,36 +89,30 @@ impl Traces {
         let positions: Vec<f64> = (0..((len + 2 * margin) as f64 / step) as usize)
             .map(|index| index as f64 * step)
             .collect();
-        let peak = radargram
-            .samples()
-            .slice(s![.., first..])
-            .fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
 
-        let mut samples = Array2::zeros((radargram.traces(), positions.len()));
-        let recorded_chunks = radargram.samples().into_axis_chunks_iter(Axis(0), TRACES_AT_ONCE);
+        let mut samples = Array2::zeros((traces.len(), positions.len()));
+        let recorded_chunks = radargram
+            .samples()
+            .slice_move(s![traces, ..])
+            .into_axis_chunks_iter(Axis(0), TRACES_AT_ONCE);
         for (chunk, mut out) in
             recorded_chunks.zip(samples.axis_chunks_iter_mut(Axis(0), TRACES_AT_ONCE))
         {
-            let extended = |(trace, at): (usize, usize)| {
-                chunk[[trace, at.saturating_sub(margin).clamp(first, len - 1)]] / peak
-            };
-            let mut padded = Array2::from_shape_fn((chunk.nrows(), len + 2 * margin), extended);
+            let mut padded = Array2::zeros((chunk.nrows(), len + 2 * margin));
+            for (mut padded, trace) in padded.rows_mut().into_iter().zip(chunk.rows()) {
+                padded.slice_mut(s![..margin + first]).fill(trace[first] / peak);
+                padded
+                    .slice_mut(s![margin + first..margin + len])
+                    .scaled_add(peak.recip(), &trace.slice(s![first..]));
+                padded.slice_mut(s![margin + len..]).fill(trace[len - 1] / peak);
+            }
             bandpass.apply(padded.view_mut());
             out.assign(&resample_at(padded.view(), Axis(1), &positions, step));
         }
         mend_stray_traces(&mut samples);
         let time =
             TimeAxis::new(recorded.at(-(margin as f64)) - zero_ns, step * recorded.interval_ns())?;
-        // Processing may have cut the direct wave's front off.
-        let is_whole = |peak_ns: &f64| peak_ns - recorded.start_ns() > period_ns;
-        let direct_ns = direct_peak_ns.filter(is_whole).map(|peak_ns| peak_ns - zero_ns);
-        let end_ns = recorded.at(len as f64 - 1.0) - zero_ns;
-        Ok(Self { samples, time, period_ns, end_ns, zero_ns, direct_ns })
-    }
-
-    /// How many rows of `image` the pulse takes to rise, where the direct wave shows it.
-    pub fn rise_rows(&self, image: &Image) -> Option<f64> {
-        picks::rise_rows(image, self.direct_ns?)
+        Ok(Self { samples, time, pulse })
     }
 }
 

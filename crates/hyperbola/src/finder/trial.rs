@@ -16,8 +16,6 @@ const SEGMENT_WEIGHTS: [f64; 4] = [0.15, 0.25, 0.3, 0.3];
 /// How a stretch of an echo stands out.
 #[derive(Clone, Copy)]
 pub(super) struct Contrast {
-    /// Relative to the apex.
-    pub strength: f64,
     /// Over the clutter just above it; `None` where that lies before time zero.
     pub above: Option<f64>,
     /// Over the clutter to its left and right; `None` where the line is too short.
@@ -51,23 +49,17 @@ impl<'a> Trial<'a> {
             shape: stack.map(|value| value / size(&stack)),
             amplitude: 0.0,
         };
-        trial.amplitude = trial.strength(&trial.stretch(image, -APEX, APEX));
+        trial.amplitude = trial.strength(&trial.stretch(-APEX, APEX));
         (trial.amplitude > 0.0 && reach_m >= 2.0 * image.column_m).then_some(trial)
     }
 
     /// The mean along the curve between two signed shares of the reach.
-    fn stretch(&self, image: &Image, from: f64, to: f64) -> Wavelet {
-        self.along(image, self.curve.x_m, from, to, |x_m| self.curve.time_ns(x_m))
+    fn stretch(&self, from: f64, to: f64) -> Wavelet {
+        self.along(self.curve.x_m, from, to, |x_m| self.curve.time_ns(x_m))
     }
 
-    fn along(
-        &self,
-        image: &Image,
-        x_m: f64,
-        from: f64,
-        to: f64,
-        time_ns: impl Fn(f64) -> f64,
-    ) -> Wavelet {
+    fn along(&self, x_m: f64, from: f64, to: f64, time_ns: impl Fn(f64) -> f64) -> Wavelet {
+        let image = self.image;
         let columns = image
             .within(x_m + (from + to) / 2.0 * self.reach_m, (to - from).abs() / 2.0 * self.reach_m);
         let step = columns.size_hint().0.div_ceil(12).max(1);
@@ -95,7 +87,7 @@ impl<'a> Trial<'a> {
     pub fn likeness(&self, side: f64) -> f64 {
         let step = side * self.room(side) / SEGMENT_WEIGHTS.len() as f64;
         let likeness = |index: usize| {
-            let segment = self.stretch(self.image, index as f64 * step, (index + 1) as f64 * step);
+            let segment = self.stretch(index as f64 * step, (index + 1) as f64 * step);
             self.strength(&segment) / f64::from(size(&segment)).max(0.05 * self.amplitude)
         };
         SEGMENT_WEIGHTS
@@ -111,22 +103,18 @@ impl<'a> Trial<'a> {
             / self.image.period_ns
     }
 
-    /// The share of the apex that is left, now that other echoes are taken out of `original`.
-    pub fn share_kept(&self, original: &Image) -> f64 {
-        self.amplitude / f64::from(size(&self.stretch(original, -APEX, APEX)))
-    }
-
-    pub fn apex(&self) -> Contrast {
-        self.contrast(-APEX, APEX)
+    /// The apex over the clutter just above it.
+    pub fn apex_above(&self) -> Option<f64> {
+        self.contrast(-APEX, APEX, false).above
     }
 
     /// The outer half of a limb, which is steep enough for flat clutter to cancel along it.
     pub fn limb(&self, side: f64) -> Contrast {
-        self.contrast(0.5 * side * self.room(side), side * self.room(side))
+        self.contrast(0.5 * side * self.room(side), side * self.room(side), true)
     }
 
     /// Compares a stretch of the echo with what the same stretch of curve gathers nearby by chance.
-    fn contrast(&self, from: f64, to: f64) -> Contrast {
+    fn contrast(&self, from: f64, to: f64, looks_beside: bool) -> Contrast {
         let Curve { x_m, apex_ns, .. } = self.curve;
         let moved = |(reaches, periods): (f64, f64)| {
             let (shift_m, shift_ns) = (reaches * self.reach_m, periods * self.image.period_ns);
@@ -135,19 +123,18 @@ impl<'a> Trial<'a> {
             });
             let time_ns = |at_m: f64| self.curve.time_ns(at_m - shift_m) + shift_ns;
             (is_inside && apex_ns + shift_ns > -0.5 * self.image.period_ns)
-                .then(|| f64::from(size(&self.along(self.image, x_m + shift_m, from, to, time_ns))))
+                .then(|| f64::from(size(&self.along(x_m + shift_m, from, to, time_ns))))
         };
         let above =
             [-0.5, 0.0, 0.5].into_iter().flat_map(|reaches| [(reaches, -1.25), (reaches, -2.0)]);
         let beside = [-3.5, -2.5, -1.5, -1.0, 1.0, 1.5, 2.5, 3.5]
             .into_iter()
             .flat_map(|reaches| [(reaches, -0.5), (reaches, 0.5)]);
-        let beside: Vec<f64> = beside.filter_map(moved).collect();
-        let strength = self.strength(&self.stretch(self.image, from, to));
+        let beside: Vec<f64> = beside.filter(|_| looks_beside).filter_map(moved).collect();
+        let strength = self.strength(&self.stretch(from, to));
         let over =
             |clutter: Option<f64>| clutter.map(|clutter| strength / clutter.max(f64::MIN_POSITIVE));
         Contrast {
-            strength: strength / self.amplitude,
             above: over(median(above.filter_map(moved))),
             beside: over(median(beside.iter().copied()).filter(|_| beside.len() >= 6)),
         }
@@ -163,7 +150,6 @@ impl<'a> Trial<'a> {
             let time_ns = |at_m: f64| self.curve.time_ns(touch_m) + slope * (at_m - touch_m);
             let part = |start: f64| {
                 f64::from(size(&self.along(
-                    self.image,
                     touch_m,
                     side * turn * start,
                     side * turn * (start + 0.5),

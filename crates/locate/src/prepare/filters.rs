@@ -72,6 +72,11 @@ impl Levels {
         Some(Self(level.remove_axis(Axis(0))))
     }
 
+    /// -1 if the gain negates the line, or else 1.
+    pub fn polarity(&self) -> f32 {
+        self.0[0].signum()
+    }
+
     pub fn gain(&self, echoes: ArrayViewMut2<f32>) {
         apply_gain(echoes, |row| self.0[row]);
     }

@@ -2,34 +2,48 @@
 
 pub(crate) mod filters;
 mod grid;
+mod stops;
 mod strip;
 
 use std::ops::Range;
 
 use echolith_core::Radargram;
-use ndarray::{Array2, s};
+use echolith_signal::resample_at;
+use ndarray::{Array2, Axis, s};
 
+use crate::Result;
 use filters::{BACKGROUND_COLUMNS, Levels};
 pub use grid::Grid;
+pub(crate) use grid::TYPICAL_M_PER_NS;
 pub(crate) use strip::PLANES;
 pub use strip::Strip;
 
 /// A line on its [`Grid`]: band-passed, without its background, and evenly gained.
 ///
-/// It holds only the grid and the gain. Samples are computed for the [`Strip`] that is asked for.
+/// Of a long line it holds only the grid and the gain, and computes each [`Strip`] that is asked for.
 #[derive(Debug, Clone)]
 pub struct Prepared<'a> {
     line: &'a Radargram,
     grid: Grid,
     levels: Levels,
+    /// A short line, which is all computed anyway to find its gain.
+    whole: Option<Strip>,
 }
 
 impl<'a> Prepared<'a> {
     /// `None` if the line is too small to hold a hyperbola, or its traces are all alike.
     pub fn new(line: &'a Radargram) -> Option<Self> {
-        let grid = Grid::new(line)?;
-        let parts = samples_of(grid.columns()).map(|columns| separate(line, &grid, columns).1);
-        Some(Self { line, levels: Levels::new(&parts.collect::<Vec<_>>())?, grid })
+        Self::widened(line, 1.0)
+    }
+
+    /// As [`new`](Self::new), but a line without a spacing gets so many times the columns.
+    pub fn widened(line: &'a Radargram, widening: f64) -> Option<Self> {
+        let grid = Grid::new(line, widening)?;
+        let (filtered, echoes): (Vec<_>, Vec<_>) =
+            samples_of(grid.columns()).map(|columns| separate(line, &grid, columns)).unzip();
+        let levels = Levels::new(&echoes)?;
+        let whole = (echoes.len() == 1).then(|| levels.apply(filtered[0].view(), echoes[0].view()));
+        Some(Self { line, grid, levels, whole })
     }
 
     /// Where its columns and rows lie on the line.
@@ -44,8 +58,25 @@ impl<'a> Prepared<'a> {
     /// If `columns` is empty, or goes past the grid's last.
     pub fn strip(&self, columns: Range<usize>) -> Strip {
         assert!(!columns.is_empty() && columns.end <= self.grid.columns());
+        if let Some(whole) = &self.whole {
+            return Strip(whole.0.slice(s![.., columns, ..]).to_owned());
+        }
         let (filtered, echoes) = separate(self.line, &self.grid, columns);
         self.levels.apply(filtered.view(), echoes.view())
+    }
+
+    /// Its echoes under the recorded traces, to look at.
+    pub fn to_radargram(&self) -> Result<Radargram> {
+        let columns: Vec<f64> =
+            (0..self.line.traces()).map(|trace| self.grid.column_at(trace as f64)).collect();
+        let strip = self.strip(0..self.grid.columns());
+        let samples =
+            resample_at(strip.echoes(), Axis(0), &columns, self.grid.traces_per_column().recip());
+        let mut radargram =
+            Radargram::new(samples * self.levels.polarity(), self.grid.time().interval_ns())?;
+        radargram.set_time(self.grid.time());
+        radargram.line = self.line.line.clone();
+        Ok(radargram)
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use ndarray::Array2;
+use echolith_features::{Bounds, resample};
+use ndarray::{Array2, Array3, s};
 use rand::Rng;
+use rand_distr::StandardNormal;
 
 use super::{Random, log_between};
 
@@ -34,6 +36,23 @@ impl Pulse {
         Self((0..(LEAD_ROWS + (4.0 * decay) as usize) * STEPS_PER_ROW).map(value).collect())
     }
 
+    /// Each column of `spikes`, with a pulse in place of each spike.
+    pub fn convolve(&self, spikes: &Array2<f32>) -> Array2<f32> {
+        let pulse: Vec<f32> = self.0.iter().step_by(STEPS_PER_ROW).copied().collect();
+        let (columns, rows) = spikes.dim();
+        let mut samples = Array2::zeros((columns, rows + pulse.len().max(LEAD_ROWS)));
+        for (spikes, mut trace) in spikes.rows().into_iter().zip(samples.rows_mut()) {
+            let trace = trace.as_slice_mut().expect("a new array is contiguous");
+            for (row, spike) in spikes.iter().enumerate() {
+                trace[row..]
+                    .iter_mut()
+                    .zip(&pulse)
+                    .for_each(|(value, pulse)| *value += spike * pulse);
+            }
+        }
+        samples.slice(s![.., LEAD_ROWS..LEAD_ROWS + rows]).to_owned()
+    }
+
     /// Adds it to each column of `samples`, at the time and the amplitude that `curve` gives there.
     pub fn draw(&self, samples: &mut Array2<f32>, curve: impl Fn(usize) -> (f32, f32)) {
         for (column, mut trace) in samples.rows_mut().into_iter().enumerate() {
@@ -51,12 +70,12 @@ impl Pulse {
 }
 
 /// A smooth random function of the column, with an RMS of about 1, that turns over `length` columns.
+///
+/// It must not be periodic, or a rough layer would look like a row of bars.
 pub(super) fn wander(columns: usize, length: f32, random: &mut Random) -> Vec<f32> {
-    let waves: [_; 3] = std::array::from_fn(|_| {
-        (TAU / length * log_between(0.5..2.0, random), random.random_range(0.0..TAU))
-    });
-    let at = |column: usize| {
-        waves.iter().map(|(rate, phase)| (rate * column as f32 + phase).sin()).sum::<f32>()
-    };
-    (0..columns).map(|column| 0.8 * at(column)).collect()
+    let (grain, start) = (length / 2.5, random.random_range(2.0..3.0));
+    let knots = (columns as f32 / grain) as usize + 6;
+    let knots = Array3::from_shape_simple_fn((1, 1, knots), || random.sample(StandardNormal));
+    let shown = Bounds::new(start, 0.0, start + columns as f32 / grain, 1.0);
+    resample(knots.view(), &shown, [columns, 1]).into_raw_vec_and_offset().0
 }

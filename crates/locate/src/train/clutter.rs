@@ -7,27 +7,27 @@ use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
 use super::canvas::{Pulse, wander};
-use super::{Example, Random, log_between};
+use super::{Background, Random, log_between};
 use crate::prepare::filters;
 
-/// Real clutter upside down, or band-limited noise, with an RMS of 1.
+/// Real clutter, or band-limited noise, with an RMS of 1.
 pub(super) fn texture(
-    backgrounds: &[(Example, u32)],
+    backgrounds: &[Background],
     size: [usize; 2],
     random: &mut Random,
 ) -> Array2<f32> {
-    let drawn = backgrounds.choose_weighted(random, |(_, weight)| *weight).ok();
-    let samples = match drawn.filter(|_| random.random_bool(0.75)) {
-        Some((line, _)) => {
+    let drawn = backgrounds.choose_weighted(random, |one| one.weight).ok();
+    let samples = match drawn.filter(|_| random.random_bool(0.85)) {
+        Some(Background { line, is_empty, .. }) => {
             let (columns, rows) = line.strip.echoes().dim();
             let width = (size[0] as f32 * log_between(0.4..2.2, random)).min(columns as f32);
             let height = (size[1] as f32 * log_between(0.75..1.3, random)).min(rows as f32);
             let [left, top] = [columns as f32 - width, rows as f32 - height]
                 .map(|room| room * random.random::<f32>());
             let part = line.window(Bounds::new(left, top, left + width, top + height), size);
-            part.slice(s![0, ..;if random.random() { 1 } else { -1 }, ..;-1])
-                .as_standard_layout()
-                .into_owned()
+            let across = if random.random() { 1 } else { -1 };
+            let down = if *is_empty && random.random_bool(0.8) { 1 } else { -1 };
+            part.slice(s![0, ..;across, ..;down]).as_standard_layout().into_owned()
         }
         None => {
             let mut speckle = noise(
@@ -39,6 +39,11 @@ pub(super) fn texture(
             speckle
         }
     };
+    levelled(samples)
+}
+
+/// With an RMS of 1.
+pub(super) fn levelled(samples: Array2<f32>) -> Array2<f32> {
     let rms = samples.pow2().mean().unwrap_or(0.0).sqrt();
     samples / rms.max(1e-6)
 }
@@ -156,8 +161,11 @@ pub(super) fn record(samples: &mut Array2<f32>, random: &mut Random) {
     if random.random_bool(0.12) {
         for _ in 0..random.random_range(1..4) {
             let level = if random.random() { 0.0 } else { peak * log_between(0.02..0.4, random) };
-            let mut trace = samples.row_mut(random.random_range(0..columns));
-            trace.mapv_inplace(|_| level * random.sample::<f32, _>(StandardNormal));
+            let first = random.random_range(0..columns);
+            let end = (first + random.random_range(-6..6).max(1) as usize).min(columns);
+            samples
+                .slice_mut(s![first..end, ..])
+                .mapv_inplace(|_| level * random.sample::<f32, _>(StandardNormal));
         }
     }
     if random.random_bool(0.25) {

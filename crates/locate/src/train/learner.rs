@@ -107,7 +107,7 @@ mod tests {
         let learner = Learner::new(&network, &device);
         let burns: Vec<f32> =
             learner.log_odds(std::slice::from_ref(&planes), &device).into_data().iter().collect();
-        let ours = network.log_odds(planes);
+        let ours = network.log_odds(planes, &Default::default());
         assert_eq!((ours.dim(), burns.len()), ((24, 16), 24 * 16));
         assert!(ours.iter().zip(burns).all(|(ours, burns)| (ours - burns).abs() < 1e-3));
         assert_eq!(learner.network(), network);

@@ -2,10 +2,12 @@
 
 mod canvas;
 mod clutter;
+mod echo;
 mod learner;
 mod loss;
 mod planted;
 mod run;
+mod scatter;
 mod tile;
 
 use std::ops::Range;
@@ -28,14 +30,25 @@ pub struct Source {
     pub completeness: f32,
 }
 
+/// A real line as clutter.
+#[derive(Debug, Clone)]
+pub struct Background {
+    /// Its labels are not used.
+    pub line: Example,
+    /// How often it is drawn, against the others.
+    pub weight: u32,
+    /// Whether it is known to hold no object. Other lines are turned upside down, which keeps their
+    /// texture and leaves no hyperbola.
+    pub is_empty: bool,
+}
+
 /// A run of training. The tiles that no source supplies are planted echoes.
 #[derive(Debug, Clone)]
 pub struct Training {
     /// Labelled lines.
     pub sources: Vec<Source>,
-    /// Clutter to plant echoes in, and how often each line is drawn. It is turned upside down, which
-    /// keeps its texture and leaves no hyperbola, so it needs no labels.
-    pub backgrounds: Vec<(Example, u32)>,
+    /// Clutter to plant echoes in.
+    pub backgrounds: Vec<Background>,
     /// The steps of AdamW.
     pub steps: usize,
     /// The tiles in a step.

@@ -1,48 +1,27 @@
 //! Tiles of closed-form echoes in clutter. Times are in rows, and amplitudes are relative to the
 //! clutter's RMS.
 
-use echolith_features::Bounds;
-use ndarray::{Array2, s};
+use echolith_features::{Bounds, Label, Labelled};
+use ndarray::{Array2, Axis, s};
 use rand::Rng;
 
 use super::canvas::{Pulse, wander};
+use super::echo::Echo;
+use super::scatter::Ground;
 use super::tile::{COLUMNS, ROWS};
-use super::{Example, Random, Tile, clutter, log_between};
+use super::{Background, Random, Tile, clutter, log_between};
 use crate::Grid;
 use crate::prepare::filters::{self, Levels};
 
 /// An echo is labelled only if both its contrast, and the periods by which a limb falls before it
 /// is lost in the clutter, reach these. Fainter ones are left to the network.
-const CLEAR_CONTRAST: f32 = 2.0;
-const CLEAR_DROP: f32 = 0.65;
-
-/// The echo of a cylinder.
-#[derive(Clone, Copy)]
-struct Echo {
-    column: f32,
-    row: f32,
-    /// The two-way time from the surface to its centre.
-    centre: f32,
-    /// That of the asymptotes, in rows per column.
-    slope: f32,
-    amplitude: f32,
-    /// The power of the cosine in the antenna's pattern.
-    beam: f32,
-    /// Along the left limb and the right, in nepers per row.
-    loss: [f32; 2],
-}
-
-impl Echo {
-    /// How far it has fallen, and what is left of its amplitude, so many columns from the apex.
-    fn at(&self, offset: f32) -> (f32, f32) {
-        let range = self.centre.hypot(self.slope * offset);
-        let (drop, loss) = (range - self.centre, self.loss[usize::from(offset > 0.0)]);
-        (drop, (self.centre / range).powf(self.beam) * (-loss * drop).exp())
-    }
-}
+const CLEAR_CONTRAST: f32 = 2.2;
+const CLEAR_DROP: f32 = 0.55;
+/// A bar needs less, since its neighbours bear it out.
+const CLEAR_DROP_IN_ROW: f32 = 0.25;
 
 /// A tile in the making.
-struct Site<'a> {
+pub(super) struct Site<'a> {
     samples: Array2<f32>,
     random: &'a mut Random,
     period: f32,
@@ -51,37 +30,63 @@ struct Site<'a> {
     slope: f32,
     /// What multiplies every echo's contrast. It is large in a line that is nearly free of clutter.
     clarity: f32,
-    /// The first arrivals.
-    objects: Vec<Echo>,
+    /// The peak of the arches that the ground has of its own. An object must stand above them.
+    arches: f32,
+    /// All that varies along the line before any object is added.
+    clutter: Array2<f32>,
+    /// The first arrivals, and for a bar the spacing of its row.
+    objects: Vec<(Echo, Option<f32>)>,
 }
 
-pub(super) fn tile(backgrounds: &[(Example, u32)], random: &mut Random) -> Tile {
-    let size = [COLUMNS, ROWS].map(|most| {
-        if random.random_bool(0.2) { random.random_range(most / 3..most) } else { most }
-    });
-    let zero = match random.random_bool(0.75) {
-        true => random.random_range(0.0..0.3 * size[1] as f32),
-        false => -log_between(4.0..250.0, random),
-    };
-    let mut site = Site {
-        samples: clutter::texture(backgrounds, size, random),
-        period: Grid::ROWS_PER_PERIOD as f32 * log_between(0.7..1.45, random),
-        zero,
-        slope: log_between(0.75..3.5, random),
-        clarity: if random.random_bool(0.12) { log_between(3.0..300.0, random) } else { 1.0 },
-        objects: vec![],
-        random,
-    };
-    site.add_decoys();
-    match site.random.random_range(0..100) {
-        0..15 => {}
-        15..35 => site.add_bars(),
-        _ => (0..site.random.random_range(1..=6)).for_each(|_| site.add_object()),
+impl<'a> Site<'a> {
+    pub fn random(backgrounds: &[Background], random: &'a mut Random) -> Self {
+        let size = [COLUMNS, ROWS].map(|most| {
+            if random.random_bool(0.2) { random.random_range(most / 3..most) } else { most }
+        });
+        let zero = match random.random_bool(0.7) {
+            true => random.random_range(0.0..0.3 * size[1] as f32),
+            false => -log_between(4.0..250.0, random),
+        };
+        let mut site = Site {
+            samples: clutter::texture(backgrounds, size, random),
+            period: Grid::ROWS_PER_PERIOD as f32 * log_between(0.62..1.6, random),
+            zero,
+            slope: log_between(0.7..3.8, random),
+            clarity: if random.random_bool(0.12) { log_between(3.0..300.0, random) } else { 1.0 },
+            arches: 0.0,
+            clutter: Array2::zeros(size),
+            objects: vec![],
+            random,
+        };
+        site.add_ground();
+        site.add_decoys();
+        site.add_direct_wave();
+        site.clutter =
+            &site.samples - &site.samples.mean_axis(Axis(0)).expect("a tile has columns");
+        match site.random.random_range(0..100) {
+            0..18 => {}
+            18..42 => site.add_bars(),
+            _ => (0..site.random.random_range(1..=5)).for_each(|_| site.add_object()),
+        }
+        site
     }
-    site.finish()
-}
 
-impl Site<'_> {
+    fn size(&self) -> [usize; 2] {
+        self.samples.dim().into()
+    }
+
+    fn add_ground(&mut self) {
+        let ground = Ground { period: self.period, zero: self.zero, slope: self.slope };
+        let natural = match self.random.random_range(0..100) {
+            0..20 => ground.gravel(self.size(), self.random),
+            20..40 => ground.beds(self.size(), self.random),
+            _ => return,
+        };
+        let rms = log_between(0.4..3.0, self.random);
+        self.samples.scaled_add(rms, &natural);
+        self.arches = rms * natural.fold(0f32, |peak, value| peak.max(value.abs()));
+    }
+
     fn add_decoys(&mut self) {
         for _ in 0..self.random.random_range(-1..4) {
             clutter::layer(&mut self.samples, self.period, self.random);
@@ -123,8 +128,10 @@ impl Site<'_> {
             row,
             centre,
             slope: self.slope * log_between(0.85..1.15, random),
-            amplitude: self.clarity * 1.8 * 20f32.powf(random.random::<f32>().powf(1.4)),
+            amplitude: (2.2 * self.clarity).hypot(1.1 * self.arches)
+                * 16f32.powf(random.random::<f32>().powf(1.3)),
             beam: log_between(0.7..8.0, random),
+            lobe: if random.random_bool(0.15) { log_between(1.0..8.0, random) } else { 0.0 },
             loss: [(); 2].map(|()| loss * log_between(0.4..2.5, random)),
         }
     }
@@ -147,12 +154,12 @@ impl Site<'_> {
     /// A root or a pipe, with its underside and its surface multiple.
     fn add_object(&mut self) {
         let (mut echo, pulse) = (self.echo(), Pulse::random(self.period, self.random));
-        if let Some(above) = self.objects.last().filter(|_| self.random.random_bool(0.15)) {
+        if let Some((above, _)) = self.objects.last().filter(|_| self.random.random_bool(0.15)) {
             // One pipe under another, as in a trench.
             echo.column = above.column + self.random.random_range(-4.0..4.0);
             echo.amplitude = above.amplitude * log_between(0.6..2.0, self.random);
         }
-        let hides = |other: &Echo| {
+        let hides = |(other, _): &(Echo, Option<f32>)| {
             (other.column - echo.column).abs() < 8.0
                 && (other.row - echo.row).abs() < 3.5 * self.period
         };
@@ -174,11 +181,13 @@ impl Site<'_> {
                 Pulse::random(self.period * log_between(0.9..1.3, self.random), self.random),
             );
             later.amplitude *= log_between(0.3..2.5, self.random);
-            for _ in 0..self.random.random_range(1..=5) {
+            // A water-filled pipe or a plate under the antenna rings on for long.
+            let decay = if self.random.random_bool(0.25) { 0.7..0.95 } else { -0.7..0.7 };
+            for _ in 0..self.random.random_range(1..=7) {
                 later.row += delay;
                 later.centre += delay * self.random.random_range(0.0..0.4);
                 self.draw(&pulse, &later);
-                later.amplitude *= self.random.random_range(-0.7..0.7);
+                later.amplitude *= self.random.random_range(decay.clone());
             }
         }
         if self.random.random_bool(0.35) {
@@ -195,52 +204,38 @@ impl Site<'_> {
                 },
             );
         }
-        self.objects.push(echo);
+        self.objects.push((echo, None));
     }
 
-    /// A row of like bars with the bounces between them, and perhaps something below.
+    /// One row of like bars or two, and perhaps something below.
     fn add_bars(&mut self) {
         let (mut bar, pulse) = (self.echo(), Pulse::random(self.period, self.random));
-        let columns = self.samples.nrows();
-        let cover = self.period * log_between(0.6..5.0, self.random);
+        let cover = self.period * log_between(0.6..7.0, self.random);
         (bar.row, bar.centre) =
             ((self.zero + cover).max(cover.min(bar.row)), cover + 0.3 * self.period);
+        if self.random.random_bool(0.3) {
+            // In lossy concrete, and under a long antenna, little more than the tops is seen.
+            bar.loss = [log_between(0.7..4.0, self.random) / self.period; 2];
+        }
         // Closer than this, the tops of neighbours merge.
-        let closest = (1.5 * (bar.centre * self.period).sqrt() / bar.slope).max(7.0);
-        let spacing = closest * log_between(1.0..3.5, self.random);
-        let (sag, care) = (wander(columns, 250.0, self.random), self.random.random::<f32>());
-        let depth = 0.3 * cover * self.random.random::<f32>().powi(2);
-        let (bounce, multiple) =
-            (log_between(0.03..0.35, self.random), log_between(0.02..0.3, self.random));
-        let mut column = self.random.random_range(-spacing..0.0);
-        while column < columns as f32 + spacing {
-            let row = bar.row
-                + depth * sag[(column as usize).min(columns - 1)]
-                + care * self.random.random_range(-1.0..1.0);
-            let amplitude = bar.amplitude * log_between(0.7..1.3, self.random);
-            let (one, step) = (
-                Echo { column, row, amplitude, ..bar },
-                spacing * (1.0 + care * self.random.random_range(-0.2..0.25)),
-            );
-            if self.random.random_bool(0.94) {
-                self.draw(&pulse, &one);
-                self.objects.push(one);
-                let between = row + one.at(step / 2.0).0 + one.slope * step / 2.0;
-                self.draw(
-                    &pulse,
-                    &Echo {
-                        column: column + step / 2.0,
-                        row: between,
-                        amplitude: amplitude * bounce,
-                        ..one
-                    },
-                );
-                self.draw(
-                    &pulse,
-                    &Echo { row: row + cover, amplitude: amplitude * multiple, ..one },
-                );
+        let closest = (1.2 * (bar.centre * self.period).sqrt() / bar.slope).max(6.0);
+        let spacing = closest * log_between(1.0..4.0, self.random);
+        bar.column = self.random.random_range(-spacing..0.0);
+        self.add_row(&pulse, bar, spacing, cover);
+        if self.random.random_bool(0.25) {
+            let gap = self.period * self.random.random_range(2.0..6.0);
+            // A bar close under another passes for its echo, so such a row is staggered.
+            let stagger = if gap < 3.5 * self.period { 0.35..0.65 } else { 0.0..1.0 };
+            let lower = Echo {
+                column: bar.column - spacing * self.random.random_range(stagger),
+                row: bar.row + gap,
+                centre: bar.centre + gap,
+                amplitude: bar.amplitude * log_between(0.45..1.0, self.random),
+                ..bar
+            };
+            if spacing > 1.3 * (lower.centre * self.period).sqrt() / bar.slope {
+                self.add_row(&pulse, lower, spacing, cover + gap);
             }
-            column += step;
         }
         for _ in 0..self.random.random_range(-2..3) {
             let below = Echo {
@@ -249,54 +244,132 @@ impl Site<'_> {
             };
             if below.row > bar.row + 2.5 * self.period {
                 self.draw(&pulse, &below);
-                self.objects.push(below);
+                self.objects.push((below, None));
             }
         }
     }
 
-    /// Records the line, prepares it as the product would, and labels it.
-    fn finish(mut self) -> Tile {
+    /// Bars from `first` on, with the bounces between them and their multiples.
+    fn add_row(&mut self, pulse: &Pulse, first: Echo, spacing: f32, cover: f32) {
+        let columns = self.samples.nrows();
+        let (sag, care) = (wander(columns, 250.0, self.random), self.random.random::<f32>());
+        let depth = 0.3 * cover * self.random.random::<f32>().powi(2);
+        let [bounce, multiple] =
+            [0.03..0.3, 0.02..0.25].map(|range| log_between(range, self.random));
+        let mut column = first.column;
+        while column < columns as f32 + spacing {
+            let row = first.row
+                + depth * sag[(column as usize).min(columns - 1)]
+                + care * self.random.random_range(-1.0..1.0);
+            let amplitude = first.amplitude * log_between(0.7..1.3, self.random);
+            let step = spacing * (1.0 + care * self.random.random_range(-0.2..0.25));
+            let one = Echo { column, row, amplitude, ..first };
+            if self.random.random_bool(0.94) {
+                self.draw(pulse, &one);
+                self.objects.push((one, Some(spacing)));
+                let between = row + one.at(step / 2.0).0 + one.slope * step / 2.0;
+                let column = column + step / 2.0;
+                self.draw(
+                    pulse,
+                    &Echo { column, row: between, amplitude: amplitude * bounce, ..one },
+                );
+                self.draw(
+                    pulse,
+                    &Echo { row: row + cover, amplitude: amplitude * multiple, ..one },
+                );
+            }
+            column += step;
+        }
+    }
+
+    /// The echo's peak over the RMS of the clutter round its top.
+    fn contrast(&self, echo: &Echo) -> f32 {
+        let reach = [4.0 * echo.flat_top(self.period).min(8.0), 0.7 * self.period];
+        let [across, down] = [(0, echo.column), (1, echo.row)].map(|(axis, at)| {
+            let last = self.size()[axis] - 1;
+            ((at - reach[axis]) as usize).min(last)..=((at + reach[axis]) as usize).min(last)
+        });
+        let power = self.clutter.slice(s![across, down]).pow2().mean().unwrap_or(0.0);
+        echo.amplitude / power.sqrt().max(1.0)
+    }
+
+    fn is_inside(&self, echo: &Echo) -> bool {
+        (1.0..self.samples.nrows() as f32 - 2.0).contains(&echo.column)
+            && (0.0..self.samples.ncols() as f32).contains(&echo.row)
+    }
+
+    fn is_clear(&self, (echo, spacing): &(Echo, Option<f32>)) -> bool {
+        let least_drop = if spacing.is_some() { CLEAR_DROP_IN_ROW } else { CLEAR_DROP };
+        let contrast = self.contrast(echo);
+        let reach = Echo { amplitude: contrast, ..*echo }.visible_reach(self.size());
+        self.is_inside(echo)
+            && contrast > CLEAR_CONTRAST
+            && echo.amplitude > 1.2 * self.arches
+            && echo.at(reach).0 > least_drop * self.period
+    }
+
+    /// Whether nearly every object is clear. A set of boxes has no way to mark the others.
+    pub fn is_plain(&self) -> bool {
+        let inside = self.objects.iter().filter(|(echo, _)| self.is_inside(echo));
+        8 * inside.clone().filter(|object| !self.is_clear(object)).count() <= inside.count()
+    }
+
+    /// Records the line, prepares it as the product would, and labels it. `None` if clipping has
+    /// left it blank.
+    pub fn tile(mut self) -> Option<Tile> {
         let (mut apexes, mut ignored) = (vec![], vec![]);
-        let (columns, rows) = self.samples.dim();
-        for echo in &self.objects {
-            let is_seen = |offset: &f32| {
-                let (drop, fraction) = echo.at(*offset);
-                (0.0..columns as f32).contains(&(echo.column + offset))
-                    && echo.row + drop < rows as f32
-                    && fraction > (1.0 / echo.amplitude).max(0.08)
-            };
-            let drop = |side: f32| {
-                (0..)
-                    .map(|step| side * step as f32)
-                    .take_while(is_seen)
-                    .last()
-                    .map_or(0.0, |end| echo.at(end).0)
-            };
-            let is_inside = (1.0..columns as f32 - 2.0).contains(&echo.column);
-            let is_clear = echo.amplitude > CLEAR_CONTRAST
-                && drop(-1.0).max(drop(1.0)) > CLEAR_DROP * self.period;
-            // The top is flat to within a hundredth of a period over this width.
-            let flat = (2.0 * (0.02 * self.period * echo.centre).sqrt() / echo.slope).max(2.0);
-            match is_inside && is_clear {
-                true => apexes.push(Bounds::around([echo.column, echo.row], [flat, 3.0])),
-                false => ignored
-                    .push(Bounds::around([echo.column, echo.row], [flat + 8.0, 1.5 * self.period])),
+        for object @ (echo, _) in &self.objects {
+            let (apex, flat) = ([echo.column, echo.row], echo.flat_top(self.period));
+            match self.is_clear(object) {
+                true => apexes.push(Bounds::around(apex, [flat, 3.0])),
+                false => ignored.push(Bounds::around(apex, [flat + 8.0, 1.5 * self.period])),
             }
         }
+        self.record();
+        filters::bandpass(self.samples.view_mut());
+        let echoes = [filters::without_background(self.samples.view())];
+        let levels = Levels::new(&echoes)?;
+        let mut strip = levels.apply(self.samples.view(), echoes[0].view());
+        strip.0 *=
+            log_between(0.6..2.0, self.random) * if self.random.random() { 1.0 } else { -1.0 };
+        Some(Tile { strip, apexes, ignored, completeness: 1.0 })
+    }
+
+    /// Records the line, and shows it as an instrument's screen would.
+    pub fn picture(mut self) -> Labelled {
+        let (size, mut labels, mut peak) = (self.size(), vec![], 0f32);
+        for (echo, spacing) in self.objects.iter().filter(|(echo, _)| self.is_inside(echo)) {
+            let reach =
+                echo.visible_reach(size).min(spacing.map_or(f32::MAX, |spacing| spacing / 2.0));
+            let bounds = echo.bounds(self.period, reach.max(3.0));
+            labels.push(Label { class: 0, bounds: bounds.within(&Bounds::whole(size)) });
+            peak = peak.max(echo.amplitude);
+        }
+        let white =
+            peak.max(self.arches.hypot(6.0 * self.clarity)) * log_between(0.5..2.0, self.random);
+        self.record();
+        let pixels = self.samples.t().mapv(|value| (value / white).clamp(-1.0, 1.0));
+        Labelled::new(pixels.as_standard_layout().into_owned().insert_axis(Axis(0)), labels)
+    }
+
+    fn record(&mut self) {
+        if self.random.random_bool(0.2) {
+            // An operator's gain, or a screen's, saturates the echoes too.
+            let strongest =
+                self.objects.iter().fold(5f32, |most, (echo, _)| most.max(echo.amplitude));
+            let limit = strongest * log_between(0.4..1.5, self.random);
+            self.samples.mapv_inplace(|value| value.clamp(-limit, limit));
+        }
+        clutter::record(&mut self.samples, self.random);
+    }
+
+    fn add_direct_wave(&mut self) {
         if self.zero > -self.period {
             let amplitude = self.clarity * log_between(8.0..300.0, self.random);
-            let mut wave = Array2::zeros((columns, rows));
+            let mut wave = Array2::zeros(self.size());
             clutter::direct_wave(&mut wave, self.zero, amplitude, self.period, self.random);
             // A line without clutter has even coupling too.
             self.samples += &if self.clarity > 1.0 { wave.slice(s![..1, ..]) } else { wave.view() };
         }
-        clutter::record(&mut self.samples, self.random);
-        filters::bandpass(self.samples.view_mut());
-        let echoes = [filters::without_background(self.samples.view())];
-        let levels = Levels::new(&echoes).expect("clutter is never blank");
-        let mut strip = levels.apply(self.samples.view(), echoes[0].view());
-        strip.0 *=
-            log_between(0.6..2.0, self.random) * if self.random.random() { 1.0 } else { -1.0 };
-        Tile { strip, apexes, ignored, completeness: 1.0 }
     }
 }

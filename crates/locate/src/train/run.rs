@@ -6,6 +6,7 @@ use burn::optim::{AdamWConfig, GradientsParams, ModuleOptimizer};
 use burn::tensor::Device;
 use echolith_core::output::{self, Destination};
 use echolith_core::{FileError, require, within};
+use echolith_features::Labelled;
 use echolith_neural::container::{self, Kind, checksum};
 use echolith_neural::moments;
 use rand::seq::IndexedRandom;
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, untrained};
 use super::tile::{COLUMNS, ROWS};
-use super::{Random, Tile, Training, loss::loss, planted};
+use super::{Random, Tile, Training, loss::loss, planted::Site};
 use crate::{Error, Network, Result};
 
 const FILE: Kind = Kind { magic: *b"ECHOAPCK", name: "checkpoint of an apex network" };
@@ -70,7 +71,9 @@ impl Training {
             let loss = loss(learner.log_odds(&planes, &device), &tiles);
             losses.push(loss.clone().into_scalar::<f32>());
             if !losses[losses.len() - 1].is_finite() {
-                return Err(Error::Diverged(state.step));
+                let cause =
+                    format!("training diverged at step {}; lower the learning rate", state.step);
+                return Err(Error::Setting(cause.into()));
             }
             let gradients = GradientsParams::from_grads(loss.backward(), &learner);
             learner = optimiser.step(self.learning_rate_at(state.step), learner, gradients);
@@ -98,16 +101,36 @@ impl Training {
     /// The tile of this number in the run. Each has a random stream of its own, so neither threads
     /// nor resuming change it.
     pub fn tile(&self, number: usize) -> Tile {
-        let random = &mut Random::seed_from_u64(self.seed);
-        random.set_stream(number as u64 + 1);
+        let random = &mut self.stream(number);
         let mut draw: f64 = random.random();
         for source in &self.sources {
             draw -= source.fraction;
             if let Some(example) = source.examples.choose(random).filter(|_| draw < 0.0) {
-                return example.tile(source.completeness, random);
+                return example.tile(source.completeness, &self.backgrounds, random);
             }
         }
-        planted::tile(&self.backgrounds, random)
+        loop {
+            if let Some(tile) = Site::random(&self.backgrounds, random).tile() {
+                return tile;
+            }
+        }
+    }
+
+    /// The planted echoes of this number as a picture with boxes, to train a detector of boxes on.
+    pub fn picture(&self, number: usize) -> Labelled {
+        let random = &mut self.stream(number);
+        loop {
+            let site = Site::random(&self.backgrounds, random);
+            if site.is_plain() {
+                return site.picture();
+            }
+        }
+    }
+
+    fn stream(&self, number: usize) -> Random {
+        let mut random = Random::seed_from_u64(self.seed);
+        random.set_stream(number as u64 + 1);
+        random
     }
 
     fn check(&self) -> Result<()> {
@@ -134,10 +157,16 @@ impl Training {
         for source in &self.sources {
             words.extend([source.fraction.to_bits(), source.completeness.to_bits().into()]);
         }
-        words.extend(self.backgrounds.iter().map(|(_, weight)| u64::from(*weight)));
-        let backgrounds = self.backgrounds.iter().map(|(line, _)| line);
+        words.extend(
+            self.backgrounds.iter().map(|one| 2 * u64::from(one.weight) + u64::from(one.is_empty)),
+        );
+        let backgrounds = self.backgrounds.iter().map(|one| &one.line);
         for example in self.sources.iter().flat_map(|source| &source.examples).chain(backgrounds) {
-            let boxes = example.apexes.iter().flat_map(|one| [one.x0, one.y0, one.x1, one.y1]);
+            let boxes = example
+                .apexes
+                .iter()
+                .chain(&example.ignored)
+                .flat_map(|one| [one.x0, one.y0, one.x1, one.y1]);
             let values: Vec<f32> = boxes.chain(example.strip.echoes().iter().copied()).collect();
             words.push(checksum(&container::to_bytes(&values)));
         }

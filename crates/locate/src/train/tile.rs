@@ -5,7 +5,7 @@ use echolith_features::{Bounds, resample};
 use ndarray::{Array3, Axis};
 use rand::Rng;
 
-use super::{Random, log_between};
+use super::{Background, Random, clutter, log_between};
 use crate::{Prepared, Strip};
 
 pub(super) const COLUMNS: usize = 128;
@@ -18,6 +18,8 @@ pub struct Example {
     pub strip: Strip,
     /// Each holds one apex somewhere, in columns and rows.
     pub apexes: Vec<Bounds>,
+    /// Where an apex is neither right nor wrong.
+    pub ignored: Vec<Bounds>,
 }
 
 /// One input of the network. Places are in columns and rows.
@@ -34,14 +36,18 @@ pub struct Tile {
 }
 
 impl Example {
-    /// `boxes` are drawn round hyperbolas, in traces and nanoseconds. `None` if the line is blank.
-    pub fn new(line: &Radargram, boxes: &[Bounds]) -> Option<Self> {
+    /// `boxes` are drawn round hyperbolas and `ignored` round what may hold any, in traces and
+    /// nanoseconds. `None` if the line is blank.
+    pub fn new(line: &Radargram, boxes: &[Bounds], ignored: &[Bounds]) -> Option<Self> {
         let prepared = Prepared::new(line)?;
         let grid = prepared.grid();
         let last = (grid.columns() - 1) as f32;
-        let apex = |drawn: &Bounds| {
+        let on_grid = |drawn: &Bounds| {
             let [x0, x1] = [drawn.x0, drawn.x1].map(|trace| grid.column_at(trace.into()) as f32);
             let [y0, y1] = [drawn.y0, drawn.y1].map(|ns| grid.time().sample_at(ns.into()) as f32);
+            Bounds::new(x0, y0, x1, y1)
+        };
+        let apex = |Bounds { x0, y0, x1, y1 }| {
             // The apex lies near the middle, unless the line's end has cut the box.
             let [left, right] =
                 [x0, last - x1].map(|room| if room < 1.0 { 0.1 } else { 0.3 } * (x1 - x0));
@@ -49,15 +55,21 @@ impl Example {
         };
         Some(Self {
             strip: prepared.strip(0..grid.columns()),
-            apexes: boxes.iter().map(apex).collect(),
+            apexes: boxes.iter().map(on_grid).map(apex).collect(),
+            ignored: ignored.iter().map(on_grid).collect(),
         })
     }
 
-    /// A random part at a random scale, mirrored half the time.
-    pub(super) fn tile(&self, completeness: f32, random: &mut Random) -> Tile {
+    /// A random part at a random scale, mirrored half the time, and now and then with more clutter.
+    pub(super) fn tile(
+        &self,
+        completeness: f32,
+        backgrounds: &[Background],
+        random: &mut Random,
+    ) -> Tile {
         let (columns, rows) = self.strip.echoes().dim();
-        let zoom = log_between(0.75..1.35, random);
-        let zoom = [zoom * log_between(0.5..1.5, random), zoom];
+        let zoom = log_between(0.7..1.45, random);
+        let zoom = [zoom * log_between(0.5..1.8, random), zoom];
         let size = [(COLUMNS, columns, zoom[0]), (ROWS, rows, zoom[1])]
             .map(|(most, len, zoom)| ((len as f32 * zoom) as usize).clamp(1, most));
         let [width, height] = [0, 1].map(|axis| size[axis] as f32 / zoom[axis]);
@@ -67,6 +79,10 @@ impl Example {
         };
         let (left, top) = (place(columns as f32 - width, 0.1), place(rows as f32 - height, 1.0));
         let mut samples = self.window(Bounds::new(left, top, left + width, top + height), size);
+        if random.random_bool(0.3) {
+            let clutter = clutter::texture(backgrounds, size, random);
+            samples.index_axis_mut(Axis(0), 0).scaled_add(log_between(0.1..0.6, random), &clutter);
+        }
         samples *= log_between(0.6..1.6, random) * if random.random() { 1.0 } else { -1.0 };
         if random.random_bool(0.25) {
             // As if the line had been processed.
@@ -88,11 +104,12 @@ impl Example {
                 apex
             }
         };
-        let (apexes, ignored) = self
+        let (apexes, mut ignored): (_, Vec<_>) = self
             .apexes
             .iter()
             .map(in_tile)
             .partition(|apex| Bounds::whole(size).contains(apex.centre()));
+        ignored.extend(self.ignored.iter().map(in_tile));
         Tile { strip: Strip(samples), apexes, ignored, completeness }
     }
 

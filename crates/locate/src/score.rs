@@ -1,0 +1,85 @@
+//! The fourth stage: one chance for each echo, from the network's heat and the echo's own shape.
+
+use echolith_core::Radargram;
+use echolith_hyperbola::{Apex, Echo, Echoes};
+
+use crate::prepare::TYPICAL_M_PER_NS;
+
+/// A shape that is plainer than this says no more.
+const PLAINEST_SHAPE: f64 = 3.0;
+/// Antennas below this frequency run over soil, whose bumps pass for objects unless they must have
+/// limbs. In walls and floors true arches often have none, and the fit gave the shape no weight.
+const HIGHEST_ON_SOIL_MHZ: f64 = 1000.0;
+/// The limbs of a clear neighbour in its row spoil an echo's shape. It counts less and less as that
+/// neighbour's heat rises between these.
+const PEER_HEAT: [f64; 2] = [0.2, 0.3];
+const ROW_WAVELENGTHS: f64 = 10.0;
+const ROW_PERIODS: f64 = 1.5;
+/// Uneven ground dents the direct wave in rows too, so a neighbour is an excuse only from the first
+/// of these times on, and fully from the second.
+const DEPTH_PERIODS: [f64; 2] = [2.0, 8.0];
+
+/// A logistic regression that gives the chance that an echo is an object's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Scoring {
+    /// Those of the [terms](Self::terms).
+    pub weights: [f64; 4],
+}
+
+impl Scoring {
+    /// Fitted for the shipped network by `harness dev --calibrate`.
+    pub const SHIPPED: Self = Self { weights: [7.50, 4.69, 0.27, 0.06] };
+
+    /// For each echo: 1, the log odds of its heat, its shape as far as that counts, and how far it does.
+    pub fn terms(line: &Radargram, echoes: &Echoes) -> Vec<[f64; 4]> {
+        let (Some(period_ns), echoes) = (echoes.period_ns(), &echoes.echoes) else { return vec![] };
+        let is_on_soil = line.antenna.frequency_mhz.is_some_and(|mhz| mhz < HIGHEST_ON_SOIL_MHZ);
+        let wavelength_m = TYPICAL_M_PER_NS * period_ns;
+        let terms = |echo: &Echo| {
+            let [start, end] = [-ROW_WAVELENGTHS, ROW_WAVELENGTHS].map(|side| {
+                echoes.partition_point(|other| {
+                    other.distance_m() < echo.distance_m() + side * wavelength_m
+                })
+            });
+            let is_peer = |other: &&Echo| {
+                (other.top_ns - echo.top_ns).abs() < ROW_PERIODS * period_ns
+                    && (other.distance_m() - echo.distance_m()).abs() > wavelength_m / 2.0
+            };
+            let peer = echoes[start..end]
+                .iter()
+                .filter(is_peer)
+                .fold(0.0, |best, other| other.score.max(best));
+            let excuse = ramp(peer, PEER_HEAT).min(ramp(echo.top_ns / period_ns, DEPTH_PERIODS));
+            weighed(echo.evidence(), echo.shape, if is_on_soil { 1.0 - excuse } else { 0.0 })
+        };
+        echoes.iter().map(terms).collect()
+    }
+
+    /// Turns each echo's score from its heat into its chance.
+    pub fn apply(&self, line: &Radargram, mut echoes: Echoes) -> Echoes {
+        for (terms, echo) in Self::terms(line, &echoes).into_iter().zip(&mut echoes.echoes) {
+            echo.set_evidence(self.log_odds(terms));
+        }
+        echoes
+    }
+
+    /// Whether the plainest shape would bring an apex to `min_score`. Others need no measuring.
+    pub fn could_reach(&self, apex: &Apex, min_score: f64) -> bool {
+        let log_odds = |chance: f64| (chance / (1.0 - chance)).ln();
+        let at = |weight| self.log_odds(weighed(log_odds(apex.score), PLAINEST_SHAPE, weight));
+        at(0.0).max(at(1.0)) >= log_odds(min_score)
+    }
+
+    fn log_odds(&self, terms: [f64; 4]) -> f64 {
+        self.weights.iter().zip(terms).map(|(weight, term)| weight * term).sum()
+    }
+}
+
+fn weighed(heat: f64, shape: f64, weight: f64) -> [f64; 4] {
+    [1.0, heat, weight * shape.min(PLAINEST_SHAPE), weight]
+}
+
+/// 0 at `low`, 1 at `high`, and straight between.
+fn ramp(value: f64, [low, high]: [f64; 2]) -> f64 {
+    ((value - low) / (high - low)).clamp(0.0, 1.0)
+}

@@ -1,0 +1,60 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use echolith_core::output::{self, Destination};
+use echolith_core::{FileError, Progress, Survey};
+use echolith_io::OpenOptions;
+
+use super::{FileOutcome, for_each_file};
+use crate::{LocateOptions, Report, Result, locate};
+
+/// [`locate`](echolith_locate::locate()) on many files, of which only a few are in memory at once.
+///
+/// ```no_run
+/// let files = echolith_io::recordings_in("site")?;
+/// let locating = echolith_survey::Locating { folder: Some("out".into()), ..Default::default() };
+/// for outcome in locating.run(&files, |_, report| report.findings.targets.len())? {
+///     println!("{}: {} targets", outcome.file.display(), outcome.result?);
+/// }
+/// # Ok::<(), echolith_error::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Locating {
+    /// How the files are read.
+    pub open: OpenOptions,
+    /// How each is searched. Its progress counts files.
+    pub options: LocateOptions,
+    /// Where each report is [saved](Report::save), if anywhere.
+    pub folder: Option<Destination>,
+}
+
+impl Locating {
+    /// Returns what `keep` takes from each report, in the files' order. It sees a report before
+    /// that is saved, and may change it. A file that fails stops no other.
+    pub fn run<T: Send>(
+        &self,
+        files: &[PathBuf],
+        keep: impl Fn(&Survey, &mut Report) -> T + Sync,
+    ) -> Result<Vec<FileOutcome<T>>> {
+        if let Some(folder) = &self.folder {
+            output::check_folder(folder.path())?;
+            let mut names = HashSet::new();
+            let name = |file: &PathBuf| file.file_name().map(|name| name.to_ascii_lowercase());
+            if let Some(file) = files.iter().find(|file| !names.insert(name(file))) {
+                let cause = "another file has this name, so their outputs would clash";
+                return Err(FileError::new(file, cause).into());
+            }
+        }
+        let quiet = LocateOptions { progress: Progress::default(), ..self.options.clone() };
+        Ok(for_each_file(files, &self.options.progress, |file| {
+            let survey = self.open.open(file)?;
+            let mut report = locate(&survey, &quiet)?;
+            if self.folder.is_some() {
+                report.add_map_warnings();
+            }
+            let kept = keep(&survey, &mut report);
+            self.folder.as_ref().map(|folder| report.save(folder)).transpose()?;
+            Ok(kept)
+        }))
+    }
+}
