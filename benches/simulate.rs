@@ -11,13 +11,16 @@ use echolith::ndarray::parallel::prelude::*;
 use echolith::ndarray::{Array1, Axis};
 use echolith::scene::{BuildOptions, Scene, gprmax};
 
-const MODELS: [(&str, usize); 6] = [
+const MODELS: [(&str, usize); 9] = [
     ("2d_1500x400", 1),
     ("2d_bscan_20", 20),
     ("3d_100", 1),
     ("3d_200", 1),
     ("3d_100_debye", 1),
     ("3d_100_fractal", 1),
+    ("3d_ground", 1),
+    ("3d_antenna", 1),
+    ("3d_fractal", 1),
 ];
 
 fn model(name: &str) -> PathBuf {
@@ -75,8 +78,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     for (name, traces) in MODELS {
         let path = model(name);
-        let grid =
-            gprmax::open(&path)?.build(&BuildOptions { traces, ..BuildOptions::default() })?;
+        let python = std::env::var_os("ECHOLITH_PYTHON").map(PathBuf::from);
+        let grid = gprmax::open_with(&path, &gprmax::ReadOptions { python, traces: None })?
+            .build(&BuildOptions { traces, ..BuildOptions::default() })?;
         let megacells = (grid.plan.cells.iter().product::<usize>() * grid.plan.iterations * traces)
             as f64
             / 1e6;

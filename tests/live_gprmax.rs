@@ -4,7 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use echolith::io::OpenOptions;
-use echolith::scene::{Axis, BuildOptions, Medium, PEC, Scene, Signal, Source, SourceKind, gprmax};
+use echolith::ndarray::{Array1, s};
+use echolith::scene::{
+    Axis, BuildOptions, Component, CoverKind, FractalBox, Medium, PEC, Scene, Signal, Source,
+    SourceKind, Time, gprmax,
+};
 use echolith::{Progress, SimulateOptions, Simulation};
 
 fn python() -> PathBuf {
@@ -23,9 +27,14 @@ fn assert_same_traces(scene: &Scene, traces: usize) -> tempfile::TempDir {
         .run(&ours)
         .unwrap();
     gprmax::run(scene, &options, &python(), &theirs, &Progress::default()).unwrap();
+    let recorded = scene.build(&options).unwrap().receivers.remove(0).components;
     for field in ["E", "H"] {
         let (mut error, mut size) = (0.0, 0.0);
         for axis in ["x", "y", "z"] {
+            let is_recorded = |name: &Component| name.to_string() == format!("{field}{axis}");
+            if !recorded.iter().any(is_recorded) {
+                continue;
+            }
             let read = |path: &Path| {
                 OpenOptions { component: Some(format!("{field}{axis}")), ..OpenOptions::default() }
                     .open(path)
@@ -38,7 +47,9 @@ fn assert_same_traces(scene: &Scene, traces: usize) -> tempfile::TempDir {
             error += (&ours - &theirs).pow2().sum();
             size += theirs.pow2().sum();
         }
-        assert!((error / size).sqrt() < 1e-3, "{field} is off by {}", (error / size).sqrt());
+        assert!(size > 0.0 || field == "H");
+        println!("{field} is off by {:.1e}: {}", (error / size).sqrt(), scene.title);
+        assert!(error <= 1e-6 * size);
     }
     folder
 }
@@ -104,4 +115,84 @@ fn a_b_scan_that_gprmaxs_own_tools_open() {
         "{}",
         String::from_utf8_lossy(&output.stderr)
     );
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_PYTHON"]
+fn lines_poles_absorbers_planes_and_moving_antennas() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/fdtd/tests/models");
+    let models: Vec<_> = folder.read_dir().unwrap().map(|file| file.unwrap().path()).collect();
+    assert!(models.len() > 10);
+    for model in models {
+        let scene = gprmax::open(model).unwrap();
+        assert_same_traces(&scene, if scene.source_step_m == [0.0; 3] { 1 } else { 3 });
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_PYTHON"]
+fn the_voltage_and_current_of_a_line() {
+    let kind = SourceKind::TransmissionLine { resistance_ohm: 73.0 };
+    let scene = ground().source(Source::new(kind, Axis::Y, [0.08, 0.09, 0.13], "pulse"));
+    let folder = assert_same_traces(&scene, 1);
+    for name in ["Vinc", "Iinc", "Vtotal", "Itotal"] {
+        let [ours, theirs] = ["ours.h5", "theirs.h5"].map(|file| {
+            let file = hdf5_pure::File::open(folder.path().join(file)).unwrap();
+            Array1::from(file.dataset(&format!("tls/tl1/{name}")).unwrap().read_f64().unwrap())
+        });
+        // gprMax stores a sample more than it has steps.
+        let theirs = theirs.slice(s![..-1]);
+        assert!((&ours - &theirs).pow2().sum() < 1e-6 * theirs.pow2().sum(), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_PYTHON"]
+fn puddles_and_grass() {
+    let grass =
+        CoverKind::Grass { dimension: 1.5, limits_m: [0.13, 0.15], blades: 30, seed: Some(1) };
+    for cover in [CoverKind::Water { level_m: 0.12 }, grass] {
+        let top = FractalBox::new("top", [[0.0, 0.0, 0.06], [0.2, 0.19, 0.12]], "soil", 1, 1);
+        let mut scene = ground()
+            .cuboid([0.0, 0.0, 0.1], [0.2, 0.19, 0.12], "free_space")
+            .fractal(top.rough_top(Axis::Z, [0.1, 0.125], 1.5, 2).covered(Axis::Z, cover))
+            .waveform("slow", Signal::ricker(6e8))
+            .dipole(Axis::Y, [0.08, 0.09, 0.135], "slow");
+        scene.time_window = Time::Seconds(5e-9);
+        scene.waveforms.retain(|waveform| waveform.name == "slow");
+        // The random numbers differ, so gprMax gets what was drawn.
+        assert_same_traces(&scene.voxelised().unwrap(), 1);
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_PYTHON"]
+fn an_antenna_of_gprmaxs_library_gives_what_its_own_script_does() {
+    let script = "import gprMax as g
+from gprMax.toolboxes.GPRAntennaModels.GSSI import antenna_like_GSSI_1500 as antenna
+scene = g.Scene()
+for part in [g.Domain(p1=(0.24, 0.16, 0.13)), g.Discretisation(p1=(0.002,) * 3), g.TimeWindow(time=1.5e-9)]:
+    scene.add(part)
+for part in antenna(0.124, 0.08, 0.04, resolution=0.002):
+    scene.add(part)
+g.run(scenes=[scene], n=1, outputfile='theirs')";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.py");
+    std::fs::write(&path, script).unwrap();
+    assert!(
+        Command::new(python()).arg(&path).current_dir(&folder).output().unwrap().status.success()
+    );
+    let theirs = echolith::open(folder.path().join("theirs.h5")).unwrap();
+    let theirs = theirs.channels()[0].samples();
+
+    let air = Scene::new_3d([0.24, 0.16, 0.13], 0.002, 1.5e-9);
+    let added = gprmax::add_antenna(air, "GSSI_1500", [0.12, 0.08, 0.04], &python()).unwrap();
+    let options = gprmax::ReadOptions { python: Some(python()), traces: None };
+    let read = gprmax::open_with(&path, &options).unwrap();
+    for (scene, traces) in [(read, 1), (added.steps([0.004, 0.0, 0.0]), 2)] {
+        let options = SimulateOptions { traces, ..SimulateOptions::default() };
+        let ours = Simulation::new(&scene, &options).unwrap().survey().unwrap();
+        let wrong = &ours.channels()[0].samples().row(traces - 1) - &theirs.row(0);
+        assert!(wrong.pow2().sum() < 1e-6 * theirs.pow2().sum());
+    }
 }

@@ -35,6 +35,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copyfile(model, f"{folder}/model.in")
         command = [echolith, "simulate", "model.in", "-n", traces, "-o", "ours.h5", "--json"]
+        command += ["--run-python", "--python", sys.executable]
         runs = sorted(
             (measure(command, folder) for _ in range(3)), key=lambda run: run[1]["process_s"]
         )

@@ -22,6 +22,7 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::CpuEngine => "--engine cpu",
         Setting::GprmaxEngine => "--engine gprmax",
         Setting::AllowUnderresolved => "--allow-underresolved",
+        Setting::RunPython => "--run-python",
         Setting::Shard => "--shard",
         Setting::Force => "--force",
         _ => return None,

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use echolith::scene::{BuildOptions, Plan, gprmax};
+use echolith::scene::{BuildOptions, Plan, Scene, gprmax};
 use echolith::slurm::Job;
 use echolith::{Shard, SimulateOptions, Simulation};
 
@@ -11,14 +11,15 @@ use crate::{engine, progress, slurm, terminal};
 /// Run a gprMax model, and write its traces in gprMax's layout
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echolith simulate model.in -n 100 -o bscan.h5\n  echolith simulate model.in -n 100 --dry-run\n  echolith simulate model.in -n 100 --engine gpu --shard 0/4 -o part0.h5"
+    after_help = "Examples:\n  echolith simulate model.in -n 100 -o bscan.h5\n  echolith simulate model.in -n 100 --dry-run\n  echolith simulate antenna.in -n 54 --run-python -o bscan.h5\n   echolith simulate model.in -n 100 --engine gpu --shard 0/4 -o part0.h5"
 )]
 pub struct Simulate {
-    /// A gprMax input file
+    /// A gprMax input file, or with --run-python a script of gprMax 4
     model: PathBuf,
     /// The number of traces; more than one gives a merged B-scan, which resumes if interrupted
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
-    traces: usize,
+    /// [default: 1, or as many as a script or a #study has]
+    #[arg(short = 'n', long, value_name = "N")]
+    traces: Option<usize>,
     /// Run only every Nth trace, from trace I (counted from 0); `merge` joins the files
     #[arg(long, value_name = "I/N", conflicts_with = "dry_run")]
     shard: Option<Shard>,
@@ -40,7 +41,10 @@ pub struct Simulate {
     /// The solver
     #[arg(long, value_enum, default_value_t = Engine::Cpu)]
     engine: Engine,
-    /// The Python that has gprMax, for --engine gprmax
+    /// Run the model's Python code, which can do all that a program can
+    #[arg(long)]
+    run_python: bool,
+    /// The Python for --run-python and --engine gprmax
     #[arg(long, value_name = "PATH", default_value = "python3")]
     python: PathBuf,
     /// Print JSON
@@ -61,7 +65,7 @@ enum Engine {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         self.output.as_deref().map_or(Ok(()), check_ending)?;
-        let scene = gprmax::open(&self.model)?;
+        let (scene, build) = self.open()?;
         if self.engine == Engine::Gprmax {
             let Some(output) = self
                 .output
@@ -72,22 +76,16 @@ impl Simulate {
                     "--dry-run, --geometry, --json and --shard need --engine cpu or gpu",
                 ));
             };
-            gprmax::run(
-                &scene,
-                &self.options(),
-                &self.python,
-                self.force.file(output),
-                &progress::bar(),
-            )?;
+            gprmax::run(&scene, &build, &self.python, self.force.file(output), &progress::bar())?;
             return terminal::print(format_args!(
                 "gprMax ran {} trace(s) into {}",
-                self.traces,
+                build.traces,
                 output.display()
             ));
         }
 
         let options = SimulateOptions {
-            traces: self.traces,
+            traces: build.traces,
             allow_underresolved: self.allow_underresolved,
             engine: engine::open(self.engine == Engine::Gpu)?,
             shard: self.shard,
@@ -143,8 +141,8 @@ impl Simulate {
             return Err(terminal::usage("to submit nothing, put --dry-run before `simulate`"));
         };
         check_ending(output)?;
-        let scene = gprmax::open(&self.model)?;
-        let grid = scene.build(&self.options())?;
+        let (scene, build) = self.open()?;
+        let grid = scene.build(&build)?;
         terminal::warn(&grid.plan.warnings);
         echolith::output::check_writable(self.force.file(output), scene.source_files())?;
 
@@ -155,18 +153,25 @@ impl Simulate {
         slurm::add_force(&mut job.command);
         job.needs_gpu = self.engine == Engine::Gpu;
         job.fingerprint = grid.fingerprint();
+        job.memory_bytes = (!job.needs_gpu)
+            .then(|| echolith::fdtd::Engine::Cpu.memory_bytes(&grid))
+            .transpose()?;
         job.merge =
             Some(slurm::merge(job, &[job.shards_folder()], Some(output), vec![output.clone()]));
         Ok(Box::new(move |job, shard| {
             gprmax::ShardFile::open(job.shard_path(shard)).is_ok_and(|file| {
                 (file.shard, file.planned_traces(), &file.model)
-                    == (shard, self.traces, &job.fingerprint)
+                    == (shard, build.traces, &job.fingerprint)
             })
         }))
     }
 
-    fn options(&self) -> BuildOptions {
-        BuildOptions { traces: self.traces, allow_underresolved: self.allow_underresolved }
+    fn open(&self) -> anyhow::Result<(Scene, BuildOptions)> {
+        let python = self.run_python.then(|| self.python.clone());
+        let scene =
+            gprmax::open_with(&self.model, &gprmax::ReadOptions { python, traces: self.traces })?;
+        let traces = self.traces.or(scene.traces()).unwrap_or(1);
+        Ok((scene, BuildOptions { traces, allow_underresolved: self.allow_underresolved }))
     }
 }
 

@@ -48,6 +48,7 @@ settings! {
     CpuEngine = "Engine::Cpu",
     GprmaxEngine = "gprmax::run",
     AllowUnderresolved = "allow_underresolved",
+    RunPython = "ReadOptions::python",
     Shard = "SimulateOptions::shard",
     Force = "Destination::force",
 }

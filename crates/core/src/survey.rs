@@ -67,6 +67,32 @@ impl<C> Survey<C> {
 }
 
 impl Survey {
+    /// The gather that an array of receivers recorded from one pulse: `None` unless there are several
+    /// channels, each one trace at a known offset.
+    pub fn array_gather(&self) -> Option<Radargram> {
+        let [first, _, ..] = &self.channels[..] else { return None };
+        let offset_m = |channel: &Radargram| {
+            channel
+                .antenna
+                .separation_m
+                .filter(|_| channel.traces() == 1 && channel.time() == first.time())
+        };
+        let mut traces = self
+            .channels
+            .iter()
+            .map(|one| Some((offset_m(one)?, one.samples())))
+            .collect::<Option<Vec<_>>>()?;
+        traces.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (offsets_m, traces): (Vec<_>, Vec<_>) = traces.into_iter().unzip();
+        let mut gather =
+            first.with_samples(ndarray::concatenate(ndarray::Axis(0), &traces).ok()?).ok()?;
+        let step_m = (offsets_m[offsets_m.len() - 1] - offsets_m[0]) / (offsets_m.len() - 1) as f64;
+        gather.line.spacing_m = Some(step_m).filter(|&step_m| step_m > 0.0);
+        (gather.line.positions_m, gather.line.is_gather) = (offsets_m, true);
+        (gather.antenna.name, gather.antenna.separation_m) = (None, None);
+        Some(gather)
+    }
+
     /// A view of the survey for what takes streams.
     pub fn streamed(&self) -> Survey<Stream<'_>> {
         Survey {

@@ -6,98 +6,48 @@
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
-use echolith_scene::{EPSILON_0, Grid, MU_0, Medium, Plan};
+use echolith_scene::Grid;
 
-use crate::error::Result;
-use crate::layout::{Layout, X, Y, Z, slot};
-use crate::memory::Aligned;
+use crate::error::{Error, Result};
+use crate::layout::{Layout, Site, X, Y, Z, slot};
+use crate::medium::{Along, plain_drive};
+use crate::memory::Pages;
 
 /// The coefficients of one kind of row. In each block, for each component:
 ///
-/// - `E ← keep E + drive (curl H - Σ S)`, and for each relaxation time `S ← decay S + gain ΔE`;
+/// - `E ← keep E + drive (curl H - Σ S)`, and each [pole](crate::medium::Pole) advances its `S`;
 /// - in a magnetic row, `H ← keep H - drive curl E`.
 pub(crate) struct RowKind {
-    /// Per block: `keep` and `drive` of each E; those of each H if magnetic; `gain` of each E by pole.
-    pub values: Aligned,
+    /// Where its values begin. Per block: `keep` and `drive` of each E; those of each H if magnetic;
+    /// `gain` of each E by pole.
+    pub start: usize,
     pub vectors: usize,
     pub is_magnetic: bool,
-    /// One for each relaxation time in the row.
-    pub decays: Vec<f32>,
+    /// Its three E share one set of coefficients. The kernel then zeroes those along the outer face.
+    pub is_isotropic: bool,
+    /// `[decay, turn]` of each pole in the row.
+    pub decays: Vec<[f32; 2]>,
+    /// That of the first, where the kernel finds it without following a pointer.
+    pub first_decay: f32,
 }
 
 pub(crate) struct Coefficients {
     pub kinds: Vec<RowKind>,
+    /// Those of all kinds, in the order of the sweep and in large pages.
+    pub values: Pages,
     /// The kind of each row.
     pub of_row: Vec<u32>,
     /// `drive` of each H where nothing is magnetic.
     pub plain_drive: [f32; 3],
 }
 
-/// A medium's coefficients along one axis.
-pub(crate) struct Along {
-    /// `[keep, drive]`.
-    pub electric: [f32; 2],
-    pub magnetic: Option<[f32; 2]>,
-    /// `[decay, gain]`.
-    pub poles: Vec<[f32; 2]>,
-}
-
-/// For each of the solver's axes, an edge's length over the area across it.
-fn shapes(plan: &Plan, layout: &Layout) -> [f64; 3] {
-    layout.axes.map(|axis| plan.cell_m[axis].powi(2) / plan.cell_m.iter().product::<f64>())
-}
-
-/// `drive` of each H where nothing is magnetic.
-pub(crate) fn plain_drive(plan: &Plan, layout: &Layout) -> [f32; 3] {
-    shapes(plan, layout).map(|shape| (shape * plan.dt_s / MU_0) as f32)
-}
-
-impl Along {
-    /// Each of the grid's media along each of the solver's axes.
-    pub fn of_media(grid: &Grid, layout: &Layout) -> Vec<[Self; 3]> {
-        let shapes = shapes(&grid.plan, layout);
-        let along = |medium| shapes.map(|shape| Self::new(medium, shape, grid.plan.dt_s));
-        grid.media.iter().map(along).collect()
-    }
-
-    fn new(medium: &Medium, shape: f64, dt_s: f64) -> Self {
-        let pair = |inertia: f64, loss: f64| {
-            [(inertia - loss / 2.0) / (inertia + loss / 2.0), shape / (inertia + loss / 2.0)]
-                .map(|value| value as f32)
-        };
-        let is_magnetic = medium.permeability != 1.0 || medium.magnetic_loss != 0.0;
-        let magnetic =
-            is_magnetic.then(|| pair(MU_0 * medium.permeability / dt_s, medium.magnetic_loss));
-        if medium.is_pec {
-            return Self { electric: [0.0; 2], magnetic, poles: Vec::new() };
-        }
-        let poles = medium
-            .poles
-            .iter()
-            .map(|pole| (pole.delta_permittivity, (-dt_s / (2.0 * pole.relaxation_s)).exp()));
-        let permittivity = medium.permittivity
-            + poles.clone().map(|(delta, half)| delta * (1.0 - half)).sum::<f64>();
-        let pole = |(delta, half): (f64, f64)| {
-            [half * half, EPSILON_0 * half * delta * (1.0 - half * half) / (dt_s * shape)]
-                .map(|value| value as f32)
-        };
-        Self {
-            electric: pair(EPSILON_0 * permittivity / dt_s, medium.conductivity),
-            magnetic,
-            poles: poles.map(pole).collect(),
-        }
-    }
-}
-
 impl Coefficients {
     pub fn new(grid: &Grid, layout: &Layout) -> Result<Self> {
         let media = Along::of_media(grid, layout);
-        let mut built = Self {
-            kinds: Vec::new(),
-            of_row: Vec::new(),
-            plain_drive: plain_drive(&grid.plan, layout),
-        };
-
+        let (mut kinds, mut of_row, mut values) = (Vec::new(), Vec::<u32>::new(), Vec::new());
+        let plain_drive = plain_drive(&grid.plan, layout);
+        let is_cubic = grid.plan.cell_m == [grid.plan.cell_m[0]; 3];
+        let may_be_isotropic = is_cubic && !layout.is_2d && grid.stretching.terms.is_empty();
         let is_magnetic = media.iter().any(|along| along[0].magnetic.is_some());
         let components = if is_magnetic { layout.components() } else { layout.electric() };
         // A row's key: which outer faces it lies on, and the medium of each component in each cell.
@@ -107,7 +57,7 @@ impl Coefficients {
             for map in
                 components.iter().map(|&component| &grid.maps[layout.scene_component(component)])
             {
-                if layout.is_2d {
+                if layout.axes != [0, 1, 2] || layout.is_flat() {
                     key.extend(
                         (0..layout.cells[Z]).map(|cell| map.at(layout.scene_index([i, j, cell]))),
                     );
@@ -122,25 +72,34 @@ impl Coefficients {
         for row in (0..layout.cells[X]).flat_map(|i| (0..layout.cells[Y]).map(move |j| [i, j])) {
             key_of(row, &mut key);
             let twin = if key == previous {
-                built.of_row.last().copied()
+                of_row.last().copied()
             } else {
                 let first = *seen.entry(seen.hasher().hash_one(&key)).or_insert(row);
                 key_of(first, &mut other);
-                (first != row && other == key).then(|| built.of_row[layout.row_index(first)])
+                (first != row && other == key).then(|| of_row[layout.row_index(first)])
             };
-            built.of_row.push(twin.unwrap_or(built.kinds.len() as u32));
+            of_row.push(twin.unwrap_or(kinds.len() as u32));
             if twin.is_none() {
-                built.kinds.push(RowKind::new(
+                kinds.push(RowKind::new(
                     layout,
                     &media,
-                    built.plain_drive,
+                    plain_drive,
                     components,
                     &key,
+                    may_be_isotropic,
+                    &mut values,
                 )?);
             }
             std::mem::swap(&mut key, &mut previous);
         }
-        Ok(built)
+        let mut pages = Pages::zeroed(values.len())?;
+        pages.as_mut_slice()[..values.len()].copy_from_slice(&values);
+        Ok(Self { kinds, values: pages, of_row, plain_drive })
+    }
+
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        self.values.as_slice().len()
     }
 
     pub fn kind(&self, row: usize) -> &RowKind {
@@ -155,9 +114,29 @@ impl RowKind {
         plain_drive: [f32; 3],
         components: &[usize],
         key: &[u32],
+        may_be_isotropic: bool,
+        values: &mut Vec<f32>,
     ) -> Result<Self> {
+        let rows: Vec<&[u32]> = key[2..].chunks_exact(layout.cells[Z]).collect();
+        let is_on_face = key[0] == 1 || (key[1] == 1 && !layout.is_flat());
+        let is_simple = |&id: &u32| {
+            media[id as usize][Z].magnetic.is_none() && media[id as usize][Z].poles.len() < 2
+        };
+        let is_alike = may_be_isotropic
+            && !is_on_face
+            && rows[X] == rows[Z]
+            && rows[Y] == rows[Z]
+            && rows[Z..].concat().iter().all(is_simple);
+        let first_pole = |&id: &u32| media[id as usize][Z].poles.first().map(|pole| pole.decay);
+        let is_isotropic = is_alike && {
+            let mut decays = rows[Z].iter().filter_map(first_pole);
+            decays.next().is_none_or(|first| decays.all(|other| other == first))
+        };
         let cells = || {
-            let rows = components.iter().zip(key[2..].chunks_exact(layout.cells[Z]));
+            let rows = components
+                .iter()
+                .zip(&rows)
+                .filter(|(component, _)| !is_isotropic || **component == Z);
             rows.flat_map(|(&component, ids)| {
                 ids.iter()
                     .enumerate()
@@ -167,22 +146,28 @@ impl RowKind {
         let (mut is_magnetic, mut decays) = (false, Vec::new());
         for (component, _, along) in cells() {
             is_magnetic |= component >= 3 && along.magnetic.is_some();
-            for &[decay, _] in along.poles.iter().filter(|_| component < 3) {
+            for decay in
+                along.poles.iter().filter(|_| component < 3).map(|pole| [pole.decay, pole.turn])
+            {
                 if !decays.contains(&decay) {
                     decays.push(decay);
                 }
             }
         }
-        let pairs = if is_magnetic { layout.components() } else { layout.electric() }.len();
-        let vectors = 2 * pairs + decays.len() * layout.electric().len();
-        let mut values = Aligned::zeroed(vectors * layout.blocks * layout.width)?;
-        let slice = values.as_mut_slice();
+
+        let electric = if is_isotropic { 1 } else { layout.electric().len() };
+        let pairs = if is_magnetic { layout.components().len() } else { electric };
+        let vectors = 2 * pairs + decays.len() * electric;
+        let (start, len) = (values.len(), vectors * layout.blocks * layout.width);
+        values.try_reserve(len).map_err(|_| Error::OutOfMemory(4 * (start + len)))?;
+        values.resize(start + len, 0.0);
+        let slice = &mut values[start..];
         for (component, cell, along) in cells() {
-            let place = slot(layout.is_2d, component);
+            let place = if is_isotropic { 0 } else { slot(layout.is_2d, component) };
             let start = layout.within_row(cell, vectors, 0);
             let mut add = |vector: usize, value: f32| slice[start + vector * layout.width] += value;
             // E along an outer face keeps its zero coefficients, and so stays zero.
-            let is_on_face = [key[0] == 1, key[1] == 1 && !layout.is_2d, cell == 0]
+            let is_on_face = [key[0] == 1, key[1] == 1 && !layout.is_flat(), cell == 0]
                 .iter()
                 .enumerate()
                 .any(|(axis, &on)| on && axis != component);
@@ -193,21 +178,40 @@ impl RowKind {
             };
             add(2 * place, keep);
             add(2 * place + 1, drive);
-            for [decay, gain] in along.poles.iter().filter(|_| component < 3) {
-                let pole = decays.iter().position(|other| other == decay).unwrap_or(0);
-                add(2 * pairs + pole * layout.electric().len() + place, *gain);
+            for own in along.poles.iter().filter(|_| component < 3) {
+                let pole =
+                    decays.iter().position(|other| *other == [own.decay, own.turn]).unwrap_or(0);
+                add(2 * pairs + pole * electric + place, own.gain);
             }
         }
-        Ok(Self { values, vectors, is_magnetic, decays })
+        Ok(Self {
+            start,
+            vectors,
+            is_magnetic,
+            is_isotropic,
+            first_decay: decays.first().map_or(0.0, |[decay, _]| *decay),
+            decays,
+        })
     }
 
-    /// Vector `vector` of a cell's block, at that cell.
-    pub fn value(&self, layout: &Layout, cell: usize, vector: usize) -> f32 {
-        self.values.as_slice()[layout.within_row(cell, self.vectors, vector)]
-    }
-
-    /// The vector at which the poles' gains begin.
-    pub fn first_gain(&self, layout: &Layout) -> usize {
-        self.vectors - self.decays.len() * layout.electric().len()
+    /// `[keep, drive]` of a site in this row, and the gain of each pole there. `None` for H where
+    /// nothing is magnetic.
+    pub fn at(&self, values: &[f32], layout: &Layout, site: &Site) -> Option<([f32; 2], Vec<f32>)> {
+        let (electric, place) = match self.is_isotropic {
+            true => (1, 0),
+            false => (layout.electric().len(), slot(layout.is_2d, site.component)),
+        };
+        let is_held = self.is_isotropic && site.cell == 0 && site.component != Z;
+        let value = |vector: usize| {
+            if is_held {
+                0.0
+            } else {
+                values[self.start + layout.within_row(site.cell, self.vectors, vector)]
+            }
+        };
+        let poles = if site.component < 3 { self.decays.len() } else { 0 };
+        let gains = (0..poles).map(|pole| value(self.vectors - (poles - pole) * electric + place));
+        (site.component < 3 || self.is_magnetic)
+            .then(|| ([value(2 * place), value(2 * place + 1)], gains.collect()))
     }
 }

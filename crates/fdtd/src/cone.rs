@@ -51,7 +51,7 @@ pub(crate) struct Section<'a> {
 
 impl Cone {
     pub fn new(grid: &Grid, layout: &Layout, trace: usize) -> Self {
-        let cell = |index: [usize; 3]| layout.axes.map(|axis| index[axis]);
+        let cell = |index: [usize; 3]| layout.own_index(index);
         let sources = grid.sources.iter().map(|source| grid.source_index(source, trace));
         let receivers = grid.receivers.iter().map(|receiver| grid.receiver_index(receiver, trace));
         let moments = grid.snapshots.iter().map(|snapshot| snapshot.iteration + 1);

@@ -38,6 +38,9 @@ pub enum Error {
     /// The fields grew without bound.
     #[error("the fields of trace {0} overflowed; check the source amplitudes and the materials")]
     Diverged(usize),
+    /// The grid of a later trace could not be drawn.
+    #[error("{0}")]
+    Redrawing(String),
     /// The file of finished traces could not be used.
     #[error("{}: cannot keep finished traces here: {cause}", path.display())]
     Journal {
@@ -83,6 +86,15 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    pub(crate) fn redrawing(cause: echolith_scene::Error) -> Self {
+        Self::Redrawing(cause.to_string())
+    }
+
+    /// For a trace that ran as the only one of its own grid.
+    pub(crate) fn in_trace(self, trace: usize) -> Self {
+        if matches!(self, Self::Diverged(_)) { Self::Diverged(trace) } else { self }
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         match self {
@@ -91,7 +103,7 @@ impl Error {
             | Self::OutOfMemory(_)
             | Self::GpuMemory { .. }
             | Self::Gpu { .. } => ErrorKind::System,
-            Self::NoSuchTrace { .. } => ErrorKind::Setting,
+            Self::NoSuchTrace { .. } | Self::Redrawing(_) => ErrorKind::Setting,
             Self::Diverged(_) => ErrorKind::Data,
             Self::Journal { .. } => ErrorKind::Output,
             Self::Cancelled(_) => ErrorKind::Cancelled,

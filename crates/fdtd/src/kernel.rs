@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use crate::absorber::STAGE_LEN;
 use crate::coefficients::RowKind;
 use crate::layout::{X, Y, Z, slot};
 
@@ -19,13 +20,16 @@ pub(crate) struct Row<'a> {
     pub before: [*const f32; 2],
     /// Absorber states for X, Y and Z, and the poles' states.
     pub states: [*mut f32; 4],
-    /// The absorber's factor at H and at E, for X and Y.
-    pub across: [[f32; 2]; 2],
+    /// Whether it lies in the absorber of X and of Y, and its values there.
+    pub is_absorbed: [bool; 2],
+    pub across: [*const f32; 2],
+    pub stages: usize,
     pub along: *const f32,
     pub interior: Range<usize>,
     /// The blocks to update. Any before them hold zeros or no longer matter.
     pub blocks: Range<usize>,
     pub kind: &'a RowKind,
+    pub values: *const f32,
     pub plain_drive: [f32; 3],
 }
 
@@ -34,10 +38,12 @@ pub(crate) const fn absorber_states(is_2d: bool) -> usize {
     if is_2d { 2 } else { 4 }
 }
 
-/// The usual kinds of row get loops of their own. The first two are their number of poles.
+/// The usual kinds of row get loops of their own. The lowest bit is their number of poles.
 const PLAIN: u8 = 0;
 const ONE_POLE: u8 = 1;
-const ANY: u8 = 2;
+const ISOTROPIC: u8 = 2;
+const ISOTROPIC_POLE: u8 = 3;
+const ANY: u8 = 4;
 
 type V<S> = <S as Simd>::f32s;
 
@@ -47,7 +53,9 @@ type V<S> = <S as Simd>::f32s;
 /// or its states, or writing its four neighbours.
 #[inline(always)]
 pub(crate) unsafe fn step<S: Simd, const IS_2D: bool>(simd: S, row: &Row) {
-    let media = match (row.kind.is_magnetic, row.kind.decays.len()) {
+    let media = match (row.kind.is_magnetic || row.stages > 0, row.kind.decays.len()) {
+        (false, 0) if row.kind.is_isotropic => ISOTROPIC,
+        (false, 1) if row.kind.is_isotropic => ISOTROPIC_POLE,
         (false, 0) => PLAIN,
         (false, 1) => ONE_POLE,
         _ => ANY,
@@ -56,9 +64,11 @@ pub(crate) unsafe fn step<S: Simd, const IS_2D: bool>(simd: S, row: &Row) {
         ($($x:literal $y:literal),*) => {
             // SAFETY: passed on from the caller.
             unsafe {
-                match (row.across[X] != [1.0; 2], !IS_2D && row.across[Y] != [1.0; 2], media) {
+                match (row.is_absorbed[X], !IS_2D && row.is_absorbed[Y], media) {
                     $(($x, $y, PLAIN) => whole::<S, IS_2D, $x, $y, PLAIN>(simd, row),
                     ($x, $y, ONE_POLE) => whole::<S, IS_2D, $x, $y, ONE_POLE>(simd, row),
+                    ($x, $y, ISOTROPIC) if !IS_2D => whole::<S, false, $x, $y, ISOTROPIC>(simd, row),
+                    ($x, $y, ISOTROPIC_POLE) if !IS_2D => whole::<S, false, $x, $y, ISOTROPIC_POLE>(simd, row),
                     ($x, $y, _) => whole::<S, IS_2D, $x, $y, ANY>(simd, row),)*
                 }
             }
@@ -103,6 +113,10 @@ unsafe fn whole<S: Simd, const IS_2D: bool, const IN_X: bool, const IN_Y: bool, 
                     row.interior.len(),
                     &mut carried,
                 );
+                if MEDIA & ISOTROPIC != 0 {
+                    // Ex and Ey of the first cell lie along an outer face.
+                    (*row.own, *row.own.add(V::<S>::LEN)) = (0.0, 0.0);
+                }
             }
         },
     );
@@ -152,12 +166,18 @@ unsafe fn stretch<
 ) {
     let (fields, electric) = if IS_2D { (3, 1) } else { (6, 3) };
     let Row { own, after, before, states, across, along, plain_drive, .. } = *row;
-    let (values, decays) = (row.kind.values.as_slice().as_ptr(), row.kind.decays.as_slice());
+    let (values, decays, first_decay) =
+        (row.values, row.kind.decays.as_slice(), row.kind.first_decay);
     let is_magnetic = MEDIA == ANY && row.kind.is_magnetic;
-    let poles = if MEDIA == ANY { decays.len() } else { MEDIA.into() };
-    let first_decay = decays.first().copied().unwrap_or(0.0);
-    let vectors = if MEDIA == ANY { row.kind.vectors } else { (2 + poles) * electric };
-    let first_gain = if is_magnetic { 2 * fields } else { 2 * electric };
+    let poles = if MEDIA == ANY { decays.len() } else { (MEDIA & ONE_POLE).into() };
+    let is_isotropic = MEDIA & ISOTROPIC != 0;
+    let sets = if is_isotropic { 1 } else { electric };
+
+    let stages = if MEDIA == ANY { row.stages } else { 0 };
+    // SAFETY: there is a value for H and one for E at least.
+    let factors = across.map(|values| unsafe { [*values, *values.add(1)] });
+    let vectors = if MEDIA == ANY { row.kind.vectors } else { (2 + poles) * sets };
+    let first_gain = if is_magnetic { 2 * fields } else { 2 * sets };
 
     for block in blocks {
         // SAFETY: every index is that of a vector in this block, as `Layout`, `RowKind` and `Sweep`
@@ -173,16 +193,39 @@ unsafe fn stretch<
             macro_rules! absorbed {
                 ($difference:expr, $axis:expr, $kind:expr, $second:expr) => {{
                     let difference = $difference;
-                    if [IN_X, IN_Y, IN_Z][$axis] {
+                    let place = if $axis == Z { block - skipped } else { block }
+                        * absorber_states(IS_2D)
+                        + 2 * $second
+                        + $kind;
+                    if [IN_X, IN_Y, IN_Z][$axis] && stages > 0 {
+                        let mut stretched = difference;
+                        for stage in 0..stages {
+                            let first = ($kind * stages + stage) * STAGE_LEN;
+                            let value = |offset: usize| match $axis == Z {
+                                true => load(
+                                    simd,
+                                    along,
+                                    2 * block * stages * STAGE_LEN + first + offset,
+                                ),
+                                false => {
+                                    V::<S>::splat(simd, *across[$axis % 2].add(first + offset))
+                                }
+                            };
+                            let state = load(simd, states[$axis], place * stages + stage);
+                            store::<S>(
+                                stretched.mul_add(value(2), state * value(1)),
+                                states[$axis],
+                                place * stages + stage,
+                            );
+                            stretched = stretched.mul_add(value(0), state);
+                        }
+                        stretched
+                    } else if [IN_X, IN_Y, IN_Z][$axis] {
                         let factor = if $axis == Z {
                             load(simd, along, 2 * block + $kind)
                         } else {
-                            V::<S>::splat(simd, across[$axis % 2][$kind])
+                            V::<S>::splat(simd, factors[$axis % 2][$kind])
                         };
-                        let place = if $axis == Z { block - skipped } else { block }
-                            * absorber_states(IS_2D)
-                            + 2 * $second
-                            + $kind;
                         let state = load(simd, states[$axis], place);
                         let stretched = difference.mul_add(factor, state);
                         store::<S>(
@@ -217,18 +260,26 @@ unsafe fn stretch<
                     for pole in 0..poles {
                         curl -= load(simd, states[3], pole_state(pole));
                     }
-                    let pair = block * vectors + 2 * place;
+                    let set = if is_isotropic { 0 } else { place };
+                    let pair = block * vectors + 2 * set;
                     let new =
                         curl.mul_add(load(simd, values, pair + 1), $old * load(simd, values, pair));
                     store::<S>(new, own, block * fields + place);
+                    let (mut previous, mut is_second) = (curl, false);
                     for pole in 0..poles {
-                        let gain = load(
-                            simd,
-                            values,
-                            block * vectors + first_gain + pole * electric + place,
-                        );
-                        let state = load(simd, states[3], pole_state(pole))
-                            * if pole == 0 { first_decay } else { decays[pole] };
+                        let gain =
+                            load(simd, values, block * vectors + first_gain + pole * sets + set);
+                        let old = load(simd, states[3], pole_state(pole));
+                        let mut state = old * if pole == 0 { first_decay } else { decays[pole][0] };
+                        if MEDIA == ANY && decays[pole][1] != 0.0 {
+                            let other = if is_second {
+                                previous
+                            } else {
+                                load(simd, states[3], pole_state(pole + 1))
+                            };
+                            state = other.mul_add(decays[pole][1], state);
+                            (previous, is_second) = (old, !is_second);
+                        }
                         store::<S>((new - $old).mul_add(gain, state), states[3], pole_state(pole));
                     }
                 }};

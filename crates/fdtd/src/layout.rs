@@ -1,7 +1,8 @@
 //! Where each field value lies in memory.
 //!
 //! The solver has its own axes X, Y and Z. A *row* is all the cells along Z at one (X, Y), stored as
-//! *blocks* of one vector per component. In 2D the thin axis is Y, and only Ey, Hx and Hz exist.
+//! *blocks* of one vector per component. In 2D the thin axis is Y. A TM model has only Ey, Hx and Hz.
+//! A TE model runs as 3D with one row along Y, which is its own neighbour.
 //!
 //! Each component is stored times the cell size along it, as a voltage or a current. A curl is then
 //! plain differences, and the cell sizes move into the coefficients.
@@ -18,7 +19,9 @@ pub(crate) struct Layout {
     pub axes: [usize; 3],
     /// Cells along the solver's axes.
     pub cells: [usize; 3],
+    /// Whether it is a TM model.
     pub is_2d: bool,
+    pub is_te: bool,
     /// Lanes in a vector.
     pub width: usize,
     /// Blocks in a row.
@@ -45,6 +48,7 @@ pub(crate) const fn slot(is_2d: bool, component: usize) -> usize {
 }
 
 impl Layout {
+    /// In 3D the solver's axes are the scene's.
     pub fn new(plan: &Plan, width: usize) -> Self {
         let axes = match plan.thin_axis.map(|axis| axis.index()) {
             None => [0, 1, 2],
@@ -54,14 +58,24 @@ impl Layout {
                 [a, b] => [a, thin, b],
             },
         };
-        let cells = axes.map(|axis| plan.cells[axis]);
+        Self::along(plan, axes, width)
+    }
+
+    pub fn along(plan: &Plan, axes: [usize; 3], width: usize) -> Self {
+        let mut cells = axes.map(|axis| plan.cells[axis]);
+        cells[Y] -= usize::from(plan.is_te);
         Self {
             axes,
             cells,
-            is_2d: plan.thin_axis.is_some(),
+            is_2d: plan.thin_axis.is_some() && !plan.is_te,
+            is_te: plan.is_te,
             width,
             blocks: cells[Z].div_ceil(width),
         }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.is_2d || self.is_te
     }
 
     pub fn components(&self) -> &'static [usize] {
@@ -79,7 +93,7 @@ impl Layout {
 
     /// From a row to the next along X. Rows of zeros close the far faces.
     pub fn plane_len(&self) -> usize {
-        self.row_len() * if self.is_2d { 1 } else { self.cells[Y] + 1 }
+        self.row_len() * if self.is_flat() { 1 } else { self.cells[Y] + 1 }
     }
 
     pub fn fields_len(&self) -> usize {
@@ -104,10 +118,22 @@ impl Layout {
         component / 3 * 3 + self.axes[component % 3]
     }
 
-    pub fn scene_index(&self, index: [usize; 3]) -> [usize; 3] {
+    /// Three values along the solver's axes, in the order of the scene's.
+    pub fn in_scene_order(&self, values: [usize; 3]) -> [usize; 3] {
         let mut scene = [0; 3];
-        (0..3).for_each(|axis| scene[self.axes[axis]] = index[axis]);
+        (0..3).for_each(|axis| scene[self.axes[axis]] = values[axis]);
         scene
+    }
+
+    /// A TE model has its fields between its two cells.
+    pub fn scene_index(&self, [i, j, cell]: [usize; 3]) -> [usize; 3] {
+        self.in_scene_order([i, j + usize::from(self.is_te), cell])
+    }
+
+    /// The other way, and out of range beside a TE model's fields.
+    pub fn own_index(&self, scene_index: [usize; 3]) -> [usize; 3] {
+        let [i, j, cell] = self.axes.map(|axis| scene_index[axis]);
+        [i, j.wrapping_sub(usize::from(self.is_te)), cell]
     }
 
     /// Where a scene's component lies; `None` if it is always zero and not stored.
@@ -119,7 +145,7 @@ impl Layout {
     ) -> Option<Site> {
         let component =
             *self.components().iter().find(|&&own| self.scene_component(own) == scene_component)?;
-        let [i, j, cell] = self.axes.map(|axis| scene_index[axis]);
+        let [i, j, cell] = self.own_index(scene_index);
         // Swapping two axes mirrors space, under which H changes sign.
         let is_mirrored = component >= 3 && self.axes[Y] != (self.axes[X] + 1) % 3;
         (i < self.cells[X] && j < self.cells[Y] && cell < self.cells[Z]).then(|| Site {

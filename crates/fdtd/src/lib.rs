@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 //!
 //! It runs 2D and 3D [`Grid`](echolith_scene::Grid)s with an absorbing boundary, conductive,
-//! magnetic and Debye media, and any number of materials and receivers. With the feature `gpu`,
+//! magnetic and dispersive media, and any number of materials and receivers. With the feature `gpu`,
 //! [`Engine::gpu`] runs the same grids on a graphics card.
 
 mod absorber;
@@ -15,7 +15,9 @@ mod journal;
 mod kernel;
 mod layout;
 mod ledger;
+mod medium;
 mod memory;
+mod orientation;
 mod probes;
 mod scan;
 mod schedule;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use echolith_scene::Grid;
+use echolith_scene::{Grid, Plan};
 use ndarray::Array2;
 
 use crate::layout::{Layout, Site};
@@ -26,32 +26,51 @@ impl Probe {
 pub(crate) fn for_trace(grid: &Grid, layout: &Layout, trace: usize) -> Vec<Probe> {
     let plan = &grid.plan;
     let channels = grid.receivers.iter().flat_map(|receiver| {
-        let index = grid.receiver_index(receiver, trace);
-        receiver.components.iter().map(move |&component| (component as usize, index))
+        receiver.components.iter().map(move |&component| (component as usize, receiver))
     });
     let mut probes = Vec::new();
-    for (channel, (component, index)) in channels.enumerate() {
-        let mut add = |component: usize, index: [usize; 3], weight: f64| {
-            probes.extend(layout.site(plan, component, index).map(|site| Probe {
-                site,
-                channel,
-                weight: weight / site.scale,
-                samples: std::iter::repeat_with(AtomicU32::default).take(plan.iterations).collect(),
-            }));
-        };
-        let [b, c] = [(component + 1) % 3, (component + 2) % 3];
-        if component < 6 {
-            add(component, index, 1.0);
-        } else if index[b] > 0 && index[c] > 0 {
-            for (along, across, sign) in [(b, c, -1.0), (c, b, 1.0)] {
-                let mut before = index;
-                before[across] -= 1;
-                add(3 + along, index, sign * plan.cell_m[along]);
-                add(3 + along, before, -sign * plan.cell_m[along]);
+    for (channel, (component, receiver)) in channels.enumerate() {
+        let index = grid.receiver_index(receiver, trace);
+        let sites = match component {
+            ..6 => {
+                let weight = if receiver.is_terminal { -plan.cell_m[component % 3] } else { 1.0 };
+                layout
+                    .site(plan, component, index)
+                    .map(|site| (site, weight / site.scale))
+                    .into_iter()
+                    .collect()
             }
-        }
+            _ => current(plan, layout, component % 3, index),
+        };
+        probes.extend(sites.into_iter().map(|(site, weight)| Probe {
+            site,
+            channel,
+            weight,
+            samples: std::iter::repeat_with(AtomicU32::default).take(plan.iterations).collect(),
+        }));
     }
     probes
+}
+
+/// The values of H round an edge, each with the weight by which it adds to the current through it.
+pub(crate) fn current(
+    plan: &Plan,
+    layout: &Layout,
+    axis: usize,
+    index: [usize; 3],
+) -> Vec<(Site, f64)> {
+    let ([b, c], mut sites) = ([(axis + 1) % 3, (axis + 2) % 3], vec![]);
+    for (along, across, sign) in
+        [(b, c, -1.0), (c, b, 1.0)].into_iter().filter(|_| index[b] > 0 && index[c] > 0)
+    {
+        let mut before = index;
+        before[across] -= 1;
+        for (index, sign) in [(index, sign), (before, -sign)] {
+            let site = layout.site(plan, 3 + along, index);
+            sites.extend(site.map(|site| (site, sign * plan.cell_m[along] / site.scale)));
+        }
+    }
+    sites
 }
 
 /// `[channel, iteration]`.

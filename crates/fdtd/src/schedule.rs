@@ -11,7 +11,7 @@ use crate::layout::{Layout, X, Y};
 
 /// What a tile may keep in use: a core's share of a usual last-level cache. Tiles that fit the
 /// second level instead are too shallow, and measure slower.
-const TILE_BYTES: usize = 3 << 20;
+const TILE_BYTES: usize = 6 << 20;
 const MAX_DEPTH: usize = 28;
 
 #[repr(align(64))]
@@ -43,15 +43,19 @@ pub(crate) struct Tile {
 impl Schedule {
     pub fn new(layout: &Layout, row_bytes: usize, steps: usize) -> Self {
         let cached_rows = TILE_BYTES / row_bytes;
-        let (depth, width) = if layout.is_2d {
+        let (depth, width) = if layout.is_flat() {
             // Shallow enough that several threads fit along X.
             let depth = cached_rows.clamp(2, MAX_DEPTH).min(layout.cells[X].div_ceil(8));
             (depth, depth)
         } else {
             let depth = (cached_rows * 2 / 3).isqrt().clamp(2, MAX_DEPTH);
-            (depth, (cached_rows / depth).max(depth))
+            // A tile cannot overtake the one beside it, so a narrow last strip would idle its thread.
+            let (span, widest) = (layout.cells[Y] + depth - 1, (cached_rows / depth).max(depth));
+            let strips = ((span + widest / 2) / widest).max(1);
+            (depth, span.div_ceil(strips).max(depth))
         };
-        let strips = if layout.is_2d { 1 } else { (layout.cells[Y] + depth - 1).div_ceil(width) };
+        let strips =
+            if layout.is_flat() { 1 } else { (layout.cells[Y] + depth - 1).div_ceil(width) };
         let fronts_done =
             std::iter::repeat_with(Counter::default).take(steps.div_ceil(depth) * strips).collect();
         Self {
@@ -60,7 +64,7 @@ impl Schedule {
             depth,
             width,
             strips,
-            batch: if layout.is_2d { 8 } else { 1 },
+            batch: if layout.is_flat() { 8 } else { 1 },
             next: AtomicUsize::new(0),
             fronts_done,
         }

@@ -68,6 +68,7 @@ impl<'a> Exposure<'a> {
         let GridSnapshot { lower, step, .. } = self.request;
         let mut fields = self.fields.lock().unwrap_or_else(PoisonError::into_inner);
         let counts = layout.axes.map(|axis| fields.shape()[1 + axis]);
+        let row = [row[X], row[Y] + usize::from(layout.is_te)];
         let place = |axis: usize| {
             let (from_lower, step) =
                 (row[axis].checked_sub(lower[layout.axes[axis]])?, step[layout.axes[axis]]);
@@ -75,7 +76,7 @@ impl<'a> Exposure<'a> {
                 .then_some(from_lower / step)
         };
         let (Some(i), Some(j)) = (place(X), place(Y)) else { return };
-        for at in (0..counts[Z]).map(|k| layout.scene_index([i, j, k])) {
+        for at in (0..counts[Z]).map(|k| layout.in_scene_order([i, j, k])) {
             let index = [0, 1, 2].map(|axis| lower[axis] + at[axis] * step[axis]);
             for component in 0..6 {
                 if let Some(site) = layout.site(plan, component, index)

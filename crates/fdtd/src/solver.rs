@@ -11,6 +11,7 @@ use crate::cone::Cone;
 use crate::error::{Error, Result};
 use crate::kernel::absorber_states;
 use crate::layout::{Layout, X, Y};
+use crate::orientation;
 use crate::probes::{self, Probe};
 use crate::snapshot::{self, Exposure, Snapshot};
 use crate::sources::Injection;
@@ -97,11 +98,15 @@ impl<'a> Solver<'a> {
             Vectors::Avx2 => Level::new().as_avx2().map_or(Level::new(), Level::Avx2),
             _ => Level::new(),
         };
-        let layout = Layout::new(&grid.plan, dispatch!(level, simd => lanes(simd)));
+        let width = dispatch!(level, simd => lanes(simd));
+        let layout = match grid.plan.thin_axis {
+            Some(_) => Layout::new(&grid.plan, width),
+            None => Layout::along(&grid.plan, orientation::fastest(grid), width),
+        };
         let absorbers = Absorbers::new(grid, &layout);
         let coefficients = Coefficients::new(grid, &layout)?;
 
-        let per_block = absorber_states(layout.is_2d) * layout.width;
+        let per_block = absorber_states(layout.is_2d) * absorbers.states() * layout.width;
         let mut end = 0;
         let mut extras = Vec::with_capacity(layout.rows() + 1);
         for row in 0..layout.rows() {
@@ -164,13 +169,15 @@ impl<'a> Solver<'a> {
 
     /// What one trace allocates.
     pub(crate) fn trace_bytes(&self) -> usize {
-        4 * (self.layout.fields_len() + self.extras_len()) + results_bytes(self.grid)
+        let redrawn = 4 * self.coefficients.len() + self.grid.plan.build_bytes as usize;
+        4 * (self.layout.fields_len() + self.extras_len())
+            + results_bytes(self.grid)
+            + if self.grid.is_redrawn() { redrawn } else { 0 }
     }
 
     /// What stepping an average row brings into the cache.
     pub(crate) fn row_bytes(&self) -> usize {
-        let coefficients: usize =
-            self.coefficients.kinds.iter().map(|kind| kind.values.as_slice().len()).sum();
+        let coefficients = self.coefficients.len();
         4 * (self.layout.row_len() + (self.extras_len() + coefficients) / self.layout.rows())
     }
 
@@ -200,6 +207,11 @@ impl<'a> Solver<'a> {
         let grid = self.grid;
         if trace >= grid.plan.traces {
             return Err(Error::NoSuchTrace { trace, traces: grid.plan.traces });
+        }
+        if let Some(own) = grid.redrawn(trace).map_err(Error::redrawing)? {
+            return Solver::new(&own, self.options)?
+                .run(0, threads, report)
+                .map_err(|error| error.in_trace(trace));
         }
         let events = Events {
             injections: grid

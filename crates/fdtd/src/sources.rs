@@ -1,8 +1,11 @@
 //! What each source adds to the fields in a step.
 
-use echolith_scene::{Grid, GridSource, SourceKind};
+use std::sync::{Mutex, PoisonError};
+
+use echolith_scene::{FeedLine, Grid, GridSource, SourceKind};
 
 use crate::layout::{Layout, Site, slot};
+use crate::probes;
 use crate::solver::Solver;
 
 /// A source at its place in one trace.
@@ -13,6 +16,9 @@ pub(crate) struct Injection<'a> {
     weight: Option<f64>,
     /// Where each pole's state lies among the row's, and its gain.
     pub poles: Vec<(usize, f32)>,
+    /// A transmission line, and the current that it feeds. One thread at a time steps it.
+    line: Option<Mutex<FeedLine>>,
+    current: Vec<(Site, f64)>,
 }
 
 /// Where a source acts in a trace; `None` on a component that is never stored.
@@ -34,21 +40,28 @@ impl<'a> Injection<'a> {
         let site = site(grid, layout, source, trace)?;
         let kind = coefficients.kind(layout.row_index(site.row));
         let place = slot(layout.is_2d, site.component);
-        let update = match site.component {
-            3.. if !kind.is_magnetic => [1.0, coefficients.plain_drive[site.component - 3]],
-            _ => [0, 1].map(|which| kind.value(layout, site.cell, 2 * place + which)),
-        };
+        let plain = || ([1.0, coefficients.plain_drive[site.component % 3]], vec![]);
+        let (update, gains) =
+            kind.at(coefficients.values.as_slice(), layout, &site).unwrap_or_else(plain);
         let injection = Self::with(source, site, update)?;
-        let (electric, poles) =
-            (layout.electric().len(), if injection.is_magnetic() { 0 } else { kind.decays.len() });
-        let pole = |pole: usize| {
-            let vector = pole * electric + place;
-            (
-                layout.within_row(site.cell, poles * electric, vector),
-                kind.value(layout, site.cell, kind.first_gain(layout) + vector),
-            )
+        let electric = layout.electric().len();
+        let state = |pole: usize| {
+            layout.within_row(site.cell, gains.len() * electric, pole * electric + place)
         };
-        Some(Self { poles: (0..poles).map(pole).collect(), ..injection })
+        let poles = gains.iter().enumerate().map(|(pole, &gain)| (state(pole), gain)).collect();
+        let line = match source.kind {
+            SourceKind::TransmissionLine { resistance_ohm } => {
+                Some(Mutex::new(FeedLine::new(resistance_ohm)))
+            }
+            _ => None,
+        };
+        let current = probes::current(
+            &grid.plan,
+            layout,
+            source.axis.index(),
+            grid.source_index(source, trace),
+        );
+        Some(Self { poles, line, current, ..injection })
     }
 
     /// One that leaves the poles to its caller, from the `[keep, drive]` of its site.
@@ -62,8 +75,18 @@ impl<'a> Injection<'a> {
                 Some(-drive / resistance_ohm)
             }
             SourceKind::Voltage { .. } => None,
+            // Its waveform goes into the line.
+            SourceKind::TransmissionLine { .. } => Some(0.0),
         };
-        (drive != 0.0).then(|| Self { site, source, weight, poles: Vec::new() })
+        let acts = drive != 0.0 || matches!(source.kind, SourceKind::TransmissionLine { .. });
+        acts.then(|| Self {
+            site,
+            source,
+            weight,
+            poles: Vec::new(),
+            line: None,
+            current: Vec::new(),
+        })
     }
 
     /// The stored value before the first step.
@@ -88,6 +111,21 @@ impl<'a> Injection<'a> {
             (Some(sample), Some(weight)) => (sample * weight) as f32,
             (Some(volts), None) => -volts as f32 - value,
         }
+    }
+
+    /// Steps its transmission line, if it has one, and gives what that adds to the stored `value`.
+    pub fn fed(&self, step: usize, value: f32, read: impl Fn(&Site) -> f32) -> f32 {
+        let Some((line, waveform)) = self.line.as_ref().zip(self.line_waveform(step)) else {
+            return 0.0;
+        };
+        let amperes =
+            self.current.iter().map(|(site, weight)| weight * f64::from(read(site))).sum();
+        -line.lock().unwrap_or_else(PoisonError::into_inner).step(waveform, amperes) as f32 - value
+    }
+
+    /// At the start and the middle of a step; `None` unless it is a transmission line that is on.
+    pub fn line_waveform(&self, step: usize) -> Option<[f64; 2]> {
+        Some([*self.source.early_samples.get(step)?, self.sample(step)?])
     }
 
     fn sample(&self, step: usize) -> Option<f64> {

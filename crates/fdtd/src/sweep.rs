@@ -132,9 +132,10 @@ impl Sweep<'_> {
                         let cells = if IS_2D { plane } else { plane.through(Y, j) }
                             .along(Z, 0..layout.cells[Z]);
                         let index = layout.row_index([i, j]);
+                        let kind = coefficients.kind(index);
                         let start = i * plane_len + j * row_len;
                         let [after, before] = [
-                            [start + plane_len, start + row_len],
+                            [start + plane_len, start + row_len * usize::from(!layout.is_te)],
                             [start - plane_len * i.min(1), start - row_len * j.min(1)],
                         ];
                         // SAFETY: the offsets are this row's and its neighbours', by the layout and the width
@@ -146,12 +147,17 @@ impl Sweep<'_> {
                                 before: before.map(|offset| self.fields.add(offset).cast_const()),
                                 states: self.solver.extras[index]
                                     .map(|offset| self.extras.add(offset)),
-                                across: [absorbers.across[X][i], absorbers.across[Y][j]],
+                                is_absorbed: [absorbers.covers(X, i), absorbers.covers(Y, j)],
+                                across: [(X, i), (Y, j)].map(|(axis, index)| {
+                                    absorbers.across[axis].as_ptr().add(2 * absorbers.len * index)
+                                }),
+                                stages: absorbers.stages,
                                 along: absorbers.along.as_ptr(),
                                 interior: absorbers.interior.clone(),
                                 blocks: cells.start / S::f32s::LEN
                                     ..cells.end.div_ceil(S::f32s::LEN),
-                                kind: coefficients.kind(index),
+                                kind,
+                                values: coefficients.values.as_slice().as_ptr().add(kind.start),
                                 plain_drive: coefficients.plain_drive,
                             };
                             for exposure in self
@@ -196,10 +202,11 @@ impl Sweep<'_> {
         for injection in
             events.injections.iter().filter(|injection| injection.is_magnetic() == magnetic)
         {
-            // SAFETY: the site and its poles lie in that row.
+            // SAFETY: the site and its poles lie in that row, and the H round it there or just before.
             unsafe {
                 let value = self.fields.add(injection.site.offset);
-                let change = injection.change(step, *value);
+                let change = injection.change(step, *value)
+                    + injection.fed(step, *value, |site| *self.fields.add(site.offset));
                 *value += change;
                 injection
                     .poles

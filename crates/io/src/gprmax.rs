@@ -127,7 +127,12 @@ impl Output {
                 format!("no receiver recorded {}", component.unwrap_or_default()),
             ));
         };
-        let sources = positions(file, "srcs/src1", first.samples.nrows());
+        let source = if file.has_group("srcs/src1") || !file.has_group("tls/tl1") {
+            "srcs/src1"
+        } else {
+            "tls/tl1"
+        };
+        let sources = positions(file, source, first.samples.nrows());
         Ok(Self { recordings, sources, interval_ns: interval_s * 1e9, component: chosen })
     }
 
@@ -239,9 +244,21 @@ pub(crate) fn series(input: &Input, base: &Path) -> Result<Vec<PathBuf>> {
     Ok(members.into_iter().map(|(_, path)| path).collect())
 }
 
-/// The name that opens the series of which `path` is one trace.
-pub(crate) fn series_base(path: &Path) -> Option<PathBuf> {
-    let stem = path.file_stem()?.to_str()?;
-    let base = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-    (base != stem && !base.is_empty()).then(|| path.with_file_name(base))
+/// The series of which `path` is one trace, or none. Its name may end in a digit itself, so the
+/// number is the longest run of last digits that gives a whole series.
+pub(crate) fn series_of(input: &Input, path: &Path) -> Result<Vec<PathBuf>> {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let letters = stem.trim_end_matches(|c: char| c.is_ascii_digit()).len().max(1);
+    let mut refusal = None;
+    for end in (letters..stem.len())
+        .filter(|&end| stem.is_char_boundary(end) && !stem[end..].starts_with('0'))
+    {
+        let base = path.with_file_name(format!("{}.{}", &stem[..end], extension(path)));
+        match series(input, &base) {
+            Ok(files) if !files.is_empty() => return Ok(files),
+            Ok(_) => {}
+            Err(gap) => refusal = refusal.or(Some(gap)),
+        }
+    }
+    refusal.map_or_else(|| series(input, path), Err)
 }

@@ -45,7 +45,8 @@ pub struct OpenOptions {
     pub antenna_separation_m: Option<f64>,
     /// Height of the antenna above the ground.
     pub antenna_height_m: Option<f64>,
-    /// Whether the line is a CMP or WARR gather; operators forget to set it.
+    /// Whether the line is a CMP or WARR gather; operators forget to set it. `true` also makes one
+    /// gather of a simulated array of receivers.
     pub is_gather: Option<bool>,
     /// What sent the pulse, for a simulation whose file does not say.
     pub source: Option<Source>,
@@ -128,10 +129,10 @@ impl OpenOptions {
 
     /// Also gives the file that holds the samples.
     fn read<'a>(&self, mut input: Input<'a>, path: &Path) -> Result<(PathBuf, Recording<'a>)> {
-        let series = match gprmax::series_base(path) {
-            Some(base) if self.series => gprmax::series(&input, &base)?,
-            _ if self.series || !input.exists(path) => gprmax::series(&input, path)?,
-            _ => Vec::new(),
+        let series = match (input.exists(path), self.series) {
+            (true, true) => gprmax::series_of(&input, path)?,
+            (true, false) => Vec::new(),
+            (false, _) => gprmax::series(&input, path)?,
         };
         let (path, later) = match series.split_first() {
             Some((first, later)) => (first.clone(), later),
@@ -220,10 +221,14 @@ impl OpenOptions {
             let what = "this HDF5 file is neither a gprMax output nor an Echolith survey".into();
             return Err(Error::Unsupported { path: blob.path.clone(), what });
         }
-        let survey = gprmax::read(input, &file, later, self.component.as_deref())?;
+        let mut survey = gprmax::read(input, &file, later, self.component.as_deref())?;
+        if let Some(gather) = survey.array_gather().filter(|_| self.is_gather == Some(true)) {
+            survey.channels_mut()[0] = gather;
+            survey.keep_channel(0).in_file(&blob.path)?;
+        }
         if survey.channels()[0].traces() == 1
-            && let Some(base) = gprmax::series_base(&blob.path)
-            && let Ok(files @ 2..) = gprmax::series(input, &base).map(|series| series.len())
+            && later.is_empty()
+            && let Ok(files @ 2..) = gprmax::series_of(input, &blob.path).map(|series| series.len())
         {
             let setting = Setting::Series;
             let message =

@@ -1,7 +1,7 @@
 //! The radar: twelve antennas in a row across the track, in three housings.
 
 use echolith_core::LIGHT_M_PER_NS;
-use echolith_scene::{Axis, Component, Medium, PEC, Point, Pulse, Scene, Signal};
+use echolith_scene::{Axis, Component, Medium, Point, Pulse, Scene, Signal};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -267,26 +267,16 @@ impl Layout {
     }
 
     /// A bowtie flares to 0.8 of the pitch. Where that is less than two cells it is a wire.
-    fn arms(&self, mut scene: Scene, index: usize) -> Scene {
-        let (feed, long) = (self.feed(index), self.long);
-        let room = (self.pitch[1 - long] / 2.0 + 1e-6).floor() - 1.0;
-        for out in 0..self.arm {
-            let flare = 0.4 * self.pitch[1 - long] * (out as f64 + 0.5) / self.arm as f64;
-            let half = flare.round().min(room) as i64;
-            for start in [1 + out, -1 - out] {
-                let corner = |along: i64, aside: i64| {
-                    let mut node = feed;
-                    (node[long], node[1 - long]) = (node[long] + along, node[1 - long] + aside);
-                    self.point(node, 0)
-                };
-                let (lower, upper) = (corner(start, -half), corner(start + 1, half));
-                scene = match half {
-                    ..=0 => scene.edge(corner(start, 0), corner(start + 1, 0), PEC),
-                    _ => scene.plate(lower, upper, PEC),
-                };
-            }
-        }
-        scene
+    fn arms(&self, scene: Scene, index: usize) -> Scene {
+        let (feed_m, pitch) = (self.point(self.feed(index), 0), self.pitch[1 - self.long]);
+        let room = (pitch / 2.0 + 1e-6).floor() - 1.0;
+        scene.bowtie_arms(
+            feed_m,
+            Axis::ALL[self.long],
+            self.arm.max(0) as usize,
+            0.4 * pitch,
+            room as usize,
+        )
     }
 
     /// The corners of each metal box. Antennas that point across have a box for each row.
@@ -303,23 +293,9 @@ impl Layout {
         (0..self.count).step_by(PER_HOUSING).flat_map(housing).collect()
     }
 
-    fn shields(&self, mut scene: Scene) -> Scene {
-        for [low, high] in self.boxes() {
-            scene = scene.cuboid(self.point(low, 0), self.point(high, self.shield), "absorber");
-        }
-        for [[x0, y0], [x1, y1]] in self.boxes() {
-            let walls = [
-                [[x0, y0], [x1, y0]],
-                [[x0, y1], [x1, y1]],
-                [[x0, y0], [x0, y1]],
-                [[x1, y0], [x1, y1]],
-            ];
-            for [from, to] in walls {
-                scene = scene.plate(self.point(from, 0), self.point(to, self.shield), PEC);
-            }
-            let [from, to] = [[x0, y0], [x1, y1]].map(|corner| self.point(corner, self.shield));
-            scene = scene.plate(from, to, PEC);
-        }
-        scene
+    fn shields(&self, scene: Scene) -> Scene {
+        let in_metres =
+            |[low, high]: [[i64; 2]; 2]| [self.point(low, 0), self.point(high, self.shield)];
+        scene.shields(&self.boxes().into_iter().map(in_metres).collect::<Vec<_>>(), "absorber")
     }
 }

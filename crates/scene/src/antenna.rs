@@ -17,6 +17,34 @@ pub enum SourceKind {
         /// 0 makes a hard source, which sets the field.
         resistance_ohm: f64,
     },
+    /// A matched line across one edge. Its voltage and current are recorded too.
+    TransmissionLine {
+        /// Its characteristic impedance.
+        resistance_ohm: f64,
+    },
+}
+
+impl SourceKind {
+    /// The resistance with which it loads its edge's medium.
+    pub(crate) fn load_ohm(self) -> Option<f64> {
+        match self {
+            Self::Voltage { resistance_ohm } if resistance_ohm > 0.0 => Some(resistance_ohm),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn resistance_ohm(self) -> Option<f64> {
+        match self {
+            Self::Voltage { resistance_ohm } | Self::TransmissionLine { resistance_ohm } => {
+                Some(resistance_ohm)
+            }
+            Self::HertzianDipole | Self::MagneticDipole => None,
+        }
+    }
+
+    pub(crate) fn is_line(self) -> bool {
+        matches!(self, Self::TransmissionLine { .. })
+    }
 }
 
 /// A transmitter.

@@ -1,9 +1,9 @@
 //! Describing a scene in code. Each method adds one thing, and [`Scene::plan`] checks the whole.
 
 use crate::{
-    Axis, Blend, Block, Component, Fill, FractalBox, Material, Medium, Mesh, Mixture, Object,
-    Peplinski, Point, Receiver, Roughness, Scene, Shape, Signal, Snapshot, Source, SourceKind,
-    Time, Voxels, Waveform,
+    Axis, Blend, Block, Component, Cover, CoverKind, Fill, FractalBox, Material, Medium, Mesh,
+    Mixture, Object, Peplinski, Point, Receiver, Roughness, Scene, Shape, Signal, Snapshot, Source,
+    SourceKind, Time, Voxels, Waveform,
 };
 
 impl Scene {
@@ -15,6 +15,12 @@ impl Scene {
     /// A 2D domain in x and y, one cell thick in z. Antennas sit at z = 0 and point along z.
     pub fn new_2d([width_m, height_m]: [f64; 2], cell_m: f64, window_s: f64) -> Self {
         Self::new_3d([width_m, height_m, cell_m], cell_m, window_s)
+    }
+
+    /// A 2D domain in x and y with the electric field in that plane. It is two cells thick in z.
+    /// Antennas sit at z = `cell_m`, and point along x or y.
+    pub fn new_2d_te([width_m, height_m]: [f64; 2], cell_m: f64, window_s: f64) -> Self {
+        Self { is_te: true, ..Self::new_3d([width_m, height_m, 2.0 * cell_m], cell_m, window_s) }
     }
 
     /// Sets the title.
@@ -96,7 +102,7 @@ impl Scene {
         self
     }
 
-    /// Moves sources and receivers together from trace to trace, for a B-scan.
+    /// Moves sources, receivers and [carried](Self::carried) objects together from trace to trace, for a B-scan.
     pub fn steps(self, step_m: [f64; 3]) -> Self {
         Self { source_step_m: step_m, receiver_step_m: step_m, ..self }
     }
@@ -209,6 +215,7 @@ impl FractalBox {
             smooth: false,
             tag: None,
             surfaces: vec![],
+            covers: vec![],
         }
     }
 
@@ -219,6 +226,14 @@ impl FractalBox {
         let (weights, seed) = ([1.0; 2], Some(seed));
         self.surfaces
             .push(Roughness { lower_m, upper_m, dimension, weights, limits_m, seed }.into());
+        self
+    }
+
+    /// Puts water or grass on all of its highest face along `up`.
+    pub fn covered(mut self, up: Axis, kind: CoverKind) -> Self {
+        let (mut lower_m, upper_m) = (self.lower_m, self.upper_m);
+        lower_m[up.index()] = upper_m[up.index()];
+        self.covers.push(Cover { lower_m, upper_m, kind }.into());
         self
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use echolith_core::Setting::{AllowUnderresolved, GprmaxEngine};
+use echolith_core::Setting::{AllowUnderresolved, GprmaxEngine, RunPython};
 use echolith_core::{ErrorKind, FileError};
 
 /// Why a scene was not read, built, run or written.
@@ -29,6 +29,14 @@ pub enum Error {
         /// The feature.
         what: String,
     },
+    /// The model holds Python, and running it was not allowed.
+    #[error(
+        "{place}: this is Python code, which can do all that a program can; if you trust it, allow it with {RunPython}"
+    )]
+    Python {
+        /// Where.
+        place: String,
+    },
     /// The shortest wavelength of a pulse spans fewer than three cells.
     #[error(
         "{place}: the cells are too coarse: waveform {waveform} reaches {:.0} MHz, where a wavelength \
@@ -50,7 +58,7 @@ pub enum Error {
         /// A cell size that passes.
         passing_cell_m: f64,
     },
-    /// gprMax is missing, or failed.
+    /// gprMax or Python is missing, or failed.
     #[error("{0}")]
     Engine(String),
     /// Shards that do not make up one B-scan.
@@ -76,6 +84,7 @@ impl Error {
             Self::Invalid { .. } => ErrorKind::Setting,
             Self::Unsupported { .. } => ErrorKind::Needs(GprmaxEngine),
             Self::Underresolved { .. } => ErrorKind::Needs(AllowUnderresolved),
+            Self::Python { .. } => ErrorKind::Needs(RunPython),
             Self::Engine(_) => ErrorKind::System,
             Self::Parts(_) => ErrorKind::File,
             Self::Cancelled(_) => ErrorKind::Cancelled,

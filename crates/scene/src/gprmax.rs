@@ -7,20 +7,25 @@ mod excitation;
 mod header;
 mod lines;
 mod merge;
+mod open;
 mod output;
+mod python;
 mod read;
+mod read_antennas;
+mod read_media;
 mod read_objects;
 mod shard;
+mod study;
 mod values;
 mod voxels;
 mod write;
 
 pub use engine::run;
 pub use merge::merge;
-#[doc(hidden)]
-pub use output::has_output_ending;
+pub use open::{ReadOptions, add_antenna, open, open_with};
 pub use output::write_output;
-pub use read::open;
+#[doc(hidden)]
+pub use output::{has_output_ending, output_bytes};
 pub use shard::{ShardFile, write_shard};
 pub use voxels::open_voxels;
 pub use write::save;

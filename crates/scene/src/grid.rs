@@ -1,28 +1,34 @@
 //! A scene on its Yee grid: all that a solver needs.
 
+pub(crate) mod cover;
 pub(crate) mod draw;
 mod fingerprint;
 pub(crate) mod fractal;
 mod map;
 pub(crate) mod mixer;
 pub(crate) mod raster;
+mod redraw;
 
 use echolith_core::WarningKind;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::{Array2, Array3};
 use serde::{Deserialize, Serialize};
 
+use self::draw::Earlier;
 pub(crate) use self::draw::peak_bytes;
 pub use self::map::MediumMap;
 pub(crate) use self::mixer::mean;
+use self::redraw::Series;
 use crate::error::Result;
 use crate::plan::{Layout, antennas};
 use crate::{
-    Axis, BuildOptions, Component, EPSILON_0, MU_0, Medium, Plan, Scene, SourceKind, Waveform,
+    Axis, BuildOptions, Component, EPSILON_0, MU_0, Medium, Plan, Scene, SourceKind, Stretching,
+    Waveform,
 };
 
-/// The absorbing layer on one face: first order, with σ = `sigma_max` (depth / `cells`)⁴.
+/// The absorbing layer on one face. By default it has σ = `sigma_max` (depth / `cells`)⁴.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Absorber {
     /// Its thickness, inside the domain. 0 on a thin axis.
@@ -40,8 +46,14 @@ pub struct GridSource {
     pub axis: Axis,
     /// Its node in the first trace.
     pub index: [usize; 3],
+    /// Its node in every trace; empty if it takes even steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub track: Vec<[usize; 3]>,
     /// The waveform's value for each iteration, and 0 outside `active`.
     pub samples: Vec<f64>,
+    /// For a transmission line, the same half a step earlier.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub early_samples: Vec<f64>,
     /// The voltage that a hard source imposes before the first iteration; otherwise 0.
     pub initial_voltage: f64,
     /// The iterations in which it acts.
@@ -72,14 +84,30 @@ pub struct GridReceiver {
     pub is_named: bool,
     /// Its node in the first trace.
     pub index: [usize; 3],
+    /// As [`GridSource::track`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub track: Vec<[usize; 3]>,
+    /// Whether it is the end of a transmission line. It then records the voltage in place of the field.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_terminal: bool,
     /// What it records, each once.
     pub components: Vec<Component>,
+}
+
+impl GridReceiver {
+    pub(crate) fn index_at(
+        &self,
+        [sources, receivers]: [[isize; 3]; 2],
+        trace: usize,
+    ) -> [usize; 3] {
+        stepped(self.index, &self.track, if self.is_terminal { sources } else { receivers }, trace)
+    }
 }
 
 /// A picture of the fields to take.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GridSnapshot {
-    /// A plain file name, without folders.
+    /// A file name, which may start with folders but cannot leave the output's.
     pub name: String,
     /// The first cell.
     pub lower: [usize; 3],
@@ -94,7 +122,7 @@ pub struct GridSnapshot {
 /// A part of the geometry to write.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GridView {
-    /// A plain file name, without folders.
+    /// A file name, which may start with folders but cannot leave the output's.
     pub name: String,
     /// The first cell.
     pub lower: [usize; 3],
@@ -116,7 +144,7 @@ pub struct Recordings {
     pub samples: Array3<f32>,
 }
 
-/// A scene on its Yee grid.
+/// A scene on its Yee grid, as it is in the first trace.
 #[derive(Debug, Clone)]
 pub struct Grid {
     /// Its size.
@@ -132,9 +160,11 @@ pub struct Grid {
     pub cell_map: MediumMap,
     /// `[axis][low, high]`.
     pub absorber: [[Absorber; 2]; 3],
+    /// The absorber's settings.
+    pub stretching: Stretching,
     /// In the scene's order.
     pub sources: Vec<GridSource>,
-    /// In the scene's order, with arrays spelt out.
+    /// In the scene's order, with arrays spelt out, and then the ends of the transmission lines.
     pub receivers: Vec<GridReceiver>,
     /// Cells per trace.
     pub source_step: [isize; 3],
@@ -147,17 +177,35 @@ pub struct Grid {
     /// Geometry objects to write.
     pub geometry_exports: Vec<GridView>,
     names: Vec<String>,
+    series: Option<Arc<Series>>,
 }
 
 impl Scene {
     /// Checks the scene as [`Scene::plan`] does, and draws it.
     pub fn build(&self, options: &BuildOptions) -> Result<Grid> {
-        let mut layout = self.layout(options)?;
+        let objects = self.objects_at(0);
+        let layout = self.layout(&objects, options)?;
         self.reserve(layout.plan.build_bytes)?;
+        let grid = self.draw(layout, None, options.traces > 1 && self.is_redrawn());
+        let amplifies = |layer: &Absorber| {
+            (0..2 * layer.cells).any(|half| {
+                grid.stretching.amplifies(half as f64 / (2 * layer.cells) as f64, layer.sigma_max)
+            })
+        };
+        self.provenance.of("pml_cfs").require(
+            !grid.absorber.as_flattened().iter().any(amplifies),
+            "these two terms make the absorber unstable; give the second an alpha above the first's sigma, or use one",
+        )?;
+        Ok(grid)
+    }
+
+    fn draw(&self, mut layout: Layout, earlier: Option<Earlier>, is_redrawn: bool) -> Grid {
         let Layout { lattice, palette, figures, sources, .. } = &mut layout;
         sources.iter_mut().for_each(|source| antennas::sample(source, lattice));
-        let drawing = draw::draw(lattice, palette, figures, sources);
+        let drawing = draw::draw(lattice, palette, figures, sources, earlier);
         let mut grid = Grid {
+            series: is_redrawn.then(|| Arc::new(Series::new(self, &layout.figures))),
+            stretching: self.stretching.clone(),
             plan: layout.plan,
             title: self.title.clone(),
             media: drawing.media,
@@ -178,12 +226,15 @@ impl Scene {
             .map(|axis| [0, 1].map(|side| grid.matched(axis, side, thickness[axis.index()][side])));
         for (source, placed) in self.sources.iter().zip(&grid.sources) {
             let medium = grid.maps[placed.axis.index()].at(placed.index);
-            if placed.kind != SourceKind::MagneticDipole && grid.media[medium as usize].is_pec {
+            if placed.kind != SourceKind::MagneticDipole
+                && !placed.kind.is_line()
+                && grid.media[medium as usize].is_pec
+            {
                 let cause = "the source is on an edge of metal, which shorts it";
                 grid.plan.warnings.push(source.origin.warning(WarningKind::DoubtfulModel, cause));
             }
         }
-        Ok(grid)
+        grid
     }
 
     /// Asks the system for the memory first, since a refusal later would abort the process.
@@ -221,12 +272,12 @@ impl Grid {
 
     /// The node of a source in a trace of the plan, counted from 0.
     pub fn source_index(&self, source: &GridSource, trace: usize) -> [usize; 3] {
-        stepped(source.index, self.source_step, trace)
+        stepped(source.index, &source.track, self.source_step, trace)
     }
 
     /// The node of a receiver in a trace of the plan, counted from 0.
     pub fn receiver_index(&self, receiver: &GridReceiver, trace: usize) -> [usize; 3] {
-        stepped(receiver.index, self.receiver_step, trace)
+        receiver.index_at([self.source_step, self.receiver_step], trace)
     }
 
     /// The absorber that suits the mean medium on its innermost plane of cells.
@@ -249,7 +300,13 @@ impl Grid {
     }
 }
 
-pub(crate) fn stepped(index: [usize; 3], step: [isize; 3], trace: usize) -> [usize; 3] {
-    [0, 1, 2]
-        .map(|axis| index[axis].saturating_add_signed(step[axis].saturating_mul(trace as isize)))
+pub(crate) fn stepped(
+    index: [usize; 3],
+    track: &[[usize; 3]],
+    step: [isize; 3],
+    trace: usize,
+) -> [usize; 3] {
+    let along =
+        |axis: usize| index[axis].saturating_add_signed(step[axis].saturating_mul(trace as isize));
+    track.get(trace).copied().unwrap_or([0, 1, 2].map(along))
 }

@@ -50,6 +50,10 @@ pub(crate) struct Provenance {
     pub settings: Vec<(String, Origin)>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
+    /// Those of the files that only gprMax reads, with the names by which it looks for them.
+    pub side_files: Vec<(String, PathBuf)>,
+    /// The number of traces, where the file states it.
+    pub traces: Option<usize>,
 }
 
 impl Provenance {

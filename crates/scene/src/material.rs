@@ -16,6 +16,10 @@ pub const PEC: &str = "pec";
 /// The name of the built-in vacuum, which fills a new scene.
 pub const FREE_SPACE: &str = "free_space";
 
+const WATER_LEAST: f64 = 4.9;
+const WATER_STEP: f64 = 73.338_906_25;
+const WATER_RELAXATION_S: f64 = 8.099_395_053_946_554e-12;
+
 /// One relaxation of a dispersive medium.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct DebyePole {
@@ -23,6 +27,26 @@ pub struct DebyePole {
     pub delta_permittivity: f64,
     /// Its time constant.
     pub relaxation_s: f64,
+}
+
+/// One resonance of a dispersive medium.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct LorentzPole {
+    /// What the pole adds to the relative permittivity at zero frequency.
+    pub delta_permittivity: f64,
+    /// Where it resonates without damping.
+    pub frequency_hz: f64,
+    /// How fast it rings down. It must be less than 2π times the frequency.
+    pub damping_per_s: f64,
+}
+
+/// The free charges of a dispersive medium.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct DrudePole {
+    /// The plasma frequency.
+    pub frequency_hz: f64,
+    /// The collision rate.
+    pub collisions_per_s: f64,
 }
 
 /// Electromagnetic properties. The default is vacuum.
@@ -39,6 +63,12 @@ pub struct Medium {
     pub magnetic_loss: f64,
     /// Debye relaxations.
     pub poles: Vec<DebyePole>,
+    /// Lorentz resonances.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lorentz_poles: Vec<LorentzPole>,
+    /// Drude plasmas.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drude_poles: Vec<DrudePole>,
     /// The electric field is held at zero, whatever the other values say.
     pub is_pec: bool,
 }
@@ -59,6 +89,8 @@ impl Medium {
             permeability,
             magnetic_loss,
             poles: vec![],
+            lorentz_poles: vec![],
+            drude_poles: vec![],
             is_pec: false,
         }
     }
@@ -79,16 +111,55 @@ impl Medium {
         self
     }
 
+    /// Adds a Lorentz pole.
+    pub fn lorentz(
+        mut self,
+        delta_permittivity: f64,
+        frequency_hz: f64,
+        damping_per_s: f64,
+    ) -> Self {
+        self.lorentz_poles.push(LorentzPole { delta_permittivity, frequency_hz, damping_per_s });
+        self
+    }
+
+    /// Adds a Drude pole.
+    pub fn drude(mut self, frequency_hz: f64, collisions_per_s: f64) -> Self {
+        self.drude_poles.push(DrudePole { frequency_hz, collisions_per_s });
+        self
+    }
+
+    /// Fresh water at 25 °C, as gprMax 4 has it.
+    pub fn water() -> Self {
+        Self::dielectric(WATER_LEAST, 0.0).pole(WATER_STEP, WATER_RELAXATION_S)
+    }
+
     /// The real part of the relative permittivity at one frequency.
     pub fn permittivity_at(&self, frequency_hz: f64) -> f64 {
         let share = |pole: &DebyePole| {
             pole.delta_permittivity / (1.0 + (TAU * frequency_hz * pole.relaxation_s).powi(2))
         };
-        self.permittivity + self.poles.iter().map(share).sum::<f64>()
+        let angular = TAU * frequency_hz;
+        let resonance = |pole: &LorentzPole| {
+            let own = (TAU * pole.frequency_hz).powi(2);
+            let (detuning, loss) = (own - angular * angular, 2.0 * angular * pole.damping_per_s);
+            pole.delta_permittivity * own * detuning / (detuning * detuning + loss * loss)
+        };
+        let plasma = |pole: &DrudePole| {
+            (TAU * pole.frequency_hz / angular.hypot(pole.collisions_per_s)).powi(2)
+        };
+        self.permittivity
+            + self.poles.iter().map(share).sum::<f64>()
+            + self.lorentz_poles.iter().map(resonance).sum::<f64>()
+            - self.drude_poles.iter().map(plasma).sum::<f64>()
+    }
+
+    /// The states that a solver keeps for its poles. A Lorentz pole takes two.
+    pub fn states(&self) -> usize {
+        self.poles.len() + 2 * self.lorentz_poles.len() + self.drude_poles.len()
     }
 
     pub(crate) fn can_be_smoothed(&self) -> bool {
-        !self.is_pec && self.poles.is_empty()
+        !self.is_pec && self.states() == 0
     }
 
     pub(crate) fn is_magnetic(&self) -> bool {
@@ -109,8 +180,30 @@ impl Medium {
                 ("relaxation time of a pole", pole.relaxation_s, 1e-30),
             ]
         });
+        let resonances = self.lorentz_poles.iter().flat_map(|pole| {
+            [
+                ("permittivity step of a pole", pole.delta_permittivity, 0.0),
+                ("frequency of a pole", pole.frequency_hz, 1.0),
+                ("damping of a pole", pole.damping_per_s, 0.0),
+            ]
+        });
+        let plasmas = self.drude_poles.iter().flat_map(|pole| {
+            [
+                ("frequency of a pole", pole.frequency_hz, 1.0),
+                ("collision rate of a pole", pole.collisions_per_s, 1.0),
+            ]
+        });
+        if self.lorentz_poles.iter().any(|pole| pole.damping_per_s >= TAU * pole.frequency_hz) {
+            return Some(
+                "a Lorentz pole's damping must be less than 2π times its frequency, in Hz".into(),
+            );
+        }
+        let kinds = [self.poles.len(), self.lorentz_poles.len(), self.drude_poles.len()];
+        if kinds.into_iter().filter(|&count| count > 0).count() > 1 {
+            return Some("its poles must all be of one kind: Debye, Lorentz or Drude".into());
+        }
         // The solver works in f32.
-        let mut values = values.into_iter().chain(poles);
+        let mut values = values.into_iter().chain(poles).chain(resonances).chain(plasmas);
         let (name, value, least) = values.find(|(_, v, least)| !(*least..=1e30).contains(v))?;
         Some(format!("the {name} is {value:?}, but must be from {least:?} to 1e30"))
     }
@@ -143,14 +236,11 @@ pub struct Peplinski {
 impl Peplinski {
     /// The soil at one water content, as a single Debye pole.
     pub fn medium(&self, water_fraction: f64) -> Medium {
-        // Fresh water at 25 °C, as gprMax 4 has it.
-        const WATER_STEP: f64 = 73.338_906_25;
-        const WATER_RELAXATION_S: f64 = 8.099_395_053_946_554e-12;
         const SHAPE: f64 = 0.65;
         let (sand, clay) = (self.sand_fraction, self.clay_fraction);
         let (bulk, particle) = (self.bulk_density_g_per_cm3, self.particle_density_g_per_cm3);
         let grains = (1.01 + 0.44 * particle).powi(2) - 0.062;
-        let water = 4.9 + WATER_STEP / (1.0 + (TAU * 1.3e9 * WATER_RELAXATION_S).powi(2));
+        let water = Medium::water().permittivity_at(1.3e9);
         let mixed = 1.0
             + bulk / particle * (grains.powf(SHAPE) - 1.0)
             + water_fraction.powf(1.2748 - 0.519 * sand - 0.152 * clay) * water.powf(SHAPE)

@@ -3,7 +3,7 @@
 use ndarray::{Array3, Array4};
 use serde::{Deserialize, Serialize};
 
-use crate::{Axis, Material, Mesh, Point, Verbatim};
+use crate::{Axis, Located, Material, Mesh, Point, Verbatim};
 
 /// An outline. Its points snap to the nearest grid node, except those of a mesh; radii do not.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -93,7 +93,43 @@ pub struct FractalBox {
     pub tag: Option<String>,
     /// Its rough faces.
     #[serde(default)]
-    pub surfaces: Vec<crate::Located<Roughness>>,
+    pub surfaces: Vec<Located<Roughness>>,
+    /// What lies or grows on them.
+    #[serde(default)]
+    pub covers: Vec<Located<Cover>>,
+}
+
+/// Water or grass on a part of a face of a [`FractalBox`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cover {
+    /// The lowest corner of that part.
+    pub lower_m: Point,
+    /// Its highest corner.
+    pub upper_m: Point,
+    /// What covers it.
+    pub kind: CoverKind,
+}
+
+/// What covers a face.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CoverKind {
+    /// Puddles in the hollows of a rough face.
+    Water {
+        /// The coordinate of their surface along the face's normal.
+        level_m: f64,
+    },
+    /// Blades one cell thick, with roots.
+    Grass {
+        /// The fractal dimension of their density.
+        dimension: f64,
+        /// The least and the greatest coordinate of their tips along the face's normal.
+        limits_m: [f64; 2],
+        /// How many there are.
+        blades: usize,
+        /// As [`FractalBox::seed`].
+        seed: Option<u64>,
+    },
 }
 
 /// A random relief on a face of a [`FractalBox`].
@@ -147,6 +183,8 @@ pub enum Object {
     Voxels(Box<Voxels>),
     /// A shape that only gprMax can draw.
     Verbatim(Verbatim),
+    /// The body of an antenna: objects that move with the sources from trace to trace.
+    Carried(Vec<Located<Object>>),
 }
 
 impl Voxels {

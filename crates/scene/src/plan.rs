@@ -3,6 +3,7 @@
 pub(crate) mod antennas;
 pub(crate) mod figures;
 mod ground;
+mod later;
 pub(crate) mod lattice;
 mod outputs;
 pub(crate) mod palette;
@@ -20,7 +21,8 @@ use self::palette::Palette;
 use crate::error::{Error, Result};
 use crate::grid::raster::Figure;
 use crate::located::Origin;
-use crate::{Axis, GridReceiver, GridSnapshot, GridSource, GridView, Scene};
+use crate::series::Objects;
+use crate::{Axis, GridReceiver, GridSnapshot, GridSource, GridView, Scene, SourceKind};
 
 pub(crate) const MAX_TRACES: usize = 1_000_000;
 
@@ -64,11 +66,13 @@ pub struct Plan {
     pub iterations: usize,
     /// Antenna positions.
     pub traces: usize,
-    /// The axis that a 2D (TM) model does not vary along.
+    /// The axis that a 2D model does not vary along.
     pub thin_axis: Option<Axis>,
-    /// The most Debye poles of any material in use.
+    /// Whether a 2D model has its electric field in its plane. It is then two cells thick.
+    pub is_te: bool,
+    /// The most poles of any material in use. A Lorentz pole counts as two.
     pub max_poles: usize,
-    /// The components recorded, summed over the receivers.
+    /// The components recorded, summed over the receivers, and two for each transmission line.
     pub channels: usize,
     /// An estimate of the most memory that [`Scene::build`] takes.
     pub build_bytes: u64,
@@ -95,19 +99,22 @@ pub(crate) struct Layout<'a> {
 impl Scene {
     /// Checks everything that [`Scene::build`] and the solver need, without making the grid.
     pub fn plan(&self, options: &BuildOptions) -> Result<Plan> {
-        Ok(self.layout(options)?.plan)
+        Ok(self.layout(&self.objects_at(0), options)?.plan)
     }
 
-    pub(crate) fn layout(&self, options: &BuildOptions) -> Result<Layout<'_>> {
+    /// `objects` are those of its first trace.
+    pub(crate) fn layout<'a>(
+        &'a self,
+        objects: &'a Objects,
+        options: &BuildOptions,
+    ) -> Result<Layout<'a>> {
         options.check()?;
         let traces = options.traces;
         let mut warnings = self.check_verbatim()?;
         let lattice = Lattice::new(self)?;
         let mut palette = Palette::new(self)?;
-        let figures = self
-            .objects
-            .iter()
-            .map(|one| figures::place(one, &lattice, &mut palette, &mut warnings));
+        let figures =
+            objects.iter().map(|one| figures::place(one, &lattice, &mut palette, &mut warnings));
         let figures = figures.collect::<Result<Vec<_>>>()?;
 
         self.check_waveforms()?;
@@ -118,7 +125,21 @@ impl Scene {
         let receiver_route = route(self.receiver_step_m, "rx_steps")?;
         let sources = self.sources.iter().map(|one| source_route.source(one, self, &mut warnings));
         let sources = sources.collect::<Result<Vec<_>>>()?;
-        let receivers = receiver_route.receivers(self, &mut warnings)?;
+        self.check_frequencies(&lattice, &sources)?;
+        let mut receivers = receiver_route.receivers(self, &mut warnings)?;
+        for (line, stated) in
+            sources.iter().zip(&self.sources).filter(|(one, _)| one.kind.is_line())
+        {
+            let shares = |other: &&GridSource| {
+                (other.index, other.axis) == (line.index, line.axis)
+                    && other.kind != SourceKind::MagneticDipole
+            };
+            stated.origin.require(
+                sources.iter().filter(shares).count() == 1,
+                "a transmission line cannot share its edge with another source",
+            )?;
+            receivers.push(antennas::terminal(line));
+        }
         let (source_step, receiver_step) = (source_route.step, receiver_route.step);
         let whole = self.provenance.of("domain");
         if sources.is_empty() {
@@ -127,10 +148,21 @@ impl Scene {
                 "the model has no source, so every field stays zero",
             ));
         }
-        if traces > 1 && [source_step, receiver_step] == [[0; 3]; 2] {
+        if traces > 1 && !self.has_changes() && [source_step, receiver_step] == [[0; 3]; 2] {
             warnings.push(whole.warning(
                 WarningKind::DoubtfulModel,
                 "without #src_steps or #rx_steps, every trace is the same",
+            ));
+        }
+
+        if let Some(feed) = self.stepping_feed()
+            && traces > 1
+            && feed.origin.0.is_some()
+            && !self.is_carrying()
+        {
+            warnings.push(feed.origin.warning(
+                WarningKind::DoubtfulModel,
+                "this source moves with #src_steps, though gprMax alone would move only dipoles",
             ));
         }
 
@@ -168,17 +200,14 @@ impl Scene {
             iterations: lattice.iterations,
             traces,
             thin_axis: lattice.thin_axis,
-            max_poles: used
-                .iter()
-                .map(|&index| palette.media[index].poles.len())
-                .max()
-                .unwrap_or(0),
+            is_te: lattice.is_te,
+            max_poles: used.iter().map(|&index| palette.media[index].states()).max().unwrap_or(0),
             channels: receivers.iter().map(|receiver| receiver.components.len()).sum(),
             build_bytes: crate::grid::peak_bytes(&lattice, &figures, is_magnetic)
                 .saturating_add(sample_bytes),
             warnings,
         };
-        Ok(Layout {
+        let mut layout = Layout {
             plan,
             lattice,
             palette,
@@ -190,7 +219,9 @@ impl Scene {
             snapshots,
             views,
             exports,
-        })
+        };
+        self.check_later(&mut layout, options)?;
+        Ok(layout)
     }
 
     /// Refuses the commands that would change the fields, and warns of those that would not.
@@ -199,21 +230,16 @@ impl Scene {
         for line in &self.verbatim {
             let (command, values) = (line.command.as_str(), line.values.join(" "));
             match (command, values.to_lowercase().as_str()) {
-                ("pml_formulation", "horipml")
-                | ("dispersive_averaging", "n")
-                | ("magnetic_averaging", "harmonic") => {}
+                ("dispersive_averaging", "n") | ("magnetic_averaging", "harmonic") => {}
                 ("num_threads" | "omp_threads" | "output_dir" | "messages", _) => {
                     warnings.push(
                         line.origin.warning(WarningKind::Ignored, format!("#{command} is ignored")),
                     );
                 }
-                (
-                    "pml_formulation"
-                    | "dispersive_averaging"
-                    | "magnetic_averaging"
-                    | "domain_mode",
-                    _,
-                ) => {
+                ("study", _) => {
+                    return Err(line.origin.unsupported("a #study, unless its table has just the columns case_id, object_id, x_m, y_m and z_m, and places every dipole and receiver in each case"));
+                }
+                ("dispersive_averaging" | "magnetic_averaging", _) => {
                     return Err(line.origin.unsupported(format!("#{command}: {values}")));
                 }
                 _ => return Err(line.origin.unsupported(format!("#{command}"))),

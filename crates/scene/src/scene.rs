@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::located::Provenance;
-use crate::{Block, Located, Material, Mixture, Object, Point, Receiver, Source, Waveform};
+use crate::series::Change;
+use crate::{
+    Block, Located, Material, Mixture, Object, Point, Receiver, Source, Stretching, Waveform,
+};
 
 pub(crate) const DEFAULT_ABSORBER_CELLS: [[usize; 2]; 3] = [[10; 2]; 3];
 
@@ -63,7 +66,7 @@ pub struct Verbatim {
 
 /// A domain with its materials, objects and antennas.
 ///
-/// Nothing is checked until [`Scene::plan`]. A domain one cell thick is a 2D model.
+/// Nothing is checked until [`Scene::plan`]. A domain one cell thick is a 2D (TM) model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scene {
@@ -80,6 +83,13 @@ pub struct Scene {
     pub stability_factor: f64,
     /// The thickness of the absorber, `[axis][low, high]`. 0 leaves a metal wall.
     pub absorber_cells: [[usize; 2]; 3],
+    /// The absorber's settings.
+    #[serde(default)]
+    pub stretching: Stretching,
+    /// Makes it a 2D model with the electric field in its plane. The domain must then be two cells
+    /// thick, with the antennas between the two.
+    #[serde(default)]
+    pub is_te: bool,
     /// Materials besides `pec` and `free_space`.
     #[serde(default)]
     pub materials: Vec<Located<Material>>,
@@ -95,7 +105,7 @@ pub struct Scene {
     /// Receivers.
     #[serde(default)]
     pub receivers: Vec<Located<Receiver>>,
-    /// How far the sources move from trace to trace.
+    /// How far the sources move from trace to trace, and with them what they [carry](Self::carried).
     #[serde(default)]
     pub source_step_m: [f64; 3],
     /// How far the receivers move from trace to trace.
@@ -116,6 +126,9 @@ pub struct Scene {
     /// Commands for gprMax alone.
     #[serde(default)]
     pub verbatim: Vec<Located<Verbatim>>,
+    /// For each trace after the first.
+    #[serde(default)]
+    pub(crate) changes: Vec<Change>,
     #[serde(skip)]
     pub(crate) provenance: Provenance,
 }
@@ -130,6 +143,8 @@ impl Scene {
             time_window,
             stability_factor: 1.0,
             absorber_cells: DEFAULT_ABSORBER_CELLS,
+            stretching: Stretching::default(),
+            is_te: false,
             materials: vec![],
             mixtures: vec![],
             waveforms: vec![],
@@ -142,6 +157,7 @@ impl Scene {
             geometry_views: vec![],
             geometry_exports: vec![],
             verbatim: vec![],
+            changes: vec![],
             provenance: Provenance::default(),
         }
     }

@@ -6,12 +6,12 @@ use ndarray::{Array3, Array4};
 
 use crate::error::Result;
 use crate::grid::mixer::Mixer;
-use crate::grid::raster::Form;
+
 use crate::located::Origin;
 use crate::plan::figures;
 use crate::plan::lattice::{Index, Lattice};
 use crate::plan::palette::Palette;
-use crate::{Grid, GridView, Material, Object, Scene, Shape, Voxels};
+use crate::{Grid, GridView, Located, Material, Object, Scene, Shape, Voxels};
 
 impl Scene {
     /// The same scene with its meshes and fractal boxes turned into voxels.
@@ -25,9 +25,8 @@ impl Scene {
     pub(crate) fn voxelise(&self, is_wanted: fn(&Object) -> bool) -> Result<Self> {
         let mut scene = self.clone();
         let (lattice, mut palette) = (Lattice::new(self)?, Palette::new(self)?);
-        for (object, result) in
-            self.objects.iter().zip(&mut scene.objects).filter(|(one, _)| is_wanted(one))
-        {
+        for result in scene.objects.iter_mut().flat_map(parts).filter(|one| is_wanted(one)) {
+            let object = &result.clone();
             let mut figure = figures::place(object, &lattice, &mut palette, &mut vec![])?;
             let paints = &palette.paints[figure.paint as usize..];
             object.origin.require(
@@ -36,9 +35,7 @@ impl Scene {
             )?;
             let size = figure.size();
             self.reserve(12 * size.iter().product::<usize>() as u64)?;
-            if let Form::Ground(ground) = &mut figure.form {
-                ground.generate(size);
-            }
+            figure.generate();
             let mut cells = Array3::from_elem(size, -1);
             let [x, y, z] = figure.lower;
             for i in 0..size[0] {
@@ -59,6 +56,13 @@ impl Scene {
             }));
         }
         Ok(scene)
+    }
+}
+
+fn parts(object: &mut Located<Object>) -> Vec<&mut Located<Object>> {
+    match object {
+        Located { value: Object::Carried(body), .. } => body.iter_mut().flat_map(parts).collect(),
+        _ => vec![object],
     }
 }
 

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use echolith_core::output::Destination;
-use echolith_core::{Progress, Shard, output};
+use echolith_core::{Progress, Shard, Survey, output};
 use echolith_fdtd::{Engine, ScanOptions};
 use echolith_scene::{BuildOptions, Grid, Plan, Scene, gprmax};
 use serde::Serialize;
 
-use echolith_error::Result;
+use echolith_error::{Error, Result};
 
 /// Settings of a [`Simulation`].
 #[derive(Debug, Clone)]
@@ -104,6 +104,21 @@ impl Simulation {
         self.grid.write_vtk(&vtk, &self.inputs)?;
         output::write(&png, &self.inputs, |out| out.write_all(&picture))?;
         Ok(vec![vtk.path().into(), png.path().into()])
+    }
+
+    /// Runs every trace, and writes nothing. The survey is what opening the file of [`Self::run`]
+    /// gives: a channel for each receiver, with its field along the source.
+    pub fn survey(&self) -> Result<Survey> {
+        let options = ScanOptions {
+            journal: None,
+            shard: self.options.shard,
+            progress: self.options.progress.clone(),
+        };
+        let scan = self.options.engine.scan::<Error>(&self.grid, &options, |_, _| Ok(()))?;
+        let bytes = gprmax::output_bytes(&self.grid, &scan.recordings)?;
+        let mut survey = echolith_io::from_bytes(&[("simulation.h5", &bytes)])?;
+        (survey.sources, survey.warnings) = (self.inputs.clone(), self.grid.plan.warnings.clone());
+        Ok(survey)
     }
 
     /// Runs every trace and writes them to `output` in gprMax's layout. The views and geometry

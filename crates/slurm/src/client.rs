@@ -50,7 +50,7 @@ pub(super) fn sbatch(arguments: &[OsString]) -> Result<u64, Error> {
 }
 
 /// This user's jobs of one name.
-pub(super) fn queued(name: &str) -> Result<Vec<Queued>, Error> {
+pub(super) fn queued(name: &str, clusters: Option<&str>) -> Result<Vec<Queued>, Error> {
     let printed = run("squeue", |command| {
         // A user's own filters would hide jobs.
         for (variable, _) in std::env::vars_os() {
@@ -58,15 +58,9 @@ pub(super) fn queued(name: &str) -> Result<Vec<Queued>, Error> {
                 command.env_remove(variable);
             }
         }
-        command.args([
-            "--me",
-            "--all",
-            "--noheader",
-            "--array",
-            "--format=%F %K %T",
-            "--name",
-            name,
-        ])
+        command
+            .args(["--me", "--all", "--noheader", "--array", "--format=%F %K %T", "--name", name])
+            .args(clusters.map(|clusters| format!("--clusters={clusters}")))
     })?;
     let parse = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
         // One that is completing has ended, well or badly.

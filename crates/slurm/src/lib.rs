@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod client;
+mod options;
 mod script;
 
 use std::collections::BTreeSet;
@@ -37,6 +38,14 @@ pub enum Error {
     /// A path or an argument has no spelling that Slurm takes.
     #[error("{0:?} cannot be passed to Slurm")]
     Unquotable(OsString),
+    /// `--mem` is too little.
+    #[error("a task needs about {} MB of memory, and --mem allows {} MB", needed.div_ceil(1 << 20), allowed >> 20)]
+    Memory {
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        allowed: u64,
+    },
     /// A script could not be written.
     #[error(transparent)]
     Output(#[from] output::Error),
@@ -47,7 +56,7 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::NoSlurm { .. } | Self::Refused { .. } => ErrorKind::System,
-            Self::Unquotable(_) => ErrorKind::Setting,
+            Self::Unquotable(_) | Self::Memory { .. } => ErrorKind::Setting,
             Self::Output(cause) => cause.kind(),
         }
     }
@@ -74,7 +83,10 @@ pub struct Job {
     pub merge: Option<Merge>,
     /// Asks for one GPU for each task.
     pub needs_gpu: bool,
-    /// Options of `sbatch` for the array and the merge, such as `--partition=long`.
+    /// The least memory in which a task can run, if that is known.
+    pub memory_bytes: Option<u64>,
+    /// Options of `sbatch` for the array and the merge, such as `--partition=long`. Of `--array`,
+    /// only a throttle such as `%2` counts.
     pub options: Vec<String>,
 }
 
@@ -127,21 +139,29 @@ impl Job {
         is_finished: impl Fn(Shard) -> bool,
         dry_run: bool,
     ) -> Result<Submission, Error> {
+        if let Some((needed, allowed)) = self.memory_bytes.zip(options::memory_bytes(&self.options))
+            && needed > allowed
+        {
+            return Err(Error::Memory { needed, allowed });
+        }
         let task_script = script::task(self)?;
         let digest = Sha256::new().chain_update(&task_script).chain_update(&self.fingerprint);
         let name = format!("echolith-{:.12x}", digest.finalize());
         let merge_name = format!("{name}-merge");
 
         // The queue comes first: a task that ends in between is then found in one or the other.
-        let queued = |name| if dry_run { Ok(Vec::new()) } else { client::queued(name) };
+        let clusters = options::value(&self.options, "--clusters", Some("-M"));
+        let queued = |name| if dry_run { Ok(Vec::new()) } else { client::queued(name, clusters) };
         let (tasks, merges) = (queued(&name)?, queued(&merge_name)?);
         let mut done = self.sort_tasks(&tasks, is_finished);
         let scripts = Destination::new(&done.folder).force(self.force);
         if !done.submitted.is_empty() {
             let gpu = self.needs_gpu.then(|| "--gres=gpu:1".into());
-            let own =
-                [format!("--job-name={name}"), format!("--array={}", ranges(&done.submitted))];
-            let options = gpu.into_iter().chain(self.options.clone()).chain(own);
+            let own = [
+                format!("--job-name={name}"),
+                format!("--array={}{}", ranges(&done.submitted), options::throttle(&self.options)),
+            ];
+            let options = gpu.into_iter().chain(options::without_array(&self.options)).chain(own);
             done.array_job = done.sbatch(
                 scripts.join("task.sh"),
                 "task-%a.log",
@@ -168,7 +188,7 @@ impl Job {
         let dependency = (!awaited.is_empty())
             .then(|| format!("--dependency=afterany{}", String::from_iter(awaited)));
         let own = dependency.into_iter().chain([format!("--job-name={merge_name}")]);
-        let options = self.options.iter().chain(&merge.options).cloned().chain(own);
+        let options = options::without_array(&self.options).chain(merge.options.clone()).chain(own);
         done.merge_job = done.sbatch(
             scripts.join("merge.sh"),
             "merge.log",

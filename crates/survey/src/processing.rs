@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use echolith_core::input::extension;
 use echolith_core::output::Destination;
 use echolith_core::{
     Cancelled, FileError, Progress, Setting, Stream, Survey, Warning, WarningKind, output,
@@ -79,7 +80,7 @@ impl Processing {
 
     /// The processed line in memory. One too large for that is stacked until it fits, with a warning.
     pub fn overview(&self, input: impl AsRef<Path>) -> Result<Survey> {
-        let mut survey = self.stream(input.as_ref())?;
+        let mut survey = self.stream(input.as_ref(), true)?;
         self.process(&mut survey)?;
         let (traces, named) = (bytes(&survey).div_ceil(self.memory_bytes.max(1)), about(&survey));
         if traces > 1 {
@@ -160,15 +161,27 @@ impl Processing {
         save: impl FnOnce(&Survey<Stream>) -> echolith_io::Result<Vec<Warning>>,
     ) -> Result<Vec<Warning>> {
         echolith_io::check_output_name(output)?;
-        let mut survey = self.stream(input)?;
+        let holds_channels =
+            matches!(extension(output).as_str(), "h5" | "hdf5" | "npy" | "csv" | "dzt");
+        let mut survey = self.stream(input, !holds_channels)?;
         output::check_not_input(output, &survey.sources)?;
         self.process(&mut survey)?;
         survey.warnings.extend(save(&survey)?);
         Ok(survey.warnings)
     }
 
-    fn stream(&self, input: &Path) -> Result<Survey<Stream<'static>>> {
+    /// Where `one_is_wanted` and no channel is named, a simulated array of receivers is one gather.
+    fn stream(&self, input: &Path, one_is_wanted: bool) -> Result<Survey<Stream<'static>>> {
         let mut survey = self.open.stream(input)?;
+        let is_array = survey.channels().len() > 2
+            && survey.format.as_deref() == Some("gprmax")
+            && survey
+                .channels()
+                .iter()
+                .all(|one| one.traces() == 1 && one.head.antenna.separation_m.is_some());
+        if is_array && one_is_wanted && self.channel.is_none() && self.open.is_gather.is_none() {
+            survey = OpenOptions { is_gather: Some(true), ..self.open.clone() }.stream(input)?;
+        }
         survey.sources.extend(self.recipe_file.clone());
         if let Some(channel) = self.channel {
             survey.keep_channel(channel).map_err(about(&survey))?;

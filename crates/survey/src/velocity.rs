@@ -2,10 +2,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 
-use echolith_core::ndarray::{Axis, concatenate};
 use echolith_core::output::Destination;
 use echolith_core::statistics::median;
-use echolith_core::{Radargram, Setting, Survey, Warning, WarningKind};
+use echolith_core::{Setting, Survey, Warning, WarningKind};
 use echolith_plot::{Chart, Series};
 use echolith_signal::{Semblance, VelocityProfile};
 use serde::Serialize;
@@ -53,7 +52,7 @@ impl VelocityReport {
         first_offset_m: Option<f64>,
     ) -> Result<Self> {
         let line = survey.channel(options.channel).map_err(about(survey))?;
-        let line = array_gather(survey).map_or(Cow::Borrowed(line), Cow::Owned);
+        let line = survey.array_gather().map_or(Cow::Borrowed(line), Cow::Owned);
         let mut report = Self {
             version: 1,
             method: if line.line.is_gather { "semblance" } else { "hyperbolas" },
@@ -140,22 +139,6 @@ impl VelocityReport {
             files.map(|(ending, bytes)| (format!("{}.velocity.{ending}", self.name), bytes)),
         )
     }
-}
-
-/// The gather that an array of receivers recorded from one pulse.
-fn array_gather(survey: &Survey) -> Option<Radargram> {
-    let channels = Some(survey.channels()).filter(|channels| channels.len() > 1)?;
-    let offset_m = |channel: &Radargram| {
-        channel
-            .antenna
-            .separation_m
-            .filter(|_| channel.traces() == 1 && channel.time() == channels[0].time())
-    };
-    let positions_m = channels.iter().map(offset_m).collect::<Option<_>>()?;
-    let traces: Vec<_> = channels.iter().map(Radargram::samples).collect();
-    let mut gather = channels[0].with_samples(concatenate(Axis(0), &traces).ok()?).ok()?;
-    (gather.line.positions_m, gather.line.is_gather) = (positions_m, true);
-    Some(gather)
 }
 
 /// Groups picks by time, and merges the closest groups until the rest differ in earnest and make

@@ -7,6 +7,7 @@ mod folder;
 mod railway;
 #[cfg(target_os = "linux")]
 mod robustness;
+mod simulate;
 mod surveys;
 mod terminal;
 mod uwb;

@@ -53,11 +53,13 @@ impl<'a> Batch<'a> {
             .iter()
             .filter_map(|part| Receivers::new(gpu, kernels, part, probes, steps_at_once))
             .collect();
-        let with_sources = |part| {
-            let sources = Sources::new(solver, kernels, &part, traces, steps_at_once);
-            (part, sources)
+        let sources = |(index, part)| {
+            let slab = index % solver.slabs.len();
+            let magnetic = [&parts[slab], &parts[usize::saturating_sub(slab, 1)]];
+            Sources::new(solver, kernels, part, magnetic, traces, steps_at_once)
         };
-        let parts = parts.into_iter().map(with_sources).collect();
+        let sources: Vec<_> = parts.iter().enumerate().map(sources).collect();
+        let parts = parts.into_iter().zip(sources).collect();
         gpu.check()?;
         Ok(Self { solver, cones, parts, receivers, steps_at_once })
     }
@@ -97,7 +99,7 @@ impl<'a> Batch<'a> {
             self.receivers.iter().for_each(|receivers| receivers.record(&mut pass, within));
             for (part, sources) in &self.parts {
                 part.update(&mut pass, &self.cones, step);
-                sources.iter().for_each(|sources| sources.inject(&mut pass, within));
+                sources.iter().for_each(|sources| sources.inject(&mut pass, step, within));
             }
         }
         drop(pass);

@@ -5,8 +5,8 @@ use echolith_scene::Grid;
 use super::kernels::Kernel;
 use super::slab::{LANES, Slab};
 use crate::absorber::Absorbers;
-use crate::coefficients::{Along, plain_drive};
 use crate::layout::{Layout, Site, X, Y, Z};
+use crate::medium::{Along, plain_drive};
 
 /// The medium that holds E at zero.
 const METAL: u32 = 0;
@@ -15,12 +15,18 @@ pub(super) struct Field {
     pub is_electric: bool,
     pub components: &'static [usize],
     pub poles: usize,
+    /// How many pairs of states of Lorentz poles come first among them.
+    pub pairs: usize,
+    pub stages: usize,
     /// The width of a medium's number; 0 if every cell has the first.
     pub id_bits: usize,
-    /// `[medium][axis]`: `[keep, drive]`, then `[decay, gain]` of each pole.
+    /// `[medium][axis]`: `[keep, drive]`, then `[decay, gain]` of each pole, then the turn of each pair.
     pub media: Vec<[f32; 2]>,
-    /// The absorber's factor for each plane, row and quad.
+    /// The absorber's values for each plane, row and quad, and how many each has.
     pub factors: [Vec<[f32; LANES]>; 3],
+    pub factors_len: usize,
+    /// Whether each lies in an absorber.
+    pub is_absorbed: [Vec<bool>; 3],
 }
 
 impl Field {
@@ -30,19 +36,49 @@ impl Field {
         let plain = plain_drive(&grid.plan, layout).map(|drive| [1.0, drive]);
         let is_magnetic = media.iter().any(|along| along[0].magnetic.is_some());
         let id_bits = [8, 16].into_iter().find(|bits| media.len() <= 1 << bits).unwrap_or(32);
+        let len = absorbers.len;
         let factors = |kind: usize| {
-            let across =
-                |axis: usize| absorbers.across[axis].iter().map(|pair| [pair[kind]; LANES]);
-            let along = absorbers.along.as_chunks().0.iter().skip(kind).step_by(2).copied();
+            let across = |axis: usize| {
+                absorbers.across[axis]
+                    .chunks(len)
+                    .skip(kind)
+                    .step_by(2)
+                    .flatten()
+                    .map(|&value| [value; LANES])
+            };
+            let along =
+                absorbers.along.as_chunks().0.chunks(len).skip(kind).step_by(2).flatten().copied();
             [across(X).collect(), across(Y).collect(), along.collect()]
         };
+        let covered = |axis: usize| {
+            (0..layout.cells[axis]).map(|index| absorbers.covers(axis, index)).collect()
+        };
+        let is_absorbed = [
+            covered(X),
+            covered(Y),
+            (0..layout.blocks).map(|block| !absorbers.interior.contains(&block)).collect(),
+        ];
         let magnetic = media
             .iter()
             .flat_map(|along| [X, Y, Z].map(|axis| along[axis].magnetic.unwrap_or(plain[axis])));
-        let poles = grid.plan.max_poles;
+        let paired = |along: &Along| along.poles.iter().take_while(|pole| pole.turn != 0.0).count();
+        // A medium that no object is made of may have more poles than the plan.
+        let used = media.iter().flatten().filter(|along| along.poles.len() <= grid.plan.max_poles);
+        let pairs = used.clone().map(paired).max().unwrap_or(0) / 2;
+        let poles =
+            2 * pairs + used.map(|along| along.poles.len() - paired(along)).max().unwrap_or(0);
         let electric = media.iter().flatten().flat_map(|along| {
-            let pole = |pole: usize| along.poles.get(pole).copied().unwrap_or_default();
-            std::iter::once(along.electric).chain((0..poles).map(pole))
+            let (turning, real) = along.poles.split_at(paired(along));
+            let pole = move |place: usize| {
+                let pole = place
+                    .checked_sub(2 * pairs)
+                    .map_or(turning.get(place), |place| real.get(place));
+                pole.copied().unwrap_or_default()
+            };
+            let states = (0..poles).map(pole).map(|pole| [pole.decay, pole.gain]);
+            std::iter::once(along.electric)
+                .chain(states)
+                .chain((0..pairs).map(move |pair| [pole(2 * pair).turn, 0.0]))
         });
         let (electric_components, magnetic_components) =
             layout.components().split_at(layout.electric().len());
@@ -51,6 +87,10 @@ impl Field {
                 is_electric: false,
                 components: magnetic_components,
                 poles: 0,
+                pairs: 0,
+                stages: absorbers.stages,
+                factors_len: len,
+                is_absorbed: is_absorbed.clone(),
                 id_bits: if is_magnetic { id_bits } else { 0 },
                 media: magnetic.collect(),
                 factors: factors(0),
@@ -59,6 +99,10 @@ impl Field {
                 is_electric: true,
                 components: electric_components,
                 poles,
+                pairs,
+                stages: absorbers.stages,
+                factors_len: len,
+                is_absorbed,
                 id_bits,
                 media: electric.collect(),
                 factors: factors(1),
@@ -67,8 +111,16 @@ impl Field {
     }
 
     pub fn kernel(&self, layout: &Layout) -> Kernel {
-        let Self { is_electric, id_bits, poles, .. } = *self;
-        Kernel::Update { is_electric, is_2d: layout.is_2d, id_bits, poles }
+        let Self { is_electric, id_bits, poles, pairs, stages, .. } = *self;
+        Kernel::Update {
+            is_electric,
+            is_2d: layout.is_2d,
+            is_te: layout.is_te,
+            id_bits,
+            poles,
+            pairs,
+            stages,
+        }
     }
 
     /// The place of one of the solver's components among this field's.
@@ -84,7 +136,7 @@ impl Field {
         } else {
             grid.maps[layout.scene_component(site.component)].at(layout.scene_index(index))
         };
-        (3 * medium as usize + site.component % 3) * (1 + self.poles)
+        (3 * medium as usize + site.component % 3) * (1 + self.poles + self.pairs)
     }
 
     /// The medium of each component in each cell of a slab, packed. Cells that only fill a quad
@@ -103,7 +155,7 @@ impl Field {
             for (row, ids) in rows.take(slab.planes.len() * layout.cells[Y]).enumerate() {
                 let (i, j) = (slab.planes.start + row / layout.cells[Y], row % layout.cells[Y]);
                 let gathered: Vec<u32>;
-                let media = if layout.is_2d {
+                let media = if layout.is_flat() {
                     let medium = |cell| map.at(layout.scene_index([i, j, cell]));
                     gathered = (0..layout.cells[Z]).map(medium).collect();
                     &gathered
@@ -127,7 +179,7 @@ impl Field {
 
 /// Whether this is E along an outer face, which stays zero.
 fn is_held(layout: &Layout, component: usize, index: [usize; 3]) -> bool {
-    let is_across = |axis: usize| axis != component && !(layout.is_2d && axis == Y);
+    let is_across = |axis: usize| axis != component && !(layout.is_flat() && axis == Y);
     component < 3 && [X, Y, Z].into_iter().any(|axis| index[axis] == 0 && is_across(axis))
 }
 

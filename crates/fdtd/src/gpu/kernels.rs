@@ -1,6 +1,8 @@
-//! The three shaders, compiled when first needed.
+//! The shaders, compiled when first needed.
 
 use std::collections::HashMap;
+
+use echolith_scene::FeedLine;
 
 /// Threads in a workgroup, as the shaders declare it.
 pub(super) const WORKGROUP: usize = 256;
@@ -9,7 +11,16 @@ pub(super) const MAX_THREADS: usize = 65_535 * WORKGROUP;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kernel {
-    Update { is_electric: bool, is_2d: bool, id_bits: usize, poles: usize },
+    Update {
+        is_electric: bool,
+        is_2d: bool,
+        is_te: bool,
+        id_bits: usize,
+        poles: usize,
+        pairs: usize,
+        stages: usize,
+    },
+    Line,
     Inject,
     Record,
 }
@@ -28,7 +39,7 @@ impl Kernel {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let [read, write] = [true, false].map(|read_only| Storage { read_only });
         let (source, bindings, immediate_size, constants) = match self {
-            Self::Update { is_electric, is_2d, id_bits, poles } => (
+            Self::Update { is_electric, is_2d, is_te, id_bits, poles, pairs, stages } => (
                 include_str!("update.wgsl"),
                 &[Uniform, write, write, read, read, read, read, read, read][..],
                 12,
@@ -37,11 +48,20 @@ impl Kernel {
                     ("IS_2D", f64::from(is_2d)),
                     ("ID_BITS", id_bits as f64),
                     ("POLES", poles as f64),
+                    ("IS_TE", f64::from(is_te)),
+                    ("PAIRS", pairs as f64),
+                    ("STAGES", stages as f64),
                 ][..],
             ),
             Self::Inject => {
                 (include_str!("inject.wgsl"), &[read, write, write, read, read][..], 12, &[][..])
             }
+            Self::Line => (
+                include_str!("line.wgsl"),
+                &[read, write, write, read, read][..],
+                12,
+                &[("COURANT", FeedLine::COURANT), ("INLET", FeedLine::INLET as f64)][..],
+            ),
             Self::Record => (include_str!("record.wgsl"), &[read, write, read][..], 4, &[][..]),
         };
         let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {

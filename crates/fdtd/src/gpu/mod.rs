@@ -83,16 +83,24 @@ impl<'a> GpuSolver<'a> {
         let left = ledger.left();
         let (done, total) = (Cell::new(0), (left.len() * self.grid.plan.iterations) as u64);
         let kernels = &mut *self.gpu.take_turn(self.memory_bytes());
-        let geometry = Geometry::upload(self)?;
+        let shared = (!self.grid.is_redrawn()).then(|| Geometry::upload(self)).transpose()?;
         for traces in left.chunks(at_once) {
             let report = |steps: usize| {
                 done.set(done.get() + (steps * traces.len()) as u64);
                 Ok(options.progress.report(done.get(), total)?)
             };
-            for (&trace, finished) in
-                traces.iter().zip(self.run(kernels, &geometry, traces, &report)?)
-            {
-                let Trace { samples, snapshots } = finished?;
+            let finished = match self.grid.redrawn(traces[0]).map_err(Error::redrawing)? {
+                Some(own) => {
+                    let solver = GpuSolver::new(self.gpu, &own)?;
+                    solver.run(kernels, &Geometry::upload(&solver)?, &[0], &report)?
+                }
+                None => {
+                    self.run(kernels, shared.as_deref().unwrap_or_default(), traces, &report)?
+                }
+            };
+            for (&trace, finished) in traces.iter().zip(finished) {
+                let Trace { samples, snapshots } =
+                    finished.map_err(|error| error.in_trace(trace))?;
                 keep(trace, snapshots)?;
                 ledger.enter(trace, &samples)?;
             }
@@ -160,7 +168,7 @@ impl<'a> GpuSolver<'a> {
             BATCH_RESULT_BYTES / results_bytes(self.grid).max(1),
             self.gpu.buffer_bytes / largest.fold(1, usize::max),
             self.gpu.buffer_bytes.min(MAX_THREADS) / self.antenna_bytes(),
-            self.grid.plan.traces,
+            if self.grid.is_redrawn() { 1 } else { self.grid.plan.traces },
         ];
         limits.into_iter().fold(MAX_BATCH, usize::min).max(1)
     }

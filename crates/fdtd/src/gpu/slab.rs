@@ -76,20 +76,25 @@ impl Slab {
 
     /// The absorber's factors for this slab's planes, rows and quads.
     pub fn factors<'a>(&self, field: &'a Field) -> [&'a [[f32; LANES]]; 3] {
-        [&field.factors[X][self.planes.clone()], &field.factors[Y], &field.factors[Z]]
+        let planes = self.planes.start * field.factors_len..self.planes.end * field.factors_len;
+        [&field.factors[X][planes], &field.factors[Y], &field.factors[Z]]
     }
 
     pub fn states(&self, layout: &Layout, field: &Field) -> States {
-        let interior = self.factors(field).map(|factors| {
-            let is_plain = |factor: &&[f32; LANES]| **factor == [1.0; LANES];
-            let start = factors.iter().take_while(|factor| !is_plain(factor)).count();
-            start..start + factors[start..].iter().take_while(is_plain).count()
+        let [x, y, z] = &field.is_absorbed;
+        let interior = [&x[self.planes.clone()], y, z].map(|is_absorbed| {
+            let start = is_absorbed.iter().take_while(|&&is_absorbed| is_absorbed).count();
+            start
+                ..start
+                    + is_absorbed[start..].iter().take_while(|&&is_absorbed| !is_absorbed).count()
         });
         let mut end = 0;
         let absorbers_at = [X, Y, Z].map(|axis| {
             let mut size = self.size;
             size[axis] -= interior[axis].len();
-            let len = size.iter().product::<usize>() * if layout.is_2d { 1 } else { 2 };
+            let len = size.iter().product::<usize>()
+                * field.stages.max(1)
+                * if layout.is_2d { 1 } else { 2 };
             let start = end;
             end += len.next_multiple_of(LINE);
             start

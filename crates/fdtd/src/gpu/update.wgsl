@@ -5,10 +5,16 @@
 // that of the neighbour, which lies before for E and after for H; that gives H its opposite sign.
 
 override IS_ELECTRIC: bool;
+// A TM model, and a TE one, whose one row along Y is its own neighbour.
 override IS_2D: bool;
+override IS_TE: bool;
 // The width of a medium's number; 0 if every cell has the first.
 override ID_BITS: u32;
 override POLES: u32;
+// The first so many pairs of them are the two states of a Lorentz pole.
+override PAIRS: u32;
+// Those of a custom absorber; 0 for the default one.
+override STAGES: u32;
 
 struct Slab {
     // Planes, rows in a plane and quads in a row.
@@ -50,7 +56,7 @@ var<immediate> now: Step;
 @group(0) @binding(4) var<storage> beyond: array<vec4<f32>>;
 // `[component][quad]`, packed.
 @group(0) @binding(5) var<storage> ids: array<u32>;
-// `[medium][axis]`: (keep, drive), then (decay, gain) of each pole.
+// `[medium][axis]`: (keep, drive), then (decay, gain) of each pole, then the turn of each pair.
 @group(0) @binding(6) var<storage> media: array<vec2<f32>>;
 @group(0) @binding(7) var<storage> factors: array<vec4<f32>>;
 // `[trace]`: of the sources, then of the receivers.
@@ -103,6 +109,7 @@ fn other_value(component: u32) -> vec4<f32> {
 // The quad next to this one; zero outside the domain.
 fn neighbour(component: u32, axis: u32) -> vec4<f32> {
     if !exists(!IS_ELECTRIC, component) || (IS_2D && axis == Y) { return ZERO; }
+    if IS_TE && axis == Y { return other[other_at(component)]; }
     if place[axis] != select(slab.size[axis] - 1u, 0u, IS_ELECTRIC) {
         let apart = vec3(slab.size.y * slab.size.z, slab.size.z, 1u)[axis];
         return other[select(other_at(component) + apart, other_at(component) - apart, IS_ELECTRIC)];
@@ -116,6 +123,12 @@ fn neighbour(component: u32, axis: u32) -> vec4<f32> {
 
 fn along_row(here: vec4<f32>, next: vec4<f32>) -> vec4<f32> {
     return here - select(vec4(here.yzw, next.x), vec4(next.w, here.xyz), IS_ELECTRIC);
+}
+
+fn staged(difference: vec4<f32>, at: u32, values: u32) -> vec4<f32> {
+    let state = states[at];
+    states[at] = factors[values + 1u] * state + factors[values + 2u] * difference;
+    return factors[values] * difference + state;
 }
 
 // The differences along `axis` of the two components after it, through that axis's absorber.
@@ -134,6 +147,16 @@ fn absorbed(axis: u32, first: vec4<f32>, second: vec4<f32>) -> mat2x4<f32> {
     let has_first = exists(!IS_ELECTRIC, (axis + 1u) % 3u);
     let has_second = exists(!IS_ELECTRIC, (axis + 2u) % 3u);
 
+    if STAGES != 0u {
+        let apart = size.x * size.y * size.z * select(2u, 1u, IS_2D);
+        var passed = mat2x4(first, second);
+        for (var stage = 0u; stage < STAGES; stage++) {
+            let values = ((slab.factors_at[axis] + place[axis]) * STAGES + stage) * 3u;
+            if has_first { passed[0] = staged(passed[0], first_at + stage * apart, values); }
+            if has_second { passed[1] = staged(passed[1], second_at + stage * apart, values); }
+        }
+        return passed;
+    }
     let factor = factors[slab.factors_at[axis] + place[axis]];
     var state = mat2x4(ZERO, ZERO);
     if has_first { state[0] = states[first_at]; }
@@ -153,7 +176,7 @@ fn entries(component: u32) -> vec4<u32> {
         let words = vec4(ids[word.x], ids[word.y], ids[word.z], ids[word.w]);
         id = (words >> (bit % 32u)) & vec4(0xffffffffu >> ((32u - ID_BITS) % 32u));
     }
-    return (id * 3u + component) * (1u + POLES);
+    return (id * 3u + component) * (1u + POLES + PAIRS);
 }
 
 fn pairs(entry: vec4<u32>) -> mat2x4<f32> {
@@ -166,14 +189,23 @@ fn advance(component: u32, entry: vec4<u32>, old: vec4<f32>, curl: vec4<f32>) {
     // Where no cell has a pole its state stays zero, and is neither read nor written.
     var driving = curl;
     for (var pole = 0u; pole < POLES; pole++) {
-        if any(pairs(entry + 1u + pole)[1] != ZERO) {
+        if pole < 2u * PAIRS || any(pairs(entry + 1u + pole)[1] != ZERO) {
             driving -= states[poles_at + pole * slab.stride];
         }
     }
     let medium = pairs(entry);
     let value = medium[0] * old + medium[1] * driving;
     own[own_at(component)] = value;
-    for (var pole = 0u; pole < POLES; pole++) {
+    for (var pair = 0u; pair < PAIRS; pair++) {
+        let first = pairs(entry + 1u + 2u * pair);
+        let second = pairs(entry + 2u + 2u * pair);
+        let turn = pairs(entry + 1u + POLES + pair)[0];
+        let at = poles_at + 2u * pair * slab.stride;
+        let state = mat2x4(states[at], states[at + slab.stride]);
+        states[at] = first[0] * state[0] + turn * state[1] + first[1] * (value - old);
+        states[at + slab.stride] = second[0] * state[1] - turn * state[0] + second[1] * (value - old);
+    }
+    for (var pole = 2u * PAIRS; pole < POLES; pole++) {
         let relaxing = pairs(entry + 1u + pole);
         if any(relaxing[1] != ZERO) {
             let at = poles_at + pole * slab.stride;

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gpu")]
 mod gpu;
+mod moving;
 mod plain;
 
 use std::f64::consts::PI;
@@ -115,7 +116,11 @@ fn neither_threads_nor_leaving_out_cells_changes_a_bit() {
     // Wide enough for several strips, and short enough that most cells are left out.
     let wide = "#domain: 0.6 0.75 0.4\n#dx_dy_dz: 0.005 0.005 0.005\n#time_window: 110\n#waveform: impulse 1 1e9 kick
         #hertzian_dipole: x 0.2 0.3 0.2 kick\n#magnetic_dipole: z 0.25 0.2 0.2 kick\n#rx: 0.35 0.4 0.2\n#rx: 0.3 0.45 0.1 loop Ix Iy Iz";
-    for model in [wide.into(), crowded_3d(), crowded_2d([0, 1, 2])] {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/models");
+    let others = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    for model in [wide.into(), crowded_3d(), crowded_2d([0, 1, 2])].into_iter().chain(others) {
         let grid = grid(&model, 1);
         let expected =
             run(&grid, SolverOptions { update_every_cell: true, ..SolverOptions::default() }, 1);

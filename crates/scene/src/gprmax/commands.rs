@@ -29,6 +29,8 @@ const USAGE: &[(&str, &str)] = &[
     ("magnetic_dipole", "axis x y z waveform [start stop]"),
     ("voltage_source", "axis x y z resistance waveform [start stop]"),
     ("transmission_line", "axis x y z resistance waveform [start stop]"),
+    ("shielded_bowtie", "axis x y z frequency [separation]"),
+    ("material_from_database", "database material [name]"),
     ("rx", "x y z [name component...]"),
     ("rx_array", "x0 y0 z0 x1 y1 z1 dx dy dz"),
     ("box", "x0 y0 z0 x1 y1 z1 material [y|n]"),
@@ -36,7 +38,7 @@ const USAGE: &[(&str, &str)] = &[
     ("cylinder", "x0 y0 z0 x1 y1 z1 radius material [y|n]"),
     ("cylindrical_sector", "axis centre1 centre2 lower upper radius start sweep material [y|n]"),
     ("triangle", "x0 y0 z0 x1 y1 z1 x2 y2 z2 thickness material [y|n]"),
-    ("plate", "x0 y0 z0 x1 y1 z1 material"),
+    ("plate", "x0 y0 z0 x1 y1 z1 material, or one for each of its axes"),
     ("edge", "x0 y0 z0 x1 y1 z1 material"),
     ("fractal_box", "x0 y0 z0 x1 y1 z1 dimension wx wy wz bins material name [seed [y|n]]"),
     ("add_surface_roughness", "x0 y0 z0 x1 y1 z1 dimension w1 w2 lower upper box [seed]"),
@@ -55,7 +57,6 @@ pub(super) const FOREIGN_SHAPES: &[&str] =
 const FOREIGN: &[&str] = &[
     "material_list",
     "material_crim",
-    "material_from_database",
     "material_density",
     "surface_impedance",
     "magnetic_averaging",
@@ -73,6 +74,20 @@ const FOREIGN: &[&str] = &[
     "end_taguchi",
 ];
 const FOREIGN_FAMILIES: &[&str] = &["plane_wave_", "eigenmode_", "network_", "ntff_", "ksir_"];
+
+/// Commands that only version 2 has.
+pub(super) const VERSION_2: &[&str] = &[
+    "medium",
+    "dx_dy",
+    "analysis",
+    "end_analysis",
+    "line_source",
+    "tx",
+    "tx_steps",
+    "media_file",
+    "abc_type",
+    "geometry_file",
+];
 
 /// Commands that may stand only once.
 pub(super) const SINGLE: &[&str] = &[

@@ -50,31 +50,46 @@ pub fn run(
     let temporary = tempfile::tempdir().map_err(workspace_failed)?;
     let engine = Engine { python, log: temporary.path().join("log") };
     let (folder, stem) = (temporary.path().join("model"), plain_stem(output.path()));
-    let model = folder.join(format!("{stem}.in"));
     let mut contained = scene.clone();
     contained.verbatim.retain(|line| line.command != "output_dir");
-    save(&contained, &model)?;
+    // Where more moves than a file can say, each trace is a model of its own.
+    let mut models = vec![];
+    if options.traces > 1 && scene.is_beyond_steps() {
+        for trace in 0..options.traces {
+            models.push(folder.join(format!("{stem}{}.in", trace + 1)));
+            save(&contained.at_trace(trace), &models[trace])?;
+        }
+    } else {
+        models.push(folder.join(format!("{stem}.in")));
+        save(&if scene.is_beyond_steps() { contained.at_trace(0) } else { contained }, &models[0])?;
+    }
+    for view in &scene.geometry_views {
+        // gprMax does not make a view's folder.
+        fs::create_dir_all(output::folder_of(&folder.join(&view.name)))
+            .map_err(workspace_failed)?;
+    }
     let written = files_in(&folder).map_err(workspace_failed)?;
 
     let trace_file = |number: &str| folder.join(format!("{stem}{number}.h5"));
-    let traces: Vec<PathBuf> = match options.traces {
-        1 => vec![trace_file("")],
-        count => (1..=count).map(|number| trace_file(&number.to_string())).collect(),
+    // A study sets the number of traces itself.
+    let finished = || {
+        (1..).map(|number: usize| trace_file(&number.to_string())).take_while(|file| file.exists())
     };
-    let mut solve = engine.module("gprMax");
-    solve.arg(&model).arg("--hide-progress-bars");
-    if traces.len() > 1 {
-        solve
-            .args(["-n", &traces.len().to_string()])
-            .args(can_reuse_geometry.then_some("--geometry-fixed"));
+    let report =
+        || progress.report(finished().count().min(options.traces) as u64, options.traces as u64);
+    for model in &models {
+        let mut solve = engine.module("gprMax");
+        solve.arg(model).arg("--hide-progress-bars");
+        if options.traces > models.len() {
+            solve
+                .args(["-n", &options.traces.to_string()])
+                .args(can_reuse_geometry.then_some("--geometry-fixed"));
+        }
+        solve.args(options.allow_underresolved.then_some("--allow-underresolved"));
+        engine.finish(solve, report)?;
     }
-    if options.allow_underresolved {
-        solve.arg("--allow-underresolved");
-    }
-    let report = || {
-        progress.report(traces.partition_point(|file| file.exists()) as u64, traces.len() as u64)
-    };
-    engine.finish(solve, report)?;
+    let mut traces: Vec<PathBuf> = finished().collect();
+    traces.extend(traces.is_empty().then(|| trace_file("")));
     let mut extras = files_in(&folder).map_err(workspace_failed)?;
     let known: std::collections::HashSet<_> = written.iter().chain(&traces).collect();
     extras.retain(|file| !known.contains(file));

@@ -15,7 +15,11 @@ pub(super) fn read(
 ) -> Result<Vec<Waveform>> {
     let text = read_text(path)?;
     let at = |index: usize| Origin(Some((path.into(), index + 1)));
-    let mut rows = text.lines().enumerate().filter(|(_, row)| !row.trim().is_empty());
+    let mut rows = text
+        .lines()
+        .map(|row| row.split('#').next().unwrap_or_default())
+        .enumerate()
+        .filter(|(_, row)| !row.trim().is_empty());
     let header = rows.next().unwrap_or_default().1;
     let last = rows.clone().last().unwrap_or_default().1;
     let separator =
@@ -27,7 +31,7 @@ pub(super) fn read(
         "the first line must name the waveforms",
     )?;
     let mut columns = vec![Vec::new(); names.len()];
-    for (index, row) in rows.filter(|(_, row)| !row.starts_with('#')) {
+    for (index, row) in rows {
         let words = cells(row, separator);
         if words.len() != names.len() {
             let cause = format!("{} values stand under {} names", words.len(), names.len());

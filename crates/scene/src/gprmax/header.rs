@@ -4,6 +4,9 @@ use crate::grid::stepped;
 use crate::plan::lattice::Index;
 use crate::{Grid, GridReceiver, GridSource, SourceKind};
 
+/// The channels of a transmission line.
+pub(super) const TOTALS: [&str; 2] = ["Vtotal", "Itotal"];
+
 /// All that an output file says besides its samples. Shards store it, so its fields must stay
 /// readable.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,6 +32,7 @@ impl Header {
             SourceKind::Voltage { .. } => 0,
             SourceKind::HertzianDipole => 1,
             SourceKind::MagneticDipole => 2,
+            SourceKind::TransmissionLine { .. } => 3,
         });
         Self {
             title: grid.title.clone(),
@@ -49,10 +53,32 @@ impl Header {
     }
 
     pub fn source_index(&self, source: &GridSource, trace: usize) -> Index {
-        stepped(source.index, self.source_step, trace)
+        stepped(source.index, &source.track, self.source_step, trace)
     }
 
     pub fn receiver_index(&self, receiver: &GridReceiver, trace: usize) -> Index {
-        stepped(receiver.index, self.receiver_step, trace)
+        receiver.index_at([self.source_step, self.receiver_step], trace)
+    }
+
+    /// The sources that are no transmission lines, and those that are.
+    pub fn split_sources(&self) -> (&[GridSource], &[GridSource]) {
+        self.sources.split_at(self.sources.iter().take_while(|one| !one.kind.is_line()).count())
+    }
+
+    /// The receivers that the model names, and the ends of its transmission lines.
+    pub fn split_receivers(&self) -> (&[GridReceiver], &[GridReceiver]) {
+        self.receivers.split_at(self.receivers.iter().take_while(|one| !one.is_terminal).count())
+    }
+
+    /// Where each channel lies in a file.
+    pub fn datasets(&self) -> impl Iterator<Item = String> {
+        let (receivers, terminals) = self.split_receivers();
+        let fields = (1..).zip(receivers).flat_map(|(number, receiver)| {
+            receiver.components.iter().map(move |component| format!("rxs/rx{number}/{component}"))
+        });
+        fields.chain(
+            (1..=terminals.len())
+                .flat_map(|number| TOTALS.map(|name| format!("tls/tl{number}/{name}"))),
+        )
     }
 }

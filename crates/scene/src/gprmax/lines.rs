@@ -1,5 +1,6 @@
 //! From files to command lines, with includes in place.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use echolith_core::output::folder_of;
 use echolith_core::{FileError, Warning, WarningKind, input};
 
+use crate::Voxels;
 use crate::error::Result;
 use crate::located::Origin;
 
@@ -15,6 +17,10 @@ const MAX_COMMANDS: usize = 5_000_000;
 const MAX_INCLUDES: usize = 10_000;
 const MAX_INCLUDE_DEPTH: usize = 64;
 
+/// The command of a line that holds a whole block of code.
+pub(super) const PYTHON: &str = "python";
+
+#[derive(Clone)]
 pub(super) struct Line {
     pub origin: Origin,
     pub command: String,
@@ -38,13 +44,48 @@ pub(super) struct Files {
     /// The includes that are open, outermost first.
     open: Vec<PathBuf>,
     includes: usize,
+    /// The geometry objects by their command's values, so that no trace reads one again.
+    pub voxels: HashMap<String, Voxels>,
+    pub keeps_voxels: bool,
 }
 
 impl Files {
+    pub fn new(path: &Path) -> Self {
+        Self {
+            read: vec![path.into()],
+            warnings: vec![],
+            open: vec![],
+            includes: 0,
+            voxels: HashMap::new(),
+            keeps_voxels: false,
+        }
+    }
+
+    /// A Python script, as one block.
+    pub fn script(path: &Path) -> Result<(Self, Vec<Line>)> {
+        let origin = Origin(Some((path.into(), 1)));
+        Ok((Self::new(path), vec![Line { origin, command: PYTHON.into(), rest: read_text(path)? }]))
+    }
+
+    /// The lines, with the commands that each block of code has printed in its place.
+    pub fn expand(&mut self, lines: &[Line], printed: &[String]) -> Result<Vec<Line>> {
+        let (mut expanded, mut printed) = (Vec::new(), printed.iter());
+        self.includes = 0;
+        for line in lines {
+            match (line.command == PYTHON).then(|| printed.next()).flatten() {
+                // Anything else that it prints is a message to its author.
+                Some(text) => {
+                    let commands = text.lines().filter(|text| text.starts_with('#'));
+                    self.take(commands.map(|text| (line.origin.clone(), text)), &mut expanded)?
+                }
+                None => expanded.push(line.clone()),
+            }
+        }
+        Ok(expanded)
+    }
+
     pub fn load(path: &Path) -> Result<(Self, Vec<Line>)> {
-        let mut files =
-            Self { read: vec![path.into()], warnings: vec![], open: vec![], includes: 0 };
-        let mut lines = Vec::new();
+        let (mut files, mut lines) = (Self::new(path), Vec::new());
         files.append(path, &mut lines)?;
         Ok((files, lines))
     }
@@ -71,8 +112,20 @@ impl Files {
         let text = read_text(path)?;
         let shared: Arc<Path> = path.into();
         self.open.push(identity(path));
-        for (index, line) in text.lines().enumerate() {
-            let origin = Origin(Some((shared.clone(), index + 1)));
+        self.take(
+            (1..).map(|number| Origin(Some((shared.clone(), number)))).zip(text.lines()),
+            lines,
+        )?;
+        self.open.pop();
+        Ok(())
+    }
+
+    fn take<'a>(
+        &mut self,
+        mut text: impl Iterator<Item = (Origin, &'a str)>,
+        lines: &mut Vec<Line>,
+    ) -> Result<()> {
+        while let Some((origin, line)) = text.next() {
             if is_indented_command(line) {
                 self.warnings.push(origin.warning(
                     WarningKind::Ignored,
@@ -94,12 +147,21 @@ impl Files {
                 );
             };
             match command {
-                "python" | "end_python" => {
-                    return Err(origin.invalid(
-                        "Echolith does not run #python blocks; expand them with `python -m gprMax \
-                         FILE --geometry-only --write-processed`, and use the file that writes",
-                    ));
+                PYTHON => {
+                    let mut rest = String::new();
+                    loop {
+                        match text
+                            .next()
+                            .ok_or_else(|| origin.invalid("this block has no #end_python:"))?
+                            .1
+                        {
+                            code if code.starts_with("#end_python") => break,
+                            code => rest.extend([code, "\n"]),
+                        }
+                    }
+                    lines.push(Line { origin, command: PYTHON.into(), rest });
                 }
+                "end_python" => return Err(origin.invalid("no #python: comes before this")),
                 "include_file" => self.include(rest.trim(), &origin, lines)?,
                 _ => {
                     let limit = format_args!("a model may have {MAX_COMMANDS} commands at most");
@@ -108,7 +170,6 @@ impl Files {
                 }
             }
         }
-        self.open.pop();
         Ok(())
     }
 

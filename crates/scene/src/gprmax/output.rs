@@ -9,10 +9,10 @@ use hdf5_pure::AttrValue::{self, F64, F64Array, I32Array, I64, I64Array};
 use hdf5_pure::{FileBuilder, GroupBuilder};
 use ndarray::s;
 
-use super::header::Header;
+use super::header::{Header, TOTALS};
 use crate::error::{Error, Result};
 use crate::plan::lattice::Index;
-use crate::{Component, Grid, GridSource, Recordings, Signal, SourceKind};
+use crate::{Component, FeedLine, Grid, GridSource, Recordings, Signal, SourceKind};
 
 /// The release whose layout is written. Readers take the `gprMax` attribute for that.
 pub(super) const LAYOUT_VERSION: &str = "4.0.2";
@@ -41,6 +41,16 @@ pub fn write_output(
     inputs: &[PathBuf],
 ) -> Result<()> {
     write_with(&Header::new(grid), recordings, &to.into(), inputs)
+}
+
+/// What [`write_output`] would write, for a reader that takes it from memory.
+#[doc(hidden)]
+pub fn output_bytes(grid: &Grid, recordings: &Recordings) -> Result<Vec<u8>> {
+    let (header, name) = (Header::new(grid), Path::new("the simulation"));
+    Output::new(&header, recordings, true, name)?
+        .file()
+        .finish()
+        .map_err(|cause| Error::file(name, cause))
 }
 
 pub(super) fn write_with(
@@ -96,7 +106,7 @@ impl<'a> Output<'a> {
             ("dt", F64(header.dt_s)),
             ("dx_dy_dz", F64Array(header.cell_m.into())),
             ("nx_ny_nz", I64Array(header.cells.map(|cells| cells as i64).into())),
-            ("nrx", I64(header.receivers.len() as i64)),
+            ("nrx", I64(header.split_receivers().0.len() as i64)),
             ("nsrc", I64(header.sources.len() as i64)),
             ("nports", I64(0)),
             ("neigenmodeports", I64(0)),
@@ -114,12 +124,17 @@ impl<'a> Output<'a> {
         self.receivers(&mut receivers);
         file.add_group(receivers.finish());
         let mut sources = file.create_group("srcs");
-        for (index, source) in self.header.sources.iter().enumerate() {
+        for (index, source) in header.split_sources().0.iter().enumerate() {
             let mut group = sources.create_group(&format!("src{}", index + 1));
             self.source(&mut group, source);
             sources.add_group(group.finish());
         }
         file.add_group(sources.finish());
+        if !header.split_sources().1.is_empty() {
+            let mut lines = file.create_group("tls");
+            self.lines(&mut lines);
+            file.add_group(lines.finish());
+        }
         if self.is_merged {
             file.set_attr("MergedOutput", AttrValue::I8(1));
             file.set_attr("MergedOutputSchemaVersion", I64(2));
@@ -158,11 +173,41 @@ impl<'a> Output<'a> {
         group.set_attr("GridPosition", I32Array(index.map(|node| node as i32).into()));
     }
 
-    fn receivers(&self, parent: &mut GroupBuilder) {
+    /// Writes a channel, which is electric or, half a step earlier, magnetic.
+    fn channel(&self, group: &mut GroupBuilder, name: &str, channel: usize, is_electric: bool) {
         let (Recordings { traces, samples }, header) = (self.recordings, self.header);
         let shape = [header.iterations as u64, traces.len() as u64];
+        let values: Vec<f32> = samples.slice(s![.., channel, ..]).t().iter().copied().collect();
+        group
+            .create_dataset(name)
+            .with_f32_data(&values)
+            .with_shape(&shape[..1 + usize::from(self.is_merged)])
+            .set_attr("Quantity", self.label(name))
+            .set_attr("SampleInterval", F64(header.dt_s))
+            .set_attr("TimeSampleOffset", F64(if is_electric { 0.0 } else { -header.dt_s / 2.0 }));
+    }
+
+    fn lines(&self, parent: &mut GroupBuilder) {
+        let (header, (_, lines)) = (self.header, self.header.split_sources());
+        let mut channels = header.channels().saturating_sub(2 * lines.len())..header.channels();
+        for (number, line) in (1..).zip(lines) {
+            let mut group = parent.create_group(&format!("tl{number}"));
+            self.source(&mut group, line);
+            group.set_attr("Resistance", F64(line.kind.resistance_ohm().unwrap_or_default()));
+            group.set_attr("dl", F64(FeedLine::cell_m(header.dt_s)));
+            for (name, values) in ["Vinc", "Iinc"].into_iter().zip(line.incident()) {
+                group.create_dataset(name).with_f32_data(&values);
+            }
+            for (name, channel) in TOTALS.into_iter().zip(&mut channels) {
+                self.channel(&mut group, name, channel, name == TOTALS[0]);
+            }
+            parent.add_group(group.finish());
+        }
+    }
+
+    fn receivers(&self, parent: &mut GroupBuilder) {
         let mut channels = 0..;
-        for (index, receiver) in self.header.receivers.iter().enumerate() {
+        for (index, receiver) in self.header.split_receivers().0.iter().enumerate() {
             let mut group = parent.create_group(&format!("rx{}", index + 1));
             group.set_attr("Name", self.label(&receiver.name));
             group.set_attr(
@@ -172,16 +217,12 @@ impl<'a> Output<'a> {
             group.set_attr("BuildIndex", I64(index as i64));
             self.place(&mut group, self.header.receiver_index(receiver, self.first_trace()));
             for (&component, channel) in receiver.components.iter().zip(&mut channels) {
-                let values: Vec<f32> =
-                    samples.slice(s![.., channel, ..]).t().iter().copied().collect();
-                let offset_s = if component < Component::Hx { 0.0 } else { -header.dt_s / 2.0 };
-                group
-                    .create_dataset(&component.to_string())
-                    .with_f32_data(&values)
-                    .with_shape(&shape[..1 + usize::from(self.is_merged)])
-                    .set_attr("Quantity", self.label(component))
-                    .set_attr("SampleInterval", F64(header.dt_s))
-                    .set_attr("TimeSampleOffset", F64(offset_s));
+                self.channel(
+                    &mut group,
+                    &component.to_string(),
+                    channel,
+                    component < Component::Hx,
+                );
             }
             parent.add_group(group.finish());
         }
@@ -202,6 +243,9 @@ impl<'a> Output<'a> {
             }
             SourceKind::Voltage { .. } => {
                 ("VoltageSource", "generator_voltage", "V", "electric_half_step")
+            }
+            SourceKind::TransmissionLine { .. } => {
+                ("TransmissionLine", "generator_voltage", "V", "electric_half_step")
             }
         };
         let [i, j, k] = source.index;
@@ -232,7 +276,8 @@ impl<'a> Output<'a> {
                 ("SpatialScaleUnits", text("m")),
             ],
             SourceKind::MagneticDipole => vec![("SpatialScale", F64(1.0))],
-            SourceKind::Voltage { resistance_ohm } => {
+            SourceKind::Voltage { resistance_ohm }
+            | SourceKind::TransmissionLine { resistance_ohm } => {
                 vec![("SpatialScale", F64(1.0)), ("Resistance", F64(resistance_ohm))]
             }
         });
@@ -263,7 +308,7 @@ impl<'a> Output<'a> {
         let numbers: Vec<i64> = traces.iter().map(|&trace| trace as i64).collect();
         metadata.create_dataset("TraceIndex").with_i64_data(&numbers);
         let mut receivers = metadata.create_group("rxs");
-        for (index, receiver) in self.header.receivers.iter().enumerate() {
+        for (index, receiver) in self.header.split_receivers().0.iter().enumerate() {
             let mut group = receivers.create_group(&format!("rx{}", index + 1));
             self.track(&mut group, |trace| self.header.receiver_index(receiver, trace));
             group
@@ -273,13 +318,18 @@ impl<'a> Output<'a> {
             receivers.add_group(group.finish());
         }
         metadata.add_group(receivers.finish());
-        let mut sources = metadata.create_group("srcs");
-        for (index, source) in self.header.sources.iter().enumerate() {
-            let mut group = sources.create_group(&format!("src{}", index + 1));
-            self.track(&mut group, |trace| self.header.source_index(source, trace));
-            sources.add_group(group.finish());
+        let (plain, lines) = self.header.split_sources();
+        for (kind, sources) in
+            [("src", plain), ("tl", lines)].into_iter().take(1 + usize::from(!lines.is_empty()))
+        {
+            let mut parent = metadata.create_group(&format!("{kind}s"));
+            for (number, source) in (1..).zip(sources) {
+                let mut group = parent.create_group(&format!("{kind}{number}"));
+                self.track(&mut group, |trace| self.header.source_index(source, trace));
+                parent.add_group(group.finish());
+            }
+            metadata.add_group(parent.finish());
         }
-        metadata.add_group(sources.finish());
     }
 
     /// Where an antenna is in each trace.

@@ -2,81 +2,76 @@
 
 use std::path::Path;
 
-use super::commands::{self, FOREIGN_SHAPES, SINGLE};
-use super::lines::{Files, Line};
-use super::values::Values;
-use super::{excitation, read_objects};
+use super::commands::{self, FOREIGN_SHAPES, SINGLE, VERSION_2};
+use super::lines::{Files, Line, PYTHON};
+use super::values::{Flat, Values};
+use super::{read_antennas, read_media, read_objects};
 use crate::error::{Error, Result};
-use crate::located::Origin;
-use crate::{
-    Blend, Component, DebyePole, GeometryExport, GeometryView, Material, Medium, Mixture, Object,
-    Peplinski, Pulse, Receiver, Scene, Signal, Snapshot, Source, SourceKind, Time, Verbatim,
-    Waveform,
-};
+use crate::plan::lattice::round;
+use crate::{GeometryExport, GeometryView, Object, Scene, Snapshot, Time, Verbatim};
 
-/// Reads a gprMax input file of version 3 or 4, with the files that it names.
-///
-/// This checks the grammar. [`Scene::plan`] checks the meaning.
-pub fn open(path: impl AsRef<Path>) -> Result<Scene> {
-    let path = path.as_ref();
-    let (files, mut lines) = Files::load(path)?;
-    let scene = Scene::new([0.0; 3], [0.0; 3], Time::Iterations(0));
-    let mut reader = Reader { scene, files, infinity_m: [None; 3], mode: None };
-    // Commands may stand in any order, but some depend on others.
-    lines.sort_by_key(|line| match line.command.as_str() {
-        "dx_dy_dz" | "domain_mode" => 0,
-        "domain" => 1,
-        "add_dispersion_debye" | "add_surface_roughness" => 3,
-        _ => 2,
-    });
-    for line in &lines {
-        reader.line(line)?;
+/// The scene of the model at `path`.
+pub(super) fn scene(path: &Path, lines: Vec<Line>, files: &mut Files) -> Result<Scene> {
+    if let Some(old) = lines.iter().find(|line| VERSION_2.contains(&line.command.as_str())) {
+        return Err(old.origin.invalid(format!(
+            "#{} is the syntax of GprMax version 2, and Echolith reads versions 3 and 4; there #medium is #material, #dx_dy is #dx_dy_dz, and every point has three coordinates",
+            old.command
+        )));
     }
-    let Reader { mut scene, files, .. } = reader;
+    let mut scene = add(Scene::new([0.0; 3], [0.0; 3], Time::Iterations(0)), lines, files)?;
     for required in ["domain", "dx_dy_dz", "time_window"] {
         if scene.provenance.of(required).0.is_none() {
             return Err(Error::file(path, format!("a gprMax model needs a #{required} command")));
         }
     }
-    scene.provenance.files = files.read;
-    scene.provenance.warnings = files.warnings;
+    scene.provenance.files.clone_from(&files.read);
+    scene.provenance.warnings.clone_from(&files.warnings);
     Ok(scene)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Mode {
-    Tm,
-    Te,
+/// The scene with what the lines add to it.
+pub(super) fn add(scene: Scene, mut lines: Vec<Line>, files: &mut Files) -> Result<Scene> {
+    // Commands may stand in any order, but some depend on others.
+    lines.sort_by_key(|line| match line.command.as_str() {
+        "dx_dy_dz" | "domain_mode" => 0,
+        "domain" => 1,
+        command if command.starts_with("add_") => 3,
+        _ => 2,
+    });
+    let mut reader = Reader { scene, files, flat: None };
+    lines.iter().try_for_each(|line| reader.line(line))?;
+    Ok(reader.scene)
 }
 
-struct Reader {
+struct Reader<'a> {
     scene: Scene,
-    files: Files,
-    infinity_m: [Option<f64>; 3],
-    mode: Option<Mode>,
+    files: &'a mut Files,
+    flat: Option<Flat>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn line(&mut self, line: &Line) -> Result<()> {
         let Line { command, origin, .. } = line;
+        origin.require(command != PYTHON, "a block of code cannot print another")?;
         let usage = commands::usage(command).ok_or_else(|| {
             let hint = commands::nearest(command)
                 .map_or("start a comment with ##".into(), |name| format!("did you mean #{name}?"));
             origin.invalid(format!("unknown command #{command}; {hint}"))
         })?;
         let mut values = Values::new(line, usage);
-        values.infinity_m = self.infinity_m;
+        values.flat = self.flat;
+        let (scene, files) = (&mut self.scene, &mut *self.files);
         if SINGLE.contains(&command.as_str()) {
-            let first = self.scene.provenance.of(command);
+            let first = scene.provenance.of(command);
             origin
                 .require(first.0.is_none(), format_args!("#{command} already stands at {first}"))?;
-            self.scene.provenance.settings.push((command.clone(), origin.clone()));
+            scene.provenance.settings.push((command.clone(), origin.clone()));
             self.setting(line, &mut values)?;
-        } else if let Some(object) =
-            read_objects::object(line, &mut values, &mut self.files, &self.scene)?
+        } else if let Some(object) = read_objects::object(line, &mut values, files, scene)? {
+            scene.objects.push(origin.holding(object));
+        } else if !read_media::line(line, &mut values, files, scene)?
+            && !read_antennas::line(line, &mut values, files, scene)?
         {
-            self.scene.objects.push(origin.holding(object));
-        } else {
             self.item(line, &mut values)?;
         }
         values.finish()
@@ -90,23 +85,23 @@ impl Reader {
                 scene.title.clone_from(&line.rest);
             }
             "dx_dy_dz" => scene.cell_m = values.numbers()?,
-            "domain_mode" => match values.choice(&["TM", "TE", "3D"], String::from)? {
-                "TM" => self.mode = Some(Mode::Tm),
-                "TE" => {
-                    self.mode = Some(Mode::Te);
-                    scene.verbatim.push(line.origin.holding(verbatim(line)));
-                }
-                _ => {}
-            },
+            "domain_mode" => {
+                scene.is_te = values.choice(&["TM", "TE", "3D"], String::from)? == "TE"
+            }
             "domain" => {
-                for axis in 0..3 {
-                    // TM becomes the older spelling, an axis one cell thick.
-                    let is_te = self.mode == Some(Mode::Te);
-                    let thickness_m = if is_te { f64::INFINITY } else { scene.cell_m[axis] };
-                    self.infinity_m[axis] = values.accept("inf").then_some(thickness_m);
-                    scene.domain_m[axis] =
-                        self.infinity_m[axis].map_or_else(|| values.number(), Ok)?;
+                let cells = 1.0 + f64::from(scene.is_te);
+                for (length_m, cell_m) in scene.domain_m.iter_mut().zip(scene.cell_m) {
+                    *length_m =
+                        if values.accept("inf") { cells * cell_m } else { values.number()? };
                 }
+                let Scene { domain_m, cell_m, .. } = *scene;
+                let flat = |thin_axis: usize| Flat {
+                    domain_m,
+                    thin_axis,
+                    plane_m: (cells - 1.0) * cell_m[thin_axis],
+                };
+                self.flat =
+                    (0..3).find(|&axis| round(domain_m[axis] / cell_m[axis]) == cells).map(flat);
             }
             "time_window" => scene.time_window = values.time()?,
             "time_step_stability_factor" => scene.stability_factor = values.number()?,
@@ -118,8 +113,8 @@ impl Reader {
                     scene.absorber_cells[face % 3][face / 3] = values.whole()?;
                 }
             }
-            "src_steps" => scene.source_step_m = values.point()?,
-            _ => scene.receiver_step_m = values.point()?,
+            "src_steps" => scene.source_step_m = values.lower()?,
+            _ => scene.receiver_step_m = values.lower()?,
         }
         Ok(())
     }
@@ -127,65 +122,9 @@ impl Reader {
     fn item(&mut self, line: &Line, values: &mut Values) -> Result<()> {
         let (scene, origin) = (&mut self.scene, &line.origin);
         match line.command.as_str() {
-            "material" => scene.materials.push(origin.holding(material(values)?)),
-            "add_dispersion_debye" => add_poles(values, origin, &mut scene.materials, |one| one)?,
-            "soil_peplinski" => {
-                let blend = Blend::Peplinski(Peplinski {
-                    sand_fraction: values.number()?,
-                    clay_fraction: values.number()?,
-                    bulk_density_g_per_cm3: values.number()?,
-                    particle_density_g_per_cm3: values.number()?,
-                    water_fraction: values.numbers()?,
-                });
-                scene.mixtures.push(origin.holding(Mixture { blend, name: values.name()? }));
+            "add_surface_roughness" | "add_surface_water" | "add_grass" => {
+                read_objects::face(line, values, scene)?
             }
-            "material_range" => {
-                let ranges =
-                    [values.numbers()?, values.numbers()?, values.numbers()?, values.numbers()?];
-                let blend = Blend::Range(ranges);
-                scene.mixtures.push(origin.holding(Mixture { blend, name: values.name()? }));
-            }
-            "waveform" => {
-                let pulse = values.choice(&Pulse::ALL, Pulse::name)?;
-                let [amplitude, frequency_hz] = values.numbers()?;
-                let signal = Signal::Pulse { pulse, amplitude, frequency_hz };
-                scene.waveforms.push(origin.holding(Waveform { signal, name: values.name()? }));
-            }
-            "excitation_file" => {
-                let path = self.files.find(values.word()?, origin)?;
-                let interpolation = values.optional(Values::word)?.unwrap_or("linear");
-                let outside = match values.accept("extrapolate") {
-                    true => None,
-                    false => values.optional(Values::number)?.or(Some(0.0)),
-                };
-                let waveforms = excitation::read(&path, interpolation, outside)?;
-                scene.waveforms.extend(waveforms.into_iter().map(|one| origin.holding(one)));
-            }
-            "hertzian_dipole" | "magnetic_dipole" | "voltage_source" => {
-                scene.sources.push(origin.holding(source(&line.command, values)?));
-            }
-            "rx" => {
-                let (position_m, name) = (values.point()?, values.optional(Values::name)?);
-                let mut components = Vec::new();
-                while !values.left().is_empty() {
-                    components.push(values.choice(&Component::ALL, |one| one.to_string())?);
-                }
-                if name.is_some() && components.is_empty() {
-                    components = Component::FIELDS.into();
-                }
-                scene.receivers.push(origin.holding(Receiver::Point {
-                    position_m,
-                    name,
-                    components,
-                }));
-            }
-            "rx_array" => {
-                let (lower_m, upper_m, step_m) =
-                    (values.point()?, values.point()?, values.point()?);
-                let array = Receiver::Array(crate::Block { lower_m, upper_m, step_m });
-                scene.receivers.push(origin.holding(array));
-            }
-            "add_surface_roughness" => read_objects::roughness(line, values, scene)?,
             "snapshot" => scene.snapshots.push(origin.holding(Snapshot {
                 block: values.block()?,
                 time: values.time()?,
@@ -198,92 +137,43 @@ impl Reader {
             })),
             "geometry_objects_write" => {
                 scene.geometry_exports.push(origin.holding(GeometryExport {
-                    lower_m: values.point()?,
+                    lower_m: values.lower()?,
                     upper_m: values.upper()?,
                     name: values.name()?,
                 }))
             }
-            command => {
-                check_foreign(command, values)?;
-                if FOREIGN_SHAPES.contains(&command) {
-                    scene.objects.push(origin.holding(Object::Verbatim(verbatim(line))));
-                } else {
-                    scene.verbatim.push(origin.holding(verbatim(line)));
-                }
+            "num_threads" | "omp_threads" => {
+                values.whole::<usize>()?;
+                self.keep(line);
+            }
+            _ => {
+                values.rest();
+                self.keep(line);
             }
         }
         Ok(())
     }
-}
 
-fn verbatim(line: &Line) -> Verbatim {
-    let values = line.rest.split_whitespace().map(String::from).collect();
-    Verbatim { command: line.command.clone(), values }
-}
-
-pub(super) fn material(values: &mut Values) -> Result<Material> {
-    let permittivity = values.number()?;
-    let medium = match values.accept("inf") {
-        true => Medium { permittivity, ..Medium::pec() },
-        false => Medium::dielectric(permittivity, values.number()?),
-    };
-    Ok(Material {
-        medium: medium.magnetic(values.number()?, values.number()?),
-        name: values.name()?,
-    })
-}
-
-pub(super) fn add_poles<T>(
-    values: &mut Values,
-    origin: &Origin,
-    materials: &mut [T],
-    material: fn(&mut T) -> &mut Material,
-) -> Result<()> {
-    let mut poles = Vec::new();
-    for _ in 0..values.whole::<usize>()? {
-        poles.push(DebyePole {
-            delta_permittivity: values.number()?,
-            relaxation_s: values.number()?,
-        });
-    }
-    for name in [vec![values.name()?], values.rest()].concat() {
-        let found = materials.iter_mut().map(material).find(|material| material.name == name);
-        let unknown = || origin.invalid(format!("unknown material {name}"));
-        found.ok_or_else(unknown)?.medium.poles.extend(&poles);
-    }
-    Ok(())
-}
-
-fn source(command: &str, values: &mut Values) -> Result<Source> {
-    let (axis, position_m) = (values.axis()?, values.point()?);
-    let kind = match command {
-        "hertzian_dipole" => SourceKind::HertzianDipole,
-        "magnetic_dipole" => SourceKind::MagneticDipole,
-        _ => SourceKind::Voltage { resistance_ohm: values.number()? },
-    };
-    let (waveform, active_s) = (values.name()?, values.optional(Values::numbers)?);
-    let port = if command == "voltage_source" { values.rest() } else { vec![] };
-    Ok(Source { kind, axis, position_m, waveform, active_s, port })
-}
-
-/// Checks the grammar of a command that is kept as written, as far as Echolith knows it.
-fn check_foreign(command: &str, values: &mut Values) -> Result<()> {
-    let (numbers, words) = match command {
-        "transmission_line" => return source(command, values).map(drop),
-        "num_threads" | "omp_threads" => return values.whole::<usize>().map(drop),
-        "pml_formulation" => {
-            values.choice(&["HORIPML", "MRIPML"], String::from)?;
-            (0, 0)
+    /// Keeps a command as it is written, with any file that it names.
+    fn keep(&mut self, line: &Line) {
+        let (command, values) = (
+            line.command.clone(),
+            line.rest.split_whitespace().map(String::from).collect::<Vec<_>>(),
+        );
+        let name = match (command.as_str(), &values[..]) {
+            ("material_from_database", [database, ..]) => Some(format!("{database}.json")),
+            ("study", [_, table, ..]) | ("array_codebook", [table, ..]) => Some(table.clone()),
+            _ => None,
+        };
+        let side_file =
+            name.and_then(|name| Some((self.files.find(&name, &line.origin).ok()?, name)));
+        self.scene.provenance.side_files.extend(side_file.map(|(path, name)| (name, path)));
+        match FOREIGN_SHAPES.contains(&command.as_str()) {
+            true => self
+                .scene
+                .objects
+                .push(line.origin.holding(Object::Verbatim(Verbatim { command, values }))),
+            false => self.scene.verbatim.push(line.origin.holding(Verbatim { command, values })),
         }
-        "pml_cfs" => (0, 12),
-        "add_dispersion_lorentz" => (values.whole::<usize>()?.saturating_mul(3), 1),
-        "add_dispersion_drude" => (values.whole::<usize>()?.saturating_mul(2), 1),
-        "add_surface_water" => values.point().and(values.upper()).map(|_| (1, 1))?,
-        "add_grass" => values.point().and(values.upper()).map(|_| (4, 1))?,
-        _ => (0, 0),
-    };
-    (0..numbers).try_for_each(|_| values.number().map(drop))?;
-    (0..words).try_for_each(|_| values.word().map(drop))?;
-    values.rest();
-    Ok(())
+    }
 }

@@ -1,9 +1,9 @@
 //! The commands that draw.
 
 use super::lines::{Files, Line};
-use super::values::Values;
+use super::values::{Role, Values};
 use crate::error::Result;
-use crate::{FractalBox, Object, Roughness, Scene, Shape};
+use crate::{Cover, CoverKind, FractalBox, Object, Roughness, Scene, Shape};
 
 /// `None` if the line is not an object that Echolith draws.
 pub(super) fn object(
@@ -13,12 +13,12 @@ pub(super) fn object(
     scene: &Scene,
 ) -> Result<Option<Object>> {
     let shape = match line.command.as_str() {
-        "box" => Shape::Box { lower_m: values.point()?, upper_m: values.upper()? },
-        "plate" => Shape::Plate { lower_m: values.point()?, upper_m: values.upper()? },
-        "edge" => Shape::Edge { lower_m: values.point()?, upper_m: values.upper()? },
+        "box" => Shape::Box { lower_m: values.lower()?, upper_m: values.upper()? },
+        "plate" => Shape::Plate { lower_m: values.lower()?, upper_m: values.upper()? },
+        "edge" => Shape::Edge { lower_m: values.lower()?, upper_m: values.upper()? },
         "sphere" => Shape::Sphere { centre_m: values.point()?, radius_m: values.number()? },
         "cylinder" => Shape::Cylinder {
-            ends_m: [values.point()?, values.upper()?],
+            ends_m: [values.lower()?, values.upper()?],
             radius_m: values.number()?,
         },
         "cylindrical_sector" => {
@@ -27,8 +27,8 @@ pub(super) fn object(
                 axis,
                 centre_m: values.numbers()?,
                 extent_m: [
-                    values.coordinate(axis.index(), false)?,
-                    values.coordinate(axis.index(), true)?,
+                    values.coordinate(axis.index(), Role::Lower)?,
+                    values.coordinate(axis.index(), Role::Upper)?,
                 ],
                 radius_m: values.number()?,
                 start_deg: values.number()?,
@@ -36,13 +36,22 @@ pub(super) fn object(
             }
         }
         "triangle" => {
-            let corners_m = [values.point()?, values.point()?, values.point()?];
-            let thin_axis = values.infinity_m.iter().position(Option::is_some).unwrap_or(0);
-            Shape::Triangle { corners_m, thickness_m: values.coordinate(thin_axis, true)? }
+            let corners_m = [values.lower()?, values.lower()?, values.lower()?];
+            let thin_axis = values.flat.map_or(0, |flat| flat.thin_axis);
+            Shape::Triangle { corners_m, thickness_m: values.coordinate(thin_axis, Role::Upper)? }
         }
         "fractal_box" => return Ok(Some(Object::Fractal(fractal_box(values)?))),
         "geometry_objects_read" => {
-            let voxels = super::voxels::read_command(line, values, files, scene.cell_m)?;
+            let voxels = match files.voxels.get(&line.rest) {
+                Some(known) => {
+                    values.rest();
+                    known.clone()
+                }
+                None => super::voxels::read_command(line, values, files, scene.cell_m)?,
+            };
+            if files.keeps_voxels {
+                files.voxels.entry(line.rest.clone()).or_insert_with(|| voxels.clone());
+            }
             return Ok(Some(Object::Voxels(Box::new(voxels))));
         }
         _ => return Ok(None),
@@ -52,7 +61,7 @@ pub(super) fn object(
 
 fn fractal_box(values: &mut Values) -> Result<FractalBox> {
     Ok(FractalBox {
-        lower_m: values.point()?,
+        lower_m: values.lower()?,
         upper_m: values.upper()?,
         dimension: values.number()?,
         weights: values.numbers()?,
@@ -63,20 +72,41 @@ fn fractal_box(values: &mut Values) -> Result<FractalBox> {
         smooth: values.optional(Values::switch)?.unwrap_or(false),
         tag: values.optional(Values::name)?,
         surfaces: vec![],
+        covers: vec![],
     })
 }
 
-pub(super) fn roughness(line: &Line, values: &mut Values, scene: &mut Scene) -> Result<()> {
-    let (lower_m, upper_m, dimension) = (values.point()?, values.upper()?, values.number()?);
-    let (weights, limits_m, name) = (values.numbers()?, values.numbers()?, values.word()?);
-    let seed = values.optional(Values::whole)?;
-    let surface = Roughness { lower_m, upper_m, dimension, weights, limits_m, seed };
-    let surfaces = scene.objects.iter_mut().find_map(|object| match &mut object.value {
-        Object::Fractal(fractal) if fractal.name == name => Some(&mut fractal.surfaces),
-        _ => None,
-    });
-    surfaces
-        .ok_or_else(|| line.origin.invalid(format!("there is no #fractal_box named {name}")))?
-        .push(line.origin.holding(surface));
+/// Adds roughness, water or grass to a face of the fractal box that the line names.
+pub(super) fn face(line: &Line, values: &mut Values, scene: &mut Scene) -> Result<()> {
+    let (lower_m, upper_m, origin) = (values.lower()?, values.upper()?, &line.origin);
+    let named = |name: &str| {
+        let found = scene
+            .objects
+            .iter()
+            .position(|one| matches!(&one.value, Object::Fractal(fractal) if fractal.name == name));
+        found.ok_or_else(|| origin.invalid(format!("there is no #fractal_box named {name}")))
+    };
+    let (index, surface, kind) = match line.command.as_str() {
+        "add_surface_water" => {
+            let level_m = values.number()?;
+            (named(values.word()?)?, None, Some(CoverKind::Water { level_m }))
+        }
+        "add_grass" => {
+            let (dimension, limits_m, blades) =
+                (values.number()?, values.numbers()?, values.whole()?);
+            let (index, seed) = (named(values.word()?)?, values.optional(Values::whole)?);
+            (index, None, Some(CoverKind::Grass { dimension, limits_m, blades, seed }))
+        }
+        _ => {
+            let (dimension, weights, limits_m) =
+                (values.number()?, values.numbers()?, values.numbers()?);
+            let (index, seed) = (named(values.word()?)?, values.optional(Values::whole)?);
+            (index, Some(Roughness { lower_m, upper_m, dimension, weights, limits_m, seed }), None)
+        }
+    };
+    if let Object::Fractal(fractal) = &mut scene.objects[index].value {
+        fractal.surfaces.extend(surface.map(|surface| origin.holding(surface)));
+        fractal.covers.extend(kind.map(|kind| origin.holding(Cover { lower_m, upper_m, kind })));
+    }
     Ok(())
 }

@@ -127,10 +127,7 @@ impl ShardFile {
         let mut samples = (bytes <= hdf5.len()).then(|| Array3::zeros(shape))?;
 
         let file = hdf5_pure::File::from_bytes(hdf5.to_vec()).ok()?;
-        let names = (1..).zip(&header.receivers).flat_map(|(number, receiver)| {
-            receiver.components.iter().map(move |component| format!("rxs/rx{number}/{component}"))
-        });
-        for (channel, name) in names.enumerate() {
+        for (channel, name) in header.datasets().enumerate().take(shape[1]) {
             let values = file.dataset(&name).ok()?.read_f32().ok()?;
             let stored = ArrayView2::from_shape((header.iterations, traces.len()), &values).ok()?;
             samples.slice_mut(s![.., channel, ..]).assign(&stored.t());

@@ -11,14 +11,31 @@ pub(super) struct Values<'a> {
     line: &'a Line,
     usage: &'static str,
     words: std::vec::IntoIter<&'a str>,
-    /// What `inf` stands for in a highest corner, per axis. In any other point it is 0.
-    pub infinity_m: [Option<f64>; 3],
+    /// `inf` has a meaning only in a 2D model.
+    pub flat: Option<Flat>,
+}
+
+/// The domain of a 2D model.
+#[derive(Clone, Copy)]
+pub(super) struct Flat {
+    pub domain_m: [f64; 3],
+    pub thin_axis: usize,
+    /// Where the fields are along that axis.
+    pub plane_m: f64,
+}
+
+/// What a coordinate is, which decides what `inf` stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Point,
+    Lower,
+    Upper,
 }
 
 impl<'a> Values<'a> {
     pub fn new(line: &'a Line, usage: &'static str) -> Self {
         let words = line.rest.split_whitespace().collect::<Vec<_>>().into_iter();
-        Self { line, usage, words, infinity_m: [None; 3] }
+        Self { line, usage, words, flat: None }
     }
 
     pub fn wrong(&self, cause: impl Display) -> Error {
@@ -77,26 +94,38 @@ impl<'a> Values<'a> {
             && self.words.next().is_some()
     }
 
-    pub fn coordinate(&mut self, axis: usize, is_upper: bool) -> Result<f64> {
-        let infinity_m = self.infinity_m[axis];
-        match infinity_m {
-            Some(upper) if self.accept("inf") => {
-                Ok(if is_upper || upper.is_infinite() { upper } else { 0.0 })
-            }
-            _ => self.number(),
+    pub fn coordinate(&mut self, axis: usize, role: Role) -> Result<f64> {
+        let Some(Flat { domain_m, thin_axis, plane_m }) = self.flat else { return self.number() };
+        let is_high = self.accept("inf") || self.accept("+inf");
+        if !is_high && !self.accept("-inf") {
+            return self.number();
         }
+        Ok(match role {
+            Role::Point if axis == thin_axis => plane_m,
+            Role::Point if is_high => domain_m[axis],
+            Role::Upper => domain_m[axis],
+            Role::Point | Role::Lower => 0.0,
+        })
+    }
+
+    fn coordinates(&mut self, role: Role) -> Result<Point> {
+        Ok([self.coordinate(0, role)?, self.coordinate(1, role)?, self.coordinate(2, role)?])
     }
 
     pub fn point(&mut self) -> Result<Point> {
-        Ok([self.coordinate(0, false)?, self.coordinate(1, false)?, self.coordinate(2, false)?])
+        self.coordinates(Role::Point)
+    }
+
+    pub fn lower(&mut self) -> Result<Point> {
+        self.coordinates(Role::Lower)
     }
 
     pub fn upper(&mut self) -> Result<Point> {
-        Ok([self.coordinate(0, true)?, self.coordinate(1, true)?, self.coordinate(2, true)?])
+        self.coordinates(Role::Upper)
     }
 
     pub fn block(&mut self) -> Result<Block> {
-        Ok(Block { lower_m: self.point()?, upper_m: self.upper()?, step_m: self.upper()? })
+        Ok(Block { lower_m: self.lower()?, upper_m: self.upper()?, step_m: self.upper()? })
     }
 
     pub fn choice<T: Copy>(&mut self, all: &[T], name: impl Fn(T) -> String) -> Result<T> {
@@ -123,8 +152,18 @@ impl<'a> Values<'a> {
     }
 
     pub fn fill(&mut self) -> Result<Fill> {
-        let is_single = self.left().len() < 3 || matches!(self.left()[1], "y" | "n" | "Y" | "N");
-        let materials = (0..if is_single { 1 } else { 3 }).map(|_| self.name());
+        let is_switch = |word: &str| matches!(word, "y" | "n" | "Y" | "N");
+        let is_single = self.left().len() < 3 || is_switch(self.left()[1]);
+        let is_sided =
+            self.line.command == "plate" && self.left().len() == 2 && !is_switch(self.left()[1]);
+        let materials = (0..if is_sided {
+            2
+        } else if is_single {
+            1
+        } else {
+            3
+        })
+            .map(|_| self.name());
         Ok(Fill {
             materials: materials.collect::<Result<_>>()?,
             smooth: self.optional(Self::switch)?.unwrap_or(true),

@@ -57,9 +57,15 @@ pub(super) fn read_command(
     cell_m: [f64; 3],
 ) -> Result<Voxels> {
     let origin = &line.origin;
-    let (lower_m, path) = (values.point()?, files.find(values.word()?, origin)?);
+    let (lower_m, name) = (values.lower()?, values.word()?);
+    let path = files.find(name, origin)?;
     let list = values.word()?;
-    let list = files.find(&format!("{list}.json"), origin).or_else(|_| files.find(list, origin))?;
+    // gprMax 4 looks for the database beside the voxels.
+    let beside = Path::new(name).with_file_name(format!("{list}.json")).display().to_string();
+    let list = files
+        .find(&beside, origin)
+        .or_else(|_| files.find(&format!("{list}.json"), origin))
+        .or_else(|_| files.find(list, origin))?;
     let smooth = values.optional(Values::switch)?.unwrap_or(false);
     let (voxels, voxel_m) = open_voxels(&path, &list)?;
     origin.require(

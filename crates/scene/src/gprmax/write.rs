@@ -2,16 +2,24 @@
 
 mod objects;
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::path::Path;
 
+use echolith_core::input::extension;
 use echolith_core::output::{self, Destination, Outputs, Staged};
 
+use super::read_media::PROFILES;
 use super::{commands, excitation};
 use crate::error::Result;
 use crate::located::Origin;
+use crate::plan::file_name;
+use crate::plan::lattice::Lattice;
 use crate::scene::DEFAULT_ABSORBER_CELLS;
-use crate::{Blend, Block, Component, Object, Receiver, Scene, Signal, SourceKind, Time, Verbatim};
+use crate::{
+    AbsorberTerm, Axis, Blend, Block, Component, Grading, Object, Receiver, Scene, Signal,
+    SourceKind, Time, Verbatim,
+};
 
 /// Writes a scene as a gprMax 4 input, which [`open`](super::open) turns back into that scene.
 ///
@@ -20,6 +28,14 @@ use crate::{Blend, Block, Component, Object, Receiver, Scene, Signal, SourceKind
 /// from is replaced.
 pub fn save(scene: &Scene, to: impl Into<Destination>) -> Result<()> {
     let to = &to.into();
+    scene.provenance.of("domain").require(
+        !scene.is_beyond_a_file(),
+        "a gprMax file can move only dipoles and receivers, in even steps; save each trace of this scene, from `Scene::at_trace`",
+    )?;
+    if scene.is_carrying() {
+        let objects = scene.objects_at(0).into_iter().map(Cow::into_owned).collect();
+        return save(&Scene { objects, ..scene.clone() }, to);
+    }
     if scene.objects.iter().any(|object| object.is_mesh()) {
         return save(&scene.voxelise(Object::is_mesh)?, to);
     }
@@ -29,6 +45,7 @@ pub fn save(scene: &Scene, to: impl Into<Destination>) -> Result<()> {
         stem: plain_stem(to.path()),
         text: String::new(),
         sidecars: vec![],
+        copied: vec![],
     };
     writer.settings()?;
     writer.materials()?;
@@ -60,6 +77,16 @@ fn block(block: &Block) -> String {
     numbers(&[&block.lower_m, &block.upper_m, &block.step_m])
 }
 
+fn grading<T>(grading: &Grading<T>, most: Option<f64>) -> String {
+    let profile = PROFILES.get(usize::from(grading.power)).unwrap_or(&"unknown");
+    let direction = if grading.is_reversed { "reverse" } else { "forward" };
+    format!(
+        "{profile} {direction} {:?} {}",
+        grading.least,
+        most.map_or("None".into(), |most| numbers(&[&[most]]))
+    )
+}
+
 fn time(time: Time) -> String {
     match time {
         Time::Seconds(seconds) => numbers(&[&[seconds]]),
@@ -83,6 +110,8 @@ struct Writer<'a> {
     stem: String,
     text: String,
     sidecars: Vec<Staged>,
+    /// The side files that are among them.
+    copied: Vec<usize>,
 }
 
 impl Writer<'_> {
@@ -98,7 +127,12 @@ impl Writer<'_> {
         if !scene.title.is_empty() {
             self.line("title", &[&scene.title]);
         }
-        self.line("domain", &[&numbers(&[&scene.domain_m])]);
+        let mut domain_m = scene.domain_m;
+        if scene.is_te {
+            self.line("domain_mode", &["TE"]);
+            domain_m[Lattice::new(scene)?.thin_axis.map_or(0, Axis::index)] = f64::INFINITY;
+        }
+        self.line("domain", &[&numbers(&[&domain_m])]);
         self.line("dx_dy_dz", &[&numbers(&[&scene.cell_m])]);
         self.line("time_window", &[&time(scene.time_window)]);
         if scene.stability_factor != 1.0 {
@@ -108,6 +142,17 @@ impl Writer<'_> {
             let faces = [0, 1]
                 .map(|side| scene.absorber_cells.map(|cells| cells[side].to_string()).join(" "));
             self.line("pml_cells", &[&faces[0], &faces[1]]);
+        }
+        if scene.stretching.is_summed {
+            self.line("pml_formulation", &["MRIPML"]);
+        }
+        for AbsorberTerm { alpha, kappa, sigma } in &scene.stretching.terms {
+            let parts = [
+                grading(alpha, Some(alpha.most)),
+                grading(kappa, Some(kappa.most)),
+                grading(sigma, sigma.most),
+            ];
+            self.line("pml_cfs", &[&parts.join(" ")]);
         }
         for (command, step_m) in
             [("src_steps", scene.source_step_m), ("rx_steps", scene.receiver_step_m)]
@@ -126,15 +171,26 @@ impl Writer<'_> {
             let values =
                 [medium.permittivity, conductivity, medium.permeability, medium.magnetic_loss];
             self.line("material", &[&numbers(&[&values]), &name]);
-            if !medium.poles.is_empty() {
-                let poles: Vec<f64> = medium
-                    .poles
-                    .iter()
-                    .flat_map(|pole| [pole.delta_permittivity, pole.relaxation_s])
-                    .collect();
+            let debye = medium
+                .poles
+                .iter()
+                .map(|pole| numbers(&[&[pole.delta_permittivity, pole.relaxation_s]]));
+            let lorentz = medium.lorentz_poles.iter().map(|pole| {
+                numbers(&[&[pole.delta_permittivity, pole.frequency_hz, pole.damping_per_s]])
+            });
+            let drude = medium
+                .drude_poles
+                .iter()
+                .map(|pole| numbers(&[&[pole.frequency_hz, pole.collisions_per_s]]));
+            let kinds: [(_, Vec<String>); 3] = [
+                ("debye", debye.collect()),
+                ("lorentz", lorentz.collect()),
+                ("drude", drude.collect()),
+            ];
+            for (kind, poles) in kinds.iter().filter(|(_, poles)| !poles.is_empty()) {
                 self.line(
-                    "add_dispersion_debye",
-                    &[&medium.poles.len().to_string(), &numbers(&[&poles]), &name],
+                    &format!("add_dispersion_{kind}"),
+                    &[&poles.len().to_string(), &poles.join(" "), &name],
                 );
             }
         }
@@ -197,6 +253,9 @@ impl Writer<'_> {
                 SourceKind::HertzianDipole => ("hertzian_dipole", None),
                 SourceKind::MagneticDipole => ("magnetic_dipole", None),
                 SourceKind::Voltage { resistance_ohm } => ("voltage_source", Some(resistance_ohm)),
+                SourceKind::TransmissionLine { resistance_ohm } => {
+                    ("transmission_line", Some(resistance_ohm))
+                }
             };
             source.origin.require(
                 source.port.is_empty() || (resistance.is_some() && source.active_s.is_some()),
@@ -245,7 +304,31 @@ impl Writer<'_> {
             commands::usage(command).is_some(),
             format_args!("unknown command #{command}"),
         )?;
-        self.line(&word(command, origin)?, &[&words(values, origin)?]);
+        let mut values = values.clone();
+        // A file that only gprMax reads goes along, under a name of the model's.
+        for (number, (name, path)) in (1..).zip(&self.scene.provenance.side_files) {
+            let names =
+                |value: &&mut String| name == *value || name.strip_suffix(".json") == Some(value);
+            let Some(value) = values.iter_mut().find(names) else { continue };
+            let own = match command.as_str() {
+                "material_from_database" => name.clone(),
+                _ => format!("{}_table{number}.{}", self.stem, extension(path)),
+            };
+            let to = self.folder.join(file_name(&own, origin)?);
+            if name == value {
+                *value = own;
+            }
+            if !self.copied.contains(&number)
+                && std::fs::canonicalize(to.path()).ok() != std::fs::canonicalize(path).ok()
+            {
+                let copy = |out: &mut dyn std::io::Write| {
+                    std::io::copy(&mut std::fs::File::open(path)?, out).map(drop)
+                };
+                self.sidecars.push(output::stage(to, self.scene.source_files(), copy)?);
+                self.copied.push(number);
+            }
+        }
+        self.line(&word(command, origin)?, &[&words(&values, origin)?]);
         Ok(())
     }
 

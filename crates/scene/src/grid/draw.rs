@@ -10,7 +10,7 @@ use super::mixer::Mixer;
 use super::raster::{Figure, Form};
 use crate::plan::lattice::{Index, Lattice};
 use crate::plan::palette::{Paint, Palette, VACUUM};
-use crate::{GridSource, Medium, SourceKind};
+use crate::{Grid, GridSource, Medium};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Cell {
@@ -76,34 +76,50 @@ pub(crate) fn peak_bytes(lattice: &Lattice, figures: &[Figure], is_magnetic: boo
     (maps * map + 48.0 * ny * nz + noise) as u64
 }
 
+/// A grid of the same media, and the planes of nodes in which it differs.
+pub(crate) struct Earlier<'a> {
+    pub grid: &'a Grid,
+    pub is_stale: Vec<bool>,
+}
+
 pub(crate) fn draw(
     lattice: &Lattice,
     palette: &Palette,
     figures: &mut [Figure],
     sources: &[GridSource],
+    earlier: Option<Earlier>,
 ) -> Drawing {
-    for figure in figures.iter_mut() {
-        let size = figure.size();
-        if let Form::Ground(ground) = &mut figure.form {
-            ground.generate(size);
-        }
-    }
+    figures.iter_mut().for_each(Figure::generate);
     let [nx, ny, nz] = lattice.cells;
     let nodes = lattice.cells.map(|cells| cells + 1);
     let is_magnetic = palette.used().iter().any(|&index| palette.media[index].is_magnetic());
-    let mut maps: Vec<_> =
-        (0..if is_magnetic { 6 } else { 3 }).map(|_| MapBuilder::new(nodes)).collect();
-    let mut cells = MapBuilder::new(lattice.cells);
+    let kept = earlier.as_ref().map(|earlier| earlier.grid);
+    let start = |component: usize| {
+        kept.map_or_else(|| MapBuilder::new(nodes), |grid| MapBuilder::over(&grid.maps[component]))
+    };
+    let mut maps: Vec<_> = (0..if is_magnetic { 6 } else { 3 }).map(start).collect();
+    let mut cells = kept
+        .map_or_else(|| MapBuilder::new(lattice.cells), |grid| MapBuilder::over(&grid.cell_map));
     let mut sweep = Sweep {
         lattice,
         paints: &palette.paints,
-        mixer: Mixer::new(palette.media.clone()),
+        mixer: Mixer::new(kept.map_or(&palette.media, |grid| &grid.media).clone()),
         slabs: [vec![Cell::default(); ny * nz], vec![Cell::default(); ny * nz]],
         sheets: Default::default(),
     };
     let mut plane = vec![0; nodes[1] * nodes[2]];
     for (i, has_changed) in changes(nx, figures, sources).into_iter().enumerate() {
-        if !has_changed {
+        if let Some(Earlier { grid, is_stale }) = &earlier
+            && !is_stale[i]
+        {
+            maps.iter_mut().zip(&grid.maps).for_each(|(map, earlier)| map.keep_plane(earlier));
+            cells.keep_plane(&grid.cell_map);
+            continue;
+        }
+        if i > 0 && earlier.as_ref().is_some_and(|earlier| !earlier.is_stale[i - 1]) {
+            // The slab before this plane has not been drawn.
+            sweep.advance(i - 1, figures);
+        } else if !has_changed {
             maps.iter_mut()
                 .chain((i < nx).then_some(&mut cells))
                 .for_each(MapBuilder::repeat_plane);
@@ -120,9 +136,7 @@ pub(crate) fn draw(
             sweep.component(component, &mut plane);
             for source in sources.iter().filter(|s| s.index[0] == i && s.axis.index() == component)
             {
-                if let SourceKind::Voltage { resistance_ohm } = source.kind
-                    && resistance_ohm > 0.0
-                {
+                if let Some(resistance_ohm) = source.kind.load_ohm() {
                     let [du, dv] = source.axis.across().map(|axis| lattice.cell_m[axis]);
                     let edge = &mut plane[source.index[1] * nodes[2] + source.index[2]];
                     *edge = sweep

@@ -3,7 +3,8 @@ use sha2::{Digest, Sha256};
 use super::Grid;
 
 impl Grid {
-    /// A hash of all that a trace depends on, and of its title. The number of traces is left out.
+    /// A hash of all that a trace depends on, and of its title. The number of traces is left out,
+    /// unless each has a scene of its own.
     ///
     /// It is the same on every machine: numbers count to the precision of `f32`, beyond which
     /// mathematical libraries differ.
@@ -29,6 +30,12 @@ impl Grid {
             hash.numbers(
                 electric.into_iter().chain(magnetic).chain([medium.is_pec.into()]).chain(poles),
             );
+            for pole in &medium.lorentz_poles {
+                hash.numbers([pole.delta_permittivity, pole.frequency_hz, pole.damping_per_s]);
+            }
+            for pole in &medium.drude_poles {
+                hash.numbers([pole.frequency_hz, pole.collisions_per_s]);
+            }
         }
         for map in &self.maps {
             let ([planes, rows, _], mut is_hashed) =
@@ -51,6 +58,22 @@ impl Grid {
             hash.text(&receiver.name);
             let components = receiver.components.iter().map(|&component| component as usize);
             hash.counts(receiver.index.into_iter().chain(components));
+        }
+        // What a plain model lacks adds nothing, so that its shards of an earlier release still fit.
+        let tracks = self
+            .sources
+            .iter()
+            .map(|one| &one.track)
+            .chain(self.receivers.iter().map(|one| &one.track));
+        for track in tracks.filter(|track| !track.is_empty()) {
+            hash.counts(track.as_flattened().iter().copied());
+        }
+        if plan.is_te || !self.stretching.terms.is_empty() {
+            hash.text(&format!("{} {:?}", plan.is_te, self.stretching));
+        }
+        if let Some(series) = &self.series {
+            serde_json::to_writer(std::io::BufWriter::new(&mut hash.0), &series.scene)
+                .expect("a scene is plain data");
         }
         format!("{:x}", hash.0.finalize())
     }

@@ -6,10 +6,12 @@ use rand::{Rng, SeedableRng, rngs::StdRng};
 use rand_distr::StandardNormal;
 use rustfft::{FftPlanner, num_complex::Complex};
 
+use super::cover::Layer;
 use crate::Axis;
 use crate::plan::lattice::Index;
 
 /// A fractal box on the grid.
+#[derive(Debug, Clone)]
 pub(crate) struct Ground {
     /// The box before its faces are roughened.
     pub corners: [Index; 2],
@@ -20,9 +22,12 @@ pub(crate) struct Ground {
     pub reliefs: Vec<Relief>,
     /// The bin of each cell of the bounding box, once generated; empty for a single bin.
     pub field: Vec<u16>,
+    pub layers: Vec<Layer>,
+    pub is_generated: bool,
 }
 
 /// A rough face.
+#[derive(Debug, Clone)]
 pub(crate) struct Relief {
     pub normal: Axis,
     pub is_upper: bool,
@@ -48,25 +53,56 @@ impl Ground {
             relief.levels =
                 noise(size, relief.dimension, [0.0, u, v], relief.seed).map(level).collect();
         }
+        for index in 0..self.layers.len() {
+            let axis = self.layers[index].face.normal.index();
+            self.layers[index].cells =
+                self.layers[index].grown(|cell| self.extent(cell).map(|corner| corner[axis]));
+        }
+        self.is_generated = true;
     }
 
-    pub fn contains(&self, cell: Index) -> bool {
-        let [mut lower, mut upper] = self.corners;
+    /// The paint of a cell, counted from the first bin's. `place` is its place in `field`.
+    pub fn paint(&self, cell: Index, place: usize) -> Option<u32> {
+        let [lower, upper] = self.extent(cell);
+        let covers = |layer: &Layer| {
+            layer.holds(cell, || [lower, upper].map(|corner| corner[layer.face.normal.index()]))
+        };
+        if let Some(layer) = self.layers.iter().rposition(covers) {
+            return Some((self.bins + layer) as u32);
+        }
+        let is_inside = (0..3).all(|axis| lower[axis] <= cell[axis] && cell[axis] < upper[axis]);
+        is_inside.then(|| self.field.get(place).copied().unwrap_or(0).into())
+    }
+
+    /// The corners of the box, with each rough face at its level over a cell.
+    fn extent(&self, cell: Index) -> [Index; 2] {
+        let mut corners = self.corners;
         for relief in &self.reliefs {
-            let ([u, v], [rows, columns]) =
-                (relief.normal.across().map(|axis| cell[axis]), &relief.spans);
-            if rows.contains(&u) && columns.contains(&v) {
-                let level = relief.levels[(u - rows.start) * columns.len() + v - columns.start];
-                let face = if relief.is_upper { &mut upper } else { &mut lower };
-                face[relief.normal.index()] = level as usize;
+            if let Some(place) = relief.place(cell) {
+                corners[usize::from(relief.is_upper)][relief.normal.index()] =
+                    relief.levels[place] as usize;
             }
         }
-        (0..3).all(|axis| lower[axis] <= cell[axis] && cell[axis] < upper[axis])
+        corners
+    }
+}
+
+impl Relief {
+    /// Where a cell lies on the face, row after row; `None` beside it.
+    pub fn place(&self, cell: Index) -> Option<usize> {
+        let ([u, v], [rows, columns]) = (self.normal.across().map(|axis| cell[axis]), &self.spans);
+        (rows.contains(&u) && columns.contains(&v))
+            .then(|| (u - rows.start) * columns.len() + v - columns.start)
     }
 }
 
 /// Gaussian noise whose amplitude falls as wavenumber^−dimension, scaled to span 0 to 1.
-fn noise(size: Index, dimension: f64, weights: [f64; 3], seed: u64) -> impl Iterator<Item = f32> {
+pub(super) fn noise(
+    size: Index,
+    dimension: f64,
+    weights: [f64; 3],
+    seed: u64,
+) -> impl Iterator<Item = f32> {
     let mut random = StdRng::seed_from_u64(seed);
     let heaviest = weights.into_iter().fold(f64::MIN_POSITIVE, f64::max);
     let [xs, ys, zs] = [0, 1, 2].map(|axis| {

@@ -62,6 +62,15 @@ impl MapBuilder {
         Self { map, by_hash: HashMap::new() }
     }
 
+    /// One that can [keep](Self::keep_plane) the planes of `earlier`.
+    pub fn over(earlier: &MediumMap) -> Self {
+        Self { map: MediumMap { planes: vec![], ..earlier.clone() }, by_hash: HashMap::new() }
+    }
+
+    pub fn keep_plane(&mut self, earlier: &MediumMap) {
+        self.map.planes.extend(earlier.planes.get(self.map.planes.len()));
+    }
+
     pub fn push_plane(&mut self, plane: &[u32]) {
         let start = self.map.row_ids.len();
         let mut previous: (&[u32], u32) = (&[], 0);

@@ -1,6 +1,7 @@
 //! Which cells and edges a figure covers, one plane of constant x at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::fractal::Ground;
 use crate::plan::lattice::Index;
@@ -17,13 +18,22 @@ pub(crate) struct Figure<'a> {
 
 pub(crate) enum Form<'a> {
     Box,
-    Sphere { centre_m: Point, radius_m: f64 },
-    Cylinder { start_m: Point, direction: [f64; 3], length_m: f64, radius_m: f64 },
+    Sphere {
+        centre_m: Point,
+        radius_m: f64,
+    },
+    Cylinder {
+        start_m: Point,
+        direction: [f64; 3],
+        length_m: f64,
+        radius_m: f64,
+    },
     Prism(Axis, Outline),
     Wire(usize),
     Mesh(&'a Mesh),
-    Ground(Box<Ground>),
-    Voxels(&'a Voxels),
+    Ground(Arc<Ground>),
+    /// With the cells that the domain cuts off its low sides.
+    Voxels(&'a Voxels, Index),
 }
 
 /// The cross-section of a prism.
@@ -67,6 +77,16 @@ impl Figure<'_> {
 
     fn span(&self, axis: usize) -> Range<usize> {
         self.lower[axis]..self.upper[axis]
+    }
+
+    /// Draws the random fields of a fractal box, unless it has them.
+    pub fn generate(&mut self) {
+        let size = self.size();
+        if let Form::Ground(ground) = &mut self.form
+            && !ground.is_generated
+        {
+            Arc::make_mut(ground).generate(size);
+        }
     }
 
     /// Whether every slab that it crosses gets the same cells.
@@ -124,13 +144,13 @@ impl Figure<'_> {
                 let [_, ny, nz] = self.size();
                 self.scan(i, put, |cell| {
                     let [i, j, k] = within(cell);
-                    let bin = ground.field.get((i * ny + j) * nz + k).copied().unwrap_or(0);
-                    ground.contains(cell).then_some(bin.into())
+                    ground.paint(cell, (i * ny + j) * nz + k)
                 });
             }
-            Form::Voxels(voxels) => {
-                self.scan(i, put, |cell| voxels.cells[within(cell)].try_into().ok())
-            }
+            Form::Voxels(voxels, [x, y, z]) => self.scan(i, put, |cell| {
+                let [i, j, k] = within(cell);
+                voxels.cells[[x + i, y + j, z + k]].try_into().ok()
+            }),
         }
     }
 
@@ -179,8 +199,10 @@ impl Figure<'_> {
                     }
                 }
             }
-            Form::Voxels(Voxels { edges: Some(edges), materials, .. }) => {
-                let plane = edges.index_axis(ndarray::Axis(1), i - self.lower[0]);
+            Form::Voxels(Voxels { edges: Some(edges), materials, .. }, [x, y, z]) => {
+                let [_, ny, nz] = self.size();
+                let plane =
+                    edges.slice(ndarray::s![.., x + i - self.lower[0], *y..=y + ny, *z..=z + nz]);
                 for ((component, j, k), &material) in plane.indexed_iter().filter(|(_, m)| **m >= 0)
                 {
                     let paint = self.paint + materials.len() as u32 + material as u32;

@@ -8,7 +8,8 @@ use super::lattice::{Index, Lattice};
 use crate::error::Result;
 use crate::located::Origin;
 use crate::{
-    Axis, Component, GridReceiver, GridSource, Located, Receiver, Scene, Signal, Source, SourceKind,
+    Axis, Component, EPSILON_0, GridReceiver, GridSource, Located, MU_0, Receiver, Scene, Signal,
+    Source, SourceKind,
 };
 
 const MAX_RECEIVERS: usize = 1_000_000;
@@ -62,16 +63,20 @@ impl<'a> Route<'a> {
         for axis in Axis::ALL {
             let a = axis.index();
             let (start, step) = (index[a] as i64, self.step[a] as i64);
-            if index[a] > last[a] {
-                return Err(origin.invalid(match self.lattice.thin_axis == Some(axis) {
-                    true => format!("in this 2D model the {what} must be at {axis} = 0"),
+            let is_thin = !self.lattice.is_wide(a);
+            if index[a] > last[a] || (is_thin && index[a] < last[a]) {
+                return Err(origin.invalid(match is_thin {
+                    true => format!(
+                        "in this 2D model the {what} must be at {axis} = {}",
+                        last[a] as f64 * self.lattice.cell_m[a]
+                    ),
                     false => {
                         format!("the {what} points outside the domain from its highest {axis} face")
                     }
                 }));
             }
             let end = start + step * (self.traces as i64 - 1);
-            if !(0..=last[a] as i64).contains(&end) {
+            if !(if is_thin { start } else { 0 }..=last[a] as i64).contains(&end) {
                 let fitting =
                     if step > 0 { last[a] as i64 - start } else { start } / step.abs() + 1;
                 return Err(origin.invalid(format!(
@@ -106,9 +111,9 @@ impl<'a> Route<'a> {
         }))
     }
 
-    /// The last node on each axis; a thin axis has fields on its first alone.
+    /// The last node on each axis; a thin axis has fields on one alone.
     fn last_node(&self) -> Index {
-        self.lattice.cells.map(|cells| if cells == 1 { 0 } else { cells })
+        [0, 1, 2].map(|axis| self.lattice.cells[axis] - usize::from(!self.lattice.is_wide(axis)))
     }
 
     /// The source without its samples, which [`sample`] adds.
@@ -124,7 +129,7 @@ impl<'a> Route<'a> {
         let waveform =
             found.ok_or_else(|| origin.invalid(format!("unknown waveform {}", source.waveform)))?;
         if let Signal::Sampled(samples) = &waveform.signal
-            && !matches!(samples.interpolation.as_str(), "linear" | "slinear")
+            && !matches!(samples.interpolation.as_str(), "linear" | "slinear" | "1")
         {
             return Err(waveform
                 .origin
@@ -132,9 +137,10 @@ impl<'a> Route<'a> {
         }
         let is_magnetic = kind == SourceKind::MagneticDipole;
         if let Some(thin) = lattice.thin_axis {
-            let rule = if is_magnetic { "across" } else { "along" };
+            let is_across = is_magnetic != lattice.is_te;
+            let rule = if is_across { "across" } else { "along" };
             origin.require(
-                (axis == thin) != is_magnetic,
+                (axis == thin) != is_across,
                 format_args!("in this 2D model the source must point {rule} {thin}, the thin axis"),
             )?;
         }
@@ -143,11 +149,13 @@ impl<'a> Route<'a> {
                 resistance_ohm == 0.0 || (1e-9..=1e30).contains(&resistance_ohm),
                 "the resistance must be 0, or from 1e-9 to 1e30 ohms",
             )?;
-            if self.traces > 1 && self.step != [0; 3] {
-                return Err(origin.unsupported(
-                    "a voltage source with #src_steps, which in gprMax moves only dipoles",
-                ));
-            }
+        }
+        if let SourceKind::TransmissionLine { resistance_ohm } = kind {
+            origin.require(
+                resistance_ohm > 0.0 && resistance_ohm < (MU_0 / EPSILON_0).sqrt(),
+                "a transmission line's resistance must be above 0 and below 376.7 ohms, or it is unstable",
+            )?;
+            origin.require(lattice.thin_axis.is_none(), "a transmission line needs a 3D model")?;
         }
         if !source.port.is_empty() {
             warnings.push(origin.warning(
@@ -172,7 +180,9 @@ impl<'a> Route<'a> {
             kind,
             axis,
             index,
+            track: vec![],
             samples: vec![],
+            early_samples: vec![],
             initial_voltage: 0.0,
             active: 0..0,
             active_s: [start_s, stop_s],
@@ -192,6 +202,8 @@ impl<'a> Route<'a> {
             let unnamed = |index: Index| GridReceiver {
                 name: format!("Rx({},{},{})", index[0], index[1], index[2]),
                 is_named: false,
+                is_terminal: false,
+                track: vec![],
                 index,
                 components: Component::FIELDS.into(),
             };
@@ -237,19 +249,40 @@ impl<'a> Route<'a> {
     }
 }
 
+/// What records the voltage and the current at the end of a transmission line.
+pub(super) fn terminal(line: &GridSource) -> GridReceiver {
+    let [i, j, k] = line.index;
+    GridReceiver {
+        name: format!("TransmissionLine({i},{j},{k})"),
+        is_named: false,
+        is_terminal: true,
+        index: line.index,
+        track: vec![],
+        components: [0, 6].map(|first| Component::ALL[first + line.axis.index()]).into(),
+    }
+}
+
 /// Fills in what the source does in each iteration.
 pub(crate) fn sample(source: &mut GridSource, lattice: &Lattice) {
-    let [start_s, stop_s] = source.active_s;
-    let time_s = |iteration: usize| iteration as f64 * lattice.dt_s;
+    let ([start_s, stop_s], signal) = (source.active_s, &source.waveform.signal);
+    // A hard source sets the field at the end of an iteration, and that time must lie in its window.
+    let is_hard = source.kind == (SourceKind::Voltage { resistance_ohm: 0.0 });
+    let time_s = |iteration: usize| (iteration + usize::from(is_hard)) as f64 * lattice.dt_s;
     let before = (0..lattice.iterations).take_while(|&n| time_s(n) < start_s).count();
     let during = (before..lattice.iterations).take_while(|&n| time_s(n) <= stop_s).count();
     source.active = before..before + during;
-    source.samples = vec![0.0; lattice.iterations];
-    if source.kind == (SourceKind::Voltage { resistance_ohm: 0.0 }) && start_s == 0.0 {
-        source.initial_voltage = source.waveform.signal.at(0.0, lattice.dt_s);
+    let sampled = |offset_steps: f64| {
+        let mut samples = vec![0.0; lattice.iterations];
+        for n in source.active.clone() {
+            samples[n] = signal.at(time_s(n) - start_s + offset_steps * lattice.dt_s, lattice.dt_s);
+        }
+        samples
+    };
+    source.samples = sampled(if is_hard { 0.0 } else { source.offset_steps() });
+    if source.kind.is_line() {
+        source.early_samples = sampled(0.0);
     }
-    let offset_s = source.offset_steps() * lattice.dt_s;
-    for n in source.active.clone() {
-        source.samples[n] = source.waveform.signal.at(time_s(n) - start_s + offset_s, lattice.dt_s);
+    if is_hard && start_s == 0.0 {
+        source.initial_voltage = signal.at(0.0, lattice.dt_s);
     }
 }

@@ -7,7 +7,7 @@ use super::palette::Palette;
 use crate::error::Result;
 use crate::grid::raster::{Figure, Form, Outline};
 use crate::located::Origin;
-use crate::{Axis, Located, Object, Point, Shape, Voxels};
+use crate::{Axis, Fill, Located, Object, Point, Shape, Voxels};
 
 pub(crate) fn place<'a>(
     object: &'a Located<Object>,
@@ -21,7 +21,16 @@ pub(crate) fn place<'a>(
     let ([lower, upper], form) = match &object.value {
         Object::Solid { shape, fill } => {
             let ([lower, upper], form) = placer.shape(shape)?;
-            palette.add_fill(fill, (0..3).all(|axis| lower[axis] < upper[axis]), origin)?;
+            let is_volume = (0..3).all(|axis| lower[axis] < upper[axis]);
+            match (&form, &fill.materials[..]) {
+                // A plate may name a material for each of its own two axes.
+                (Form::Prism(normal, Outline::Whole), [first, second]) => {
+                    let mut materials = vec![first.clone(); 3];
+                    materials[normal.across()[1]].clone_from(second);
+                    palette.add_fill(&Fill { materials, ..fill.clone() }, is_volume, origin)?;
+                }
+                _ => palette.add_fill(fill, is_volume, origin)?,
+            }
             ([lower, upper], form)
         }
         Object::Fractal(fractal) => {
@@ -29,18 +38,19 @@ pub(crate) fn place<'a>(
             placer.fractal(fractal)?
         }
         Object::Voxels(voxels) => {
-            let bounds = placer.voxels(voxels)?;
+            let (bounds, skipped) = placer.voxels(voxels)?;
             let shared = voxels.materials.iter().map(|one| palette.share(one.clone(), origin));
             let media = shared.collect::<Result<Vec<_>>>()?;
             media.iter().for_each(|&medium| palette.add_paint(medium, voxels.smooth));
             // A second set of paints, for the edges.
             palette.start_layer();
             media.iter().for_each(|&medium| palette.add_paint(medium, false));
-            (bounds, Form::Voxels(voxels))
+            (bounds, Form::Voxels(voxels, skipped))
         }
         Object::Verbatim(verbatim) => {
             return Err(origin.unsupported(format!("#{}", verbatim.command)));
         }
+        Object::Carried(_) => unreachable!("`objects_at` unpacks them"),
     };
     Ok(Figure { lower, upper, paint, form })
 }
@@ -131,9 +141,9 @@ impl Placer<'_> {
             "the radius must be above 0 and at most 1e12 m",
         )?;
         // The two shortest sides, a thin one aside, give the least distance from a node to a centre.
-        let Lattice { cells, cell_m, .. } = *self.lattice;
-        let mut sides_m =
-            [0, 1, 2].map(|axis| if cells[axis] > 1 { cell_m[axis] } else { f64::INFINITY });
+        let cell_m = self.lattice.cell_m;
+        let mut sides_m = [0, 1, 2]
+            .map(|axis| if self.lattice.is_wide(axis) { cell_m[axis] } else { f64::INFINITY });
         sides_m.sort_by(f64::total_cmp);
         if radius_m < sides_m[0].hypot(sides_m[1]) / 2.0 {
             self.warnings.push(self.origin.warning(WarningKind::Undersampled, format!(
@@ -168,8 +178,8 @@ impl Placer<'_> {
         let bounds = self.overlap(bounds_m, what)?;
         let [lower, upper] = bounds_m.map(|corner| self.lattice.snap(corner));
         let cells = self.lattice.cells;
-        if let Some(axis) =
-            (0..3).find(|&a| cells[a] > 1 && (lower[a] < 0.0 || upper[a] > cells[a] as f64))
+        if let Some(axis) = (0..3)
+            .find(|&a| self.lattice.is_wide(a) && (lower[a] < 0.0 || upper[a] > cells[a] as f64))
         {
             self.warnings.push(self.origin.warning(
                 WarningKind::DoubtfulModel,
@@ -200,13 +210,18 @@ impl Placer<'_> {
         Ok(([lower, upper], Form::Prism(normal, Outline::Triangle(corners))))
     }
 
-    fn voxels(&self, voxels: &Voxels) -> Result<[Index; 2]> {
-        let (lattice, origin) = (self.lattice, self.origin);
-        let lower = lattice.node(voxels.lower_m, "voxel object", origin)?;
-        let size = voxels.cells.shape();
-        let upper_m = [0, 1, 2].map(|a| (lower[a] as f64 + size[a] as f64) * lattice.cell_m[a]);
-        let bounds = lattice.volume([voxels.lower_m, upper_m], "voxel object", origin)?;
-        voxels.fault().map_or(Ok(bounds), |fault| Err(origin.invalid(fault)))
+    /// Its bounds, and how many of its cells lie before them.
+    fn voxels(&mut self, voxels: &Voxels) -> Result<([Index; 2], Index)> {
+        let (lattice, size) = (self.lattice, voxels.cells.shape());
+        voxels.fault().map_or(Ok(()), |fault| Err(self.origin.invalid(fault)))?;
+        self.origin.require(!voxels.cells.is_empty(), "the voxel object has no cells")?;
+        let first = lattice.snap(voxels.lower_m);
+        // Just inside the outer faces, where rounding cannot add a cell.
+        let corner_m = |end: f64| {
+            [0, 1, 2].map(|a| (first[a] + 0.25 + end * (size[a] as f64 - 0.5)) * lattice.cell_m[a])
+        };
+        let bounds = self.clip([corner_m(0.0), corner_m(1.0)], "voxel object")?;
+        Ok((bounds, first.map(|node| -node as usize)))
     }
 }
 

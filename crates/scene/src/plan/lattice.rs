@@ -20,6 +20,7 @@ pub(crate) struct Lattice {
     pub cells: Index,
     pub cell_m: [f64; 3],
     pub thin_axis: Option<Axis>,
+    pub is_te: bool,
     pub dt_s: f64,
     pub iterations: usize,
     pub window_s: f64,
@@ -48,16 +49,25 @@ impl Lattice {
             ),
         )?;
         let cells = counts.map(|count| count as usize);
-        let mut thin = Axis::ALL.into_iter().filter(|axis| cells[axis.index()] == 1);
+        let is_te = scene.is_te;
+        let mut thin =
+            Axis::ALL.into_iter().filter(|axis| cells[axis.index()] <= 1 + usize::from(is_te));
         let thin_axis = thin.next();
         at("domain").require(thin.next().is_none(), "only one axis may be one cell thick")?;
+        at("domain").require(
+            !is_te || thin_axis.is_some_and(|axis| cells[axis.index()] == 2),
+            "a TE model must be two cells thick along one axis; in a file, give that axis as inf",
+        )?;
+        if let Some(fault) = scene.stretching.fault() {
+            return Err(at("pml_cfs").invalid(fault));
+        }
 
         let factor = scene.stability_factor;
         at("time_step_stability_factor").require(
             factor > 0.0 && factor <= 1.0,
             format_args!("the stability factor is {factor}, but must be above 0 and at most 1"),
         )?;
-        let wide = (0..3).filter(|&axis| cells[axis] > 1);
+        let wide = (0..3).filter(|&axis| thin_axis != Some(Axis::ALL[axis]));
         let inverse_squares: f64 = wide.map(|axis| (1.0 / cell_m[axis]).powi(2)).sum();
         let dt_s = factor / (LIGHT_M_PER_S * inverse_squares.sqrt());
         let (iterations, window_s) = match scene.time_window {
@@ -75,7 +85,7 @@ impl Lattice {
         let mut absorber_cells = scene.absorber_cells;
         for axis in Axis::ALL {
             let ([low, high], count) = (absorber_cells[axis.index()], cells[axis.index()]);
-            if count == 1 {
+            if thin_axis == Some(axis) {
                 absorber_cells[axis.index()] = [0; 2];
             } else if low.saturating_add(high) >= count {
                 let origin =
@@ -87,7 +97,12 @@ impl Lattice {
             }
         }
         let iterations = iterations as usize;
-        Ok(Self { cells, cell_m, thin_axis, dt_s, iterations, window_s, absorber_cells })
+        Ok(Self { cells, cell_m, thin_axis, is_te, dt_s, iterations, window_s, absorber_cells })
+    }
+
+    /// Whether the fields vary along an axis.
+    pub fn is_wide(&self, axis: usize) -> bool {
+        self.thin_axis != Some(Axis::ALL[axis])
     }
 
     /// The nearest node in cells, inside the domain or not.

@@ -55,9 +55,9 @@ pub(super) fn snapshot(snapshot: &Located<Snapshot>, lattice: &Lattice) -> Resul
 pub(crate) fn file_name(name: &str, origin: &Origin) -> Result<String> {
     let is_plain = |c: char| !c.is_control() && !r#"/\:*?"<>|"#.contains(c);
     origin.require(
-        name.chars().all(is_plain) && !name.trim_matches('.').is_empty(),
+        name.split('/').all(|part| part.chars().all(is_plain) && !part.trim_matches('.').is_empty()),
         format_args!(
-            r#"{name:?} cannot name a file: leave out folders, and any of / \ : * ? " < > |"#
+            r#"{name:?} cannot name a file: stay inside the output's folder, and leave out any of \ : * ? " < > |"#
         ),
     )?;
     Ok(name.into())

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::located::Origin;
-use crate::{Blend, FREE_SPACE, Fill, FractalBox, Material, Medium, PEC, Scene};
+use crate::{Blend, CoverKind, FREE_SPACE, Fill, FractalBox, Material, Medium, PEC, Scene};
 
 /// The index of free space among the media. Metal is 0.
 pub(crate) const VACUUM: u32 = 1;
@@ -137,7 +137,7 @@ impl<'a> Palette<'a> {
         Ok(())
     }
 
-    /// A paint for each bin.
+    /// A paint for each bin, and then for each cover.
     pub fn add_bins(&mut self, fractal: &FractalBox, origin: &Origin) -> Result<()> {
         let FractalBox { material, bins, smooth, .. } = fractal;
         let Some(&(blend, defined)) = self.blends.get(material.as_str()) else {
@@ -147,7 +147,7 @@ impl<'a> Palette<'a> {
                 format_args!("{material} is one material, so it takes 1 bin"),
             )?;
             self.add_paint(medium, *smooth);
-            return Ok(());
+            return self.add_covers(fractal, origin);
         };
         origin.require(
             (1..=MAX_BINS).contains(bins),
@@ -157,6 +157,21 @@ impl<'a> Palette<'a> {
             let name = format!("{material}_{}_of_{bins}", bin + 1);
             let medium = self.share(Material { name, medium }, defined)?;
             self.add_paint(medium, *smooth);
+        }
+        self.add_covers(fractal, origin)
+    }
+
+    fn add_covers(&mut self, fractal: &FractalBox, origin: &Origin) -> Result<()> {
+        for cover in &fractal.covers {
+            let (name, medium) = match cover.kind {
+                CoverKind::Water { .. } => ("water", Medium::water()),
+                // As gprMax has it.
+                CoverKind::Grass { .. } => {
+                    ("grass", Medium::dielectric(12.7174, 0.0).pole(5.7913, 1.0793e-11))
+                }
+            };
+            let medium = self.share(Material { name: name.into(), medium }, origin)?;
+            self.add_paint(medium, false);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ fn a_bad_line_is_named_with_its_cause() {
     let cases = [
         ("#cylindr: 1 2 3", "did you mean #cylinder?"),
         ("# a remark", "start a comment with ##"),
-        ("#python:\nprint(1)\n#end_python:", "--write-processed"),
+        ("#python:\nprint(1)\n#end_python:", "ReadOptions::python"),
         ("#box: 0 0 0 0.1 0.1 0.1 clay", "unknown material clay"),
         ("#box: 0 0 0 0.1 0.5 0.1 soil", "outside the domain"),
         ("#box: 0.2 0 0 0.1 0.1 0.1 soil", "must be its lowest"),
@@ -42,11 +42,14 @@ fn a_bad_line_is_named_with_its_cause() {
             "#add_surface_roughness: 0 0 0.1 0.4 0.4 0.1 1.5 1 1 0.05 0.15 f",
             "no #fractal_box named f",
         ),
-        ("#transmission_line: z 0.2 0.2 0.2 50 pulse", "gprmax::run"),
-        ("#add_dispersion_lorentz: 1 2 1e9 1e8 soil", "gprmax::run"),
-        ("#add_dispersion_drude: 1 1e9 1e8 soil", "gprmax::run"),
-        ("#add_grass: 0 0 0.1 0.4 0.4 0.1 1.5 0.1 0.2 50 f", "gprmax::run"),
-        ("#pml_formulation: MRIPML", "gprmax::run"),
+        ("#transmission_line: z 0.2 0.2 0.2 0 pulse", "resistance"),
+        ("#add_grass: 0 0 0.1 0.4 0.4 0.1 1.5 0.1 0.2 50 f", "no #fractal_box named f"),
+        (
+            "#pml_cfs: constant forward 0 0 constant forward 0.5 0.5 quartic forward 0 None",
+            "kappa must be at least 1",
+        ),
+        ("#shielded_bowtie: y 0.2 0.2 0.2 2e9", "needs cells of 0.0050 m or less"),
+        ("#shielded_bowtie: y 0.2 0.2 0.2 900", "in Hz"),
         ("#ellipsoid: 0.2 0.2 0.2 0.1 0.1 0.05 soil", "gprmax::run"),
         ("#box: 0 0 0 0.1 0.1 0.1 pmc", "gprmax::run"),
     ];
@@ -162,5 +165,34 @@ proptest! {
             Ok(grid) => prop_assert!(grid.iter().flat_map(|grid| &grid.media).all(|medium| medium.permittivity >= 1.0)),
             Err(refusal) => prop_assert!(refusal.to_string().contains("model.in"), "{}", refusal),
         }
+    }
+}
+
+#[test]
+fn a_frequency_in_the_wrong_unit_is_refused() {
+    for frequency in ["500", "0.5", "5e5"] {
+        let text =
+            format!("{}#hertzian_dipole: z 0.2 0.2 0.2 pulse", HEADER.replace("5e8", frequency));
+        let message = refusal(&text, 1);
+        assert!(message.contains("model.in:4: ") && message.contains("Hz"), "{message}");
+    }
+}
+
+#[test]
+fn an_absorber_that_would_amplify_is_refused() {
+    let term = "#pml_cfs: constant forward 0 0 constant forward 1 1 quartic forward 0 None\n";
+    let message = model(&term.repeat(2)).build(&traces(1)).unwrap_err().to_string();
+    assert!(message.contains("model.in:") && message.contains("absorber"), "{message}");
+}
+
+#[test]
+fn an_unphysical_pole_names_its_material() {
+    for (poles, expected) in [
+        ("lorentz: 1 2 1e9 1e11", "damping must be less"),
+        ("drude: 1 -1e9 1e8", "frequency of a pole"),
+        ("drude: 1 1e9 1e8 soil\n#add_dispersion_debye: 1 3 1e-10", "of one kind"),
+    ] {
+        let message = refusal(&format!("{HEADER}#add_dispersion_{poles} soil"), 1);
+        assert!(message.contains(":5: material soil") && message.contains(expected), "{message}");
     }
 }

@@ -3,8 +3,10 @@
 mod antennas;
 mod bad_input;
 mod beside_gprmax;
+mod covers;
 mod files;
 mod geometry;
+mod python;
 mod reference;
 mod round_trip;
 

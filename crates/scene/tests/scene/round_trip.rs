@@ -37,7 +37,7 @@ pub const RUNNABLE: &str = "\
 #geometry_objects_write: 0 0 0 0.4 0.4 0.4 saved
 ";
 
-const FOREIGN: &str = "\
+const MORE: &str = "\
 #pml_formulation: MRIPML
 #pml_cfs: constant forward 0 0 constant forward 1 1 quartic forward 0 None
 #output_dir: results
@@ -65,8 +65,8 @@ fn through_json(scene: &Scene) -> Scene {
 #[test]
 fn every_command_survives_text_and_json() {
     assert_eq!(build(&model(RUNNABLE)).plan.max_poles, 2);
-    let scene = model(&format!("{RUNNABLE}{FOREIGN}"));
-    assert_eq!((scene.objects.len(), scene.verbatim.len()), (11, 9));
+    let scene = model(&format!("{RUNNABLE}{MORE}"));
+    assert_eq!((scene.objects.len(), scene.verbatim.len()), (11, 2));
     assert_eq!(through_text(&scene), scene);
     assert_eq!(through_json(&scene), scene);
 }
@@ -79,7 +79,7 @@ fn an_infinite_axis_is_one_cell_thick() {
     };
     assert_eq!(flat("#domain_mode: TM", ["inf"; 2]), flat("", ["0", "0.01"]));
     let transverse = flat("#domain_mode: TE", ["inf"; 2]);
-    assert!(matches!(transverse.plan(&traces(1)), Err(Error::Unsupported { .. })));
+    assert_eq!(transverse.plan(&traces(1)).unwrap().cells, [40, 40, 2]);
     assert_eq!(through_text(&transverse), transverse);
 }
 

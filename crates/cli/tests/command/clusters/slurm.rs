@@ -160,3 +160,25 @@ fn without_slurm_only_a_dry_run_works() {
     folder.refuse("slurm --tasks 2 simulate none.in -o m.h5", &["none.in"]);
     folder.ends("slurm --tasks 2 info m.h5", 2, "only `simulate`");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_throttle_a_cluster_and_a_memory_limit_are_heeded() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut folder = with_model("work");
+    let job = "simulate m.in -n 8 -o m.h5";
+    let printed =
+        folder.succeed(&format!("slurm --tasks 4 --dry-run --sbatch=--array=0-7%2 {job}"));
+    assert!(
+        printed.contains("--array=0-3%2") && printed.matches("--array").count() == 1,
+        "{printed}"
+    );
+    let starved = folder.run(&format!("slurm --tasks 4 --dry-run --sbatch=--mem=1K {job}"));
+    assert!(starved.code != 0 && starved.said.contains("--mem allows"), "{}", starved.said);
+
+    folder.write("bin/squeue", "#!/bin/sh\necho \"$@\" >&2\nexit 1\n");
+    fs::set_permissions(folder.path("bin/squeue"), fs::Permissions::from_mode(0o755)).unwrap();
+    folder.variables.push(("PATH", folder.path("bin")));
+    folder.refuse(&format!("slurm --tasks 4 --sbatch=-Mother {job}"), &["--clusters=other"]);
+}

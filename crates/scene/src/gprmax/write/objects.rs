@@ -4,7 +4,7 @@ use super::{Writer, numbers, words};
 use crate::error::Result;
 use crate::gprmax::voxels;
 use crate::located::Origin;
-use crate::{Fill, FractalBox, Object, Shape};
+use crate::{CoverKind, Fill, FractalBox, Object, Shape};
 
 fn switch(is_on: bool) -> &'static str {
     if is_on { "y" } else { "n" }
@@ -16,6 +16,7 @@ impl Writer<'_> {
             Object::Solid { shape, fill } => self.solid(shape, fill, origin),
             Object::Fractal(fractal) => self.fractal(fractal, origin),
             Object::Verbatim(verbatim) => self.verbatim(verbatim, origin),
+            Object::Carried(_) => unreachable!("`save` unpacks them"),
             Object::Voxels(object) => {
                 object.fault().map_or(Ok(()), |fault| Err(origin.invalid(fault)))?;
                 let name = format!("{}_object{number}", self.stem);
@@ -95,6 +96,20 @@ impl Writer<'_> {
                 &face.limits_m,
             ]);
             self.line("add_surface_roughness", &[&values, &fractal.name, &seed(face.seed)]);
+        }
+        for cover in &fractal.covers {
+            let corners = numbers(&[&cover.lower_m, &cover.upper_m]);
+            match cover.kind {
+                CoverKind::Water { level_m } => self
+                    .line("add_surface_water", &[&corners, &numbers(&[&[level_m]]), &fractal.name]),
+                CoverKind::Grass { dimension, limits_m, blades, seed: own } => {
+                    let values = numbers(&[&[dimension], &limits_m]);
+                    self.line(
+                        "add_grass",
+                        &[&corners, &values, &blades.to_string(), &fractal.name, &seed(own)],
+                    );
+                }
+            }
         }
         Ok(())
     }
