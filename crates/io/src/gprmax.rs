@@ -64,7 +64,12 @@ pub(crate) fn read(
         channel.antenna.name = Some(format!("{} {}", recording.receiver, recording.component));
         channel.source = model.source(&recording.component);
         channel.antenna.frequency_mhz = frequency_mhz;
-        place(&mut channel, &output.sources, &recording.receivers);
+        place(
+            &mut channel,
+            &output.sources,
+            &recording.receivers,
+            model.cell_m.unwrap_or_default(),
+        );
         channels.push(channel);
     }
     let mut survey = Survey::new(channels).in_file(&file.path)?;
@@ -181,7 +186,7 @@ fn positions(file: &Hdf5, group: &str, traces: usize) -> Vec<Point> {
         .unwrap_or_default()
 }
 
-fn place(channel: &mut Radargram, sources: &[Point], receivers: &[Point]) {
+fn place(channel: &mut Radargram, sources: &[Point], receivers: &[Point], cell_m: Point) {
     if receivers.len() != channel.traces() {
         return;
     }
@@ -193,12 +198,18 @@ fn place(channel: &mut Radargram, sources: &[Point], receivers: &[Point]) {
     if sources.len() == receivers.len() {
         let separations: Vec<f64> =
             sources.iter().zip(receivers).map(|(a, b)| tidy(distance(a, b))).collect();
-        channel.line.is_gather =
-            separations.iter().any(|other| (other - separations[0]).abs() > 1e-6);
+        let (least_m, most_m) = separations
+            .iter()
+            .fold((f64::MAX, 0f64), |(least, most), &one| (least.min(one), most.max(one)));
+        // An antenna that moves by parts of a cell has its two ends rounded differently.
+        let is_moving =
+            distance(&sources[0], &sources[sources.len() - 1]) > 2.0 * (most_m - least_m);
+        let rounding_m = if is_moving { distance(&cell_m, &[0.0; 3]) } else { 0.0 };
+        channel.line.is_gather = most_m - least_m > rounding_m + 1e-6;
         if channel.line.is_gather {
             points = separations.iter().map(|&offset_m| [offset_m, 0.0, 0.0]).collect();
         } else {
-            channel.antenna.separation_m = Some(separations[0]);
+            channel.antenna.separation_m = Some(tidy((least_m + most_m) / 2.0));
             points = sources
                 .iter()
                 .zip(receivers)

@@ -4,7 +4,7 @@ use echolith_core::{Source, SourceModel};
 
 pub(crate) struct Model {
     cells: Option<[f64; 3]>,
-    cell_m: Option<[f64; 3]>,
+    pub cell_m: Option<[f64; 3]>,
     receiver_step: [f64; 3],
     /// Of the first source. A merged output does not say.
     pub is_hertzian: Option<bool>,

@@ -106,3 +106,17 @@ fn an_array_of_receivers_is_drawn_and_exported_as_a_gather() {
     assert_eq!(gather.channels()[0].traces(), 6);
     assert!(gather.channels()[0].samples().row(5) == array.channels()[5].samples().row(0));
 }
+
+#[test]
+fn an_antenna_whose_ends_round_differently_is_no_gather() {
+    let folder = Folder::new();
+    for number in 1..=5 {
+        let x_m = 0.07 + 0.0125 * f64::from(number);
+        let pair = format!("#hertzian_dipole: z {x_m} 0.13 0 pulse\n#rx: {} 0.13 0", x_m + 0.022);
+        folder.write("m.in", format!("{GROUND}{pair}"));
+        folder.succeed(&format!("simulate m.in -o scan{number}.h5"));
+    }
+    let survey = echolith::open(folder.path("scan")).unwrap();
+    let line = &survey.channels()[0];
+    assert_eq!((line.line.is_gather, line.antenna.separation_m), (false, Some(0.0225)));
+}
