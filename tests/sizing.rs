@@ -6,7 +6,7 @@ mod simulated;
 
 use std::ops::ControlFlow;
 
-use echolith::hyperbola::{Finder, Material, Method, Target, WaveformFit};
+use echolith::hyperbola::{Cylinder, Finder, LeadingEdge, Material, Method, Target, WaveformFit};
 use echolith::scene::{Axis, Component, Medium, Scene, Signal};
 use echolith::signal::Recipe;
 use echolith::{
@@ -316,4 +316,36 @@ fn a_pipe_under_zigzag_lines_is_one_straight_pipe() {
         &LocateOptions::default(),
     );
     assert!(refused.unwrap_err().to_string().contains("spacing of the lines"));
+}
+
+#[test]
+fn the_leading_edge_sizes_roots_beside_one_that_is_known() {
+    let velocity_m_per_ns = Velocity::from_permittivity(5.0).unwrap().m_per_ns();
+    let options = LocateOptions { travel_time_only: true, ..LocateOptions::default() };
+    let apex = |survey: &Survey| locate(survey, &options).unwrap().findings.targets.remove(0);
+    let (survey, known) = one_root();
+    let (line, radius_m) = (&survey.channels()[0], known[0].diameter_m / 2.0);
+    let top_depth_m = known[0].centre_depth_m - radius_m;
+    let reference = Cylinder { x_m: known[0].x_m, top_depth_m, radius_m, velocity_m_per_ns };
+    let apex_ns = apex(&survey).time_ns;
+    let mut edge = LeadingEdge::calibrate(line, reference, apex_ns, 900.0).unwrap();
+    for (x_m, apex_ns) in
+        [(f64::NAN, apex_ns), (0.4, f64::NAN), (0.4, 1e9), (0.4, -1.0), (9.0, apex_ns)]
+    {
+        assert!(edge.fit(line, x_m, apex_ns).is_err(), "{x_m} m, {apex_ns} ns");
+        assert!(
+            LeadingEdge::calibrate(line, Cylinder { x_m, ..reference }, apex_ns, 900.0).is_err()
+        );
+    }
+    assert_eq!(edge.fit(line, 0.4, apex_ns).unwrap().diameter_m(), None);
+
+    edge.velocity_error = 0.005;
+    for root in [buried(0.43, 0.18, 0.032, Some(18.0)), buried(0.47, 0.25, 0.076, Some(28.0))] {
+        let (survey, truth) = scan(0.0, &[root]);
+        let target = apex(&survey);
+        let fit = edge.fit(&survey.channels()[0], target.x_m.unwrap(), target.time_ns).unwrap();
+        let (diameter_m, sd_m) = fit.diameter_m().unwrap();
+        let error_m = (diameter_m - truth[0].diameter_m).abs();
+        assert!(error_m < 2.0 * sd_m && sd_m < 0.005, "{diameter_m} ± {sd_m} m for {truth:?}");
+    }
 }

@@ -61,6 +61,7 @@ fn locations(boxes: &mut Boxes) -> Result<Vec<Chart>> {
         let roots = (1..=5).map(|place| root(0.5 * f64::from(place), 0.1 * f64::from(place), 0.02));
         let measured = measure(
             &line(mhz, 0.005, 2.9, roots.collect(), None),
+            mhz,
             &format!("depths_{mhz}"),
             true,
             boxes,
@@ -93,6 +94,7 @@ fn diameters(boxes: &mut Boxes) -> Result<Vec<Chart>> {
             let experiment = line(mhz, 0.0025, 0.7, vec![root(0.4, 0.2, true_cm / 100.0)], None);
             let one = measure(
                 &experiment,
+                mhz,
                 &format!("diameter_{mhz}_{}mm", 10.0 * true_cm),
                 true_cm == 6.0,
                 boxes,
@@ -146,7 +148,7 @@ fn trough(boxes: &mut Boxes) -> Result<()> {
     for index in 0..2 {
         let (roots, printed) = paper::trough(index);
         let experiment = line(1000.0, 0.0025, roots[4].x_m + 0.35, roots, Some(index as u64));
-        let measured = measure(&experiment, &format!("trough_{index}"), true, boxes)?;
+        let measured = measure(&experiment, 1000.0, &format!("trough_{index}"), true, boxes)?;
         for ((number, one), [distance_cm, diameter_mm]) in
             (5 * index + 1..).zip(measured).zip(printed)
         {
@@ -201,6 +203,7 @@ fn field() -> Result<()> {
 
 fn measure(
     experiment: &Experiment,
+    mhz: f64,
     name: &str,
     is_drawn: bool,
     boxes: &mut Boxes,
@@ -211,19 +214,20 @@ fn measure(
     if is_drawn {
         report.save(OUT)?;
     }
-    // The paper's chain: the detector's boxes alone, and no help from the waveform fit.
-    let timed = echolith::locate(
-        &survey,
-        &LocateOptions { search: Search::Trained, travel_time_only: true, ..options.clone() },
-    )?
-    .findings;
+    let (timed, edge) = (
+        tpfc::detect(&survey, Search::Trained)?,
+        tpfc::calibrate(mhz, experiment.scene.cell_m[0])?,
+    );
     boxes.roots += roots.len();
     boxes.drawn += timed.targets.len();
     boxes.right += roots.iter().filter(|root| root.found_in(&timed.targets).is_some()).count();
+    let others = tpfc::detect(&survey, Search::default())?.targets;
     let one = |root: Buried| Measured {
         tpfc: root
             .found_in(&timed.targets)
-            .and_then(|target| tpfc::fit(line, &timed, target, options.velocity?)),
+            .or_else(|| root.found_in(&others))
+            .and_then(|target| edge.fit(line, target.x_m?, target.time_ns).ok())
+            .map(|fit| fit.cylinder),
         target: root.found_in(&report.findings.targets).cloned(),
         root,
     };

@@ -1,31 +1,29 @@
-//! The paper's own method, round a hyperbola that the detector has found.
+//! The paper's own method, round the hyperbolas that the detector has found.
 
-use echolith::hyperbola::chain::Chain;
-use echolith::hyperbola::{Cylinder, Findings, Geometry, Target, Tpfc};
-use echolith::signal::Recipe;
-use echolith::{Radargram, Region, Velocity};
+use echolith::hyperbola::{Cylinder, Findings, LeadingEdge};
+use echolith::{LocateOptions, Search, Survey};
 
-/// Background removal, Otsu's threshold, C3, edges, and the three-point fixed circle.
-pub fn fit(
-    line: &Radargram,
-    findings: &Findings,
-    target: &Target,
-    velocity: Velocity,
-) -> Option<Cylinder> {
-    const REACH_TRACES: usize = 9;
-    let mut line = line.clone();
-    Recipe::from_steps(["background"]).ok()?.apply(&mut line).ok()?;
-    line.time_zero_ns = findings.time_zero_ns;
-    let traces = target.trace.saturating_sub(REACH_TRACES)
-        ..(target.trace + REACH_TRACES + 1).min(line.traces());
-    let on_curve = target.curve.iter().filter(|[trace, _]| traces.contains(&(*trace as usize)));
-    let last_ns = on_curve.map(|[_, time_ns]| *time_ns).fold(target.time_ns, f64::max);
-    let margin_ns = 600.0 / findings.dominant_mhz?;
-    let sample =
-        |time_ns: f64| (line.time().sample_at(time_ns) as usize).min(line.samples_per_trace());
-    let region =
-        Region { traces, samples: sample(target.time_ns - margin_ns)..sample(last_ns + margin_ns) };
-    let picks = Chain::default().picks(&line, &region).ok()?;
-    let geometry = Geometry { separation_m: line.antenna.separation_m?, height_m: 0.0 };
-    Some(Tpfc { geometry, velocity: Some(velocity), ..Tpfc::default() }.fit(&picks).ok()?.cylinder)
+use crate::common::Result;
+use crate::{options, out, scenes};
+
+/// With no help from the waveform fit.
+pub fn detect(survey: &Survey, search: Search) -> Result<Findings> {
+    let options = LocateOptions { search, travel_time_only: true, ..options()? };
+    Ok(echolith::locate(survey, &options)?.findings)
+}
+
+/// Calibrates on a scan of its own, whose root has a depth and a size that no table has.
+pub fn calibrate(mhz: f64, cell_m: f64) -> Result<LeadingEdge> {
+    let experiment = scenes::line(mhz, cell_m, 0.7, vec![scenes::root(0.4, 0.24, 0.045)], None);
+    let (survey, roots) =
+        experiment.run(&out(&format!("reference_{mhz}_{}um.h5", 1e6 * cell_m)))?;
+    let (root, findings) = (&roots[0], detect(&survey, Search::Trained)?);
+    let reference = Cylinder {
+        x_m: root.x_m,
+        top_depth_m: root.centre_depth_m - root.diameter_m / 2.0,
+        radius_m: root.diameter_m / 2.0,
+        velocity_m_per_ns: options()?.velocity.ok_or("no velocity")?.m_per_ns(),
+    };
+    let target = root.found_in(&findings.targets).ok_or("the reference root was not found")?;
+    Ok(LeadingEdge::calibrate(survey.channel(0)?, reference, target.time_ns, mhz)?)
 }

@@ -8,10 +8,12 @@
 //! | Link targets across lines into roots or pipes | [`roots`] |
 //! | Trace the curve inside a box: Otsu, C3, edges, points | [`chain`] |
 //! | Fit a cylinder to points on a curve | [`Tpfc`] |
+//! | Size one by the leading edge of its echo, beside one that is known | [`LeadingEdge`] |
 //! | Predict a cylinder's curve | [`Cylinder::travel_time_ns`] |
 
 pub mod chain;
 mod cylinder;
+mod edge;
 mod error;
 mod finder;
 pub mod roots;
@@ -21,6 +23,7 @@ mod waveform;
 
 pub use cylinder::{Cylinder, Geometry};
 pub use echolith_core::Source;
+pub use edge::LeadingEdge;
 pub use error::{Error, Result};
 pub use finder::{Apex, Calibration, Echo, Echoes, Finder, Findings, Proposal, Proposer, Regions};
 pub use target::{Material, Method, Target};
