@@ -11,6 +11,7 @@ use crate::pictures;
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SCENES: u32 = 1000;
+const STREETS: u32 = 400;
 
 /// The real label sets, and how often each picture is drawn as clutter. Most of `mojahid-intact` is
 /// nearly blank.
@@ -34,6 +35,13 @@ const LINES: [(&str, u32, bool); 3] = [
 pub fn scenes(out: &Path) -> Result<PathBuf> {
     Scenes { seed: 1, ..Scenes::default() }.write(out.join("scenes"), SCENES)?;
     Ok(out.join("scenes"))
+}
+
+/// As [`scenes`], for the solver's streets.
+#[allow(dead_code, reason = "The detector does not learn from them.")]
+pub fn streets(out: &Path) -> Result<PathBuf> {
+    Scenes { seed: 1, streets: true, ..Scenes::default() }.write(out.join("streets"), STREETS)?;
+    Ok(out.join("streets"))
 }
 
 pub fn train_folder(data: &Path, name: &str) -> PathBuf {

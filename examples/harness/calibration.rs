@@ -2,11 +2,13 @@
 
 use echolith::Progress;
 use echolith::apex::{Echo, Finder, Network, Scoring};
-use nalgebra::{Matrix4, Vector4};
+use nalgebra::{SMatrix, SVector};
 
 use crate::Result;
 use crate::score::{Claim, Kind, judge};
 use crate::sets::{Case, Source};
+
+type Terms = SVector<f64, { Scoring::TERMS }>;
 
 /// Fainter peaks are all false, and would only slow the fit.
 const LEAST_HEAT: f64 = 0.08;
@@ -16,7 +18,7 @@ const PLANTED_SHARE: f64 = 0.25;
 const COPYLEFT: [&str; 2] = ["flagogna", "isola-gps"];
 
 /// The terms of each proposal, and whether it is a labelled object's.
-fn samples(case: &Case, network: &Network) -> Result<Vec<(Vector4<f64>, bool)>> {
+fn samples(case: &Case, network: &Network) -> Result<Vec<(Terms, bool)>> {
     let Some((prepared, mut apexes)) =
         network.propose_at_best_width(&case.line, &Progress::default())?
     else {
@@ -70,9 +72,9 @@ pub fn fit(sources: &[Source], network: &Network) -> Result<Scoring> {
             )
         }));
     }
-    let mut weights = Vector4::zeros();
+    let mut weights = Terms::zeros();
     for _ in 0..20 {
-        let (mut curvature, mut slope) = (Matrix4::zeros(), Vector4::zeros());
+        let (mut curvature, mut slope) = (SMatrix::zeros(), Terms::zeros());
         for (terms, truth, share) in &all {
             let chance = 1.0 / (1.0 + (-terms.dot(&weights)).exp());
             curvature += terms * terms.transpose() * *share * chance * (1.0 - chance);

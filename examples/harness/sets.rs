@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use echolith::Radargram;
-use echolith::detect::{Bounds, LabelSet, labels::Entry};
+use echolith::detect::{Bounds, LabelSet, labels::Entry, scenes::Scenes};
 use serde::Deserialize;
 
 use crate::planted::{Host, Planter};
@@ -19,6 +19,10 @@ const PICTURES: [&str; 7] = [
     "concretenet-gp8000",
     "iwai-concrete",
 ];
+
+const STREETS: u32 = 24;
+/// A scene's picture has about 13 rows to a period, and a row is read as a nanosecond.
+const STREET_PERIOD_NS: f32 = 13.0;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -95,7 +99,24 @@ pub fn sources(data: &Path, set: Set, only: &str) -> Result<Vec<Source>> {
         }
         sources.push(Source { name: "planted".into(), cases });
     }
+    if "streets".contains(only) {
+        sources.push(Source { name: "streets".into(), cases: street_cases(set)? });
+    }
     Ok(sources)
+}
+
+/// The solver's streets, as lines whose antenna is known and whose spacing is not.
+fn street_cases(set: Set) -> Result<Vec<Case>> {
+    let seed = 100 + set as u64;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("target/streets-{seed}"));
+    Scenes { seed, streets: true, looks: 2, ..Scenes::default() }.write(&folder, STREETS)?;
+    let mut cases = cases(&LabelSet::open(folder)?.entries)?;
+    for case in &mut cases {
+        case.line.antenna.frequency_mhz = Some(1000.0 / f64::from(STREET_PERIOD_NS));
+        // A box reaches down the limbs, where a pipe's underside would pass for its top.
+        case.apexes.iter_mut().for_each(|top| top.y1 = top.y1.min(top.y0 + 1.9 * STREET_PERIOD_NS));
+    }
+    Ok(cases)
 }
 
 fn picture_cases(folder: &Path, set: Set) -> Result<Vec<Case>> {
@@ -106,6 +127,10 @@ fn picture_cases(folder: &Path, set: Set) -> Result<Vec<Case>> {
         }
         Set::Test => LabelSet::open(folder.join("test"))?.entries,
     };
+    cases(&entries)
+}
+
+fn cases(entries: &[Entry]) -> Result<Vec<Case>> {
     let case = |entry: &Entry| {
         let pictures::Labelled { line, hyperbolas, doubtful } = pictures::as_line(entry)?;
         let name = entry.picture.file_name().unwrap_or_default().display().to_string();

@@ -65,16 +65,16 @@ fn echoes(line: &Radargram, finder: &Finder, options: &LocateOptions) -> Result<
         return Ok(searched?);
     }
     finder.check(line)?;
-    // A line that cannot be prepared still has its time zero and its warnings.
     let network = options.network.clone().unwrap_or_else(Network::shipped);
     let Some((prepared, mut apexes)) =
         network.propose_at_best_width(line, &finder.progress.part(0, 2))?
     else {
+        // A line that cannot be prepared still has its time zero and its warnings.
         return Ok(finder.measure(line, &[], &vec![0.0; line.traces()], None)?);
     };
     let grid = prepared.grid();
     let scoring = options.scoring.unwrap_or(Scoring::SHIPPED);
-    apexes.retain(|apex| scoring.could_reach(apex, finder.min_score));
+    apexes.retain(|apex| scoring.could_reach(apex, prepared.ground(), finder.min_score));
     let measurer = Finder { progress: finder.progress.part(1, 2), ..finder.clone() };
     let mut echoes =
         measurer.measure(line, &apexes, &grid.distances_m(), Some(grid.period_ns()))?;

@@ -29,7 +29,7 @@ pub mod train;
 pub use chain::{LocateOptions, locate};
 pub use echolith_error::{Error, Result};
 pub use echolith_hyperbola::{Apex, Calibration, Echo, Echoes, Finder};
-pub use network::Network;
+pub use network::{Ground, Network};
 pub use prepare::{Grid, Prepared, Strip};
 pub use propose::Search;
 pub use report::{GeoJson, Report};

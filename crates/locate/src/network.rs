@@ -4,8 +4,8 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use echolith_core::FileError;
 use echolith_core::output::{self, Destination};
+use echolith_core::{FileError, Radargram};
 use echolith_neural::activation::Norm;
 use echolith_neural::container::{self, Kind};
 use echolith_neural::{Spares, convolve};
@@ -52,8 +52,34 @@ pub(crate) const LAYERS: [Layer; 14] = [
     layer(32, 16, 1, 1),
     layer(16, 16, 3, 1),
 ];
-/// What the last layer gives the head, which weighs and sums it.
+/// What the last layer gives the heads, which weigh and sum it.
 pub(crate) const FEATURES: usize = LAYERS[LAYERS.len() - 1].outputs;
+
+pub(crate) const HEADS: usize = Ground::ALL.len();
+
+/// What a line runs over. The network has a head for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ground {
+    /// Walls and floors, where a true echo may have no limbs or lie in the direct wave; or anything,
+    /// if the antenna is not known.
+    Any,
+    /// Soil, whose bumps and dents look like such echoes.
+    Soil,
+}
+
+impl Ground {
+    pub(crate) const ALL: [Self; 2] = [Self::Any, Self::Soil];
+    /// Antennas below this frequency run over soil.
+    const HIGHEST_ON_SOIL_MHZ: f64 = 1000.0;
+
+    /// That which a line's antenna is made for.
+    pub fn of(line: &Radargram) -> Self {
+        match line.antenna.frequency_mhz {
+            Some(mhz) if mhz < Self::HIGHEST_ON_SOIL_MHZ => Self::Soil,
+            _ => Self::Any,
+        }
+    }
+}
 
 /// What the network is computed with: plain slices to search, and burn to train.
 pub(crate) trait Engine {
@@ -102,7 +128,7 @@ impl Header {
 /// The weights of an apex network. Clones share them.
 #[derive(Clone, PartialEq)]
 pub struct Network {
-    /// Each layer's in turn, then the head's weights and its bias.
+    /// Each layer's in turn, then the heads' weights for each feature, and their biases.
     pub(crate) weights: Arc<[f32]>,
 }
 
@@ -140,7 +166,7 @@ impl Network {
     pub(crate) fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
         let (header, [weights]): (Header, _) = FILE.unpack(path, bytes)?;
         let weights = container::to_floats(weights);
-        let len = LAYERS.iter().map(Layer::len).sum::<usize>() + FEATURES + 1;
+        let len = LAYERS.iter().map(Layer::len).sum::<usize>() + (FEATURES + 1) * HEADS;
         if header.layers != Header::current().layers || weights.len() != len {
             return Err(
                 FileError::new(path, "this apex network has other layers than Echolith's").into()
@@ -155,13 +181,20 @@ impl Network {
     }
 
     /// The log odds of an apex in each cell, from `[column, row, plane]`.
-    pub(crate) fn log_odds(&self, planes: Array3<f32>, spares: &Spares) -> Array2<f32> {
+    pub(crate) fn log_odds(
+        &self,
+        planes: Array3<f32>,
+        ground: Ground,
+        spares: &Spares,
+    ) -> Array2<f32> {
         let (columns, rows, _) = planes.dim();
         let (values, shape) = (planes.into_raw_vec_and_offset().0, [1, columns, rows, PLANES]);
         let features =
             Pass { network: self, spares }.features(&Maps { values, shape, spares: None });
-        let (bias, head) = self.weights.split_last().expect("there are weights");
-        let head = &head[head.len() - FEATURES..];
+        let heads = &self.weights[self.weights.len() - (FEATURES + 1) * HEADS..];
+        let head: [f32; FEATURES + 1] =
+            std::array::from_fn(|at| heads[at * HEADS + ground as usize]);
+        let bias = head[FEATURES];
         let cell =
             |features: &[f32]| bias + features.iter().zip(head).map(|(a, b)| a * b).sum::<f32>();
         let cells = features.values.chunks_exact(FEATURES).map(cell).collect();

@@ -173,7 +173,8 @@ fn lines_that_hold_nothing_are_not_prepared_and_odd_ones_do_not_panic() {
         odd.line.spacing_m = Some(spacing_m);
         let prepared = Prepared::new(&odd).unwrap();
         assert!(prepared.grid().columns() <= 4 * traces);
-        let heat = Network::shipped().heat_map(&prepared.strip(0..prepared.grid().columns()));
+        let heat = Network::shipped()
+            .heat_map(&prepared.strip(0..prepared.grid().columns()), prepared.ground());
         assert!(!heat.is_empty() && heat.iter().all(|heat| (0.0..=1.0).contains(heat)));
         assert!(objects(&odd).len() <= 1);
     }

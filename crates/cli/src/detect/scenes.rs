@@ -25,6 +25,9 @@ pub struct Scenes {
     /// The shipped model was trained on seed 1
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Make deep streets with banks of pipes, trenches and culverts
+    #[arg(long)]
+    streets: bool,
     /// Make only every Nth scene, from scene I (counted from 0); all shards share the folder
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -50,6 +53,7 @@ impl Scenes {
         scenes::Scenes {
             seed: self.seed,
             looks: self.looks.into(),
+            streets: self.streets,
             shard,
             progress: progress::bar(),
         }

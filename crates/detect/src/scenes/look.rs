@@ -21,7 +21,7 @@ pub(super) fn picture(
     periods: f64,
     rng: &mut impl Rng,
 ) -> Labelled {
-    let is_narrow = rng.random_bool(0.35);
+    let is_narrow = rng.random_bool(if site.is_street { 0.7 } else { 0.35 });
     let traces = if is_narrow { narrow_beam(traces) } else { traces.clone() };
     let labels: Vec<Label> = site.cylinders.iter().map(|one| label(site, one, is_narrow)).collect();
     let first_echo = labels.iter().map(|label| f64::from(label.bounds.y0)).fold(3.5, f64::min);
@@ -89,8 +89,8 @@ fn label(site: &Site, cylinder: &Cylinder, is_narrow: bool) -> Label {
     }
     // In a row, each box ends where its tails meet the next one's.
     for other in &site.cylinders {
-        if other.kind == Kind::Rebar
-            && other.x != cylinder.x
+        if other.x != cylinder.x
+            && (other.kind == Kind::Rebar || site.is_street)
             && (other.top - cylinder.top).abs() < 0.4
         {
             reach = reach.min((other.x - cylinder.x).abs() / 2.0);

@@ -30,6 +30,9 @@ pub struct Scenes {
     pub seed: u64,
     /// Pictures of each scene, which differ in scale, gain, ringing and noise.
     pub looks: usize,
+    /// Makes streets, which are twice as long and deep, and take five times as long. They hold banks
+    /// of unlike pipes in trenches, and culverts.
+    pub streets: bool,
     /// Writes only these scenes. All shards can share a folder, which then holds what a single run
     /// would have written.
     pub shard: Option<Shard>,
@@ -39,7 +42,7 @@ pub struct Scenes {
 
 impl Default for Scenes {
     fn default() -> Self {
-        Self { seed: 0, looks: 3, shard: None, progress: Progress::default() }
+        Self { seed: 0, looks: 3, streets: false, shard: None, progress: Progress::default() }
     }
 }
 
@@ -47,7 +50,7 @@ impl Scenes {
     /// Simulates one scene, in about half a second.
     pub fn pictures(&self, number: u32) -> Result<Vec<Labelled>> {
         let rng = &mut StdRng::seed_from_u64(self.seed.rotate_left(32) ^ u64::from(number));
-        let site = Site::random(rng);
+        let site = if self.streets { Site::street(rng) } else { Site::random(rng) };
         let failed =
             |cause: &dyn std::error::Error| Error::Scene { number, cause: cause.to_string() };
         // Only the inside of a wet object is too slow for the cells.
@@ -93,7 +96,8 @@ impl Scenes {
     }
 
     fn name(&self, number: u32, look: usize) -> String {
-        format!("seed{}-{number:06}-{look}", self.seed)
+        let kind = if self.streets { "street" } else { "seed" };
+        format!("{kind}{}-{number:06}-{look}", self.seed)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Random ground with random objects in it. Lengths are in wavelengths in the ground.
 
+mod street;
+
 use std::f64::consts::TAU;
 
 use echolith_scene::{
@@ -45,6 +47,7 @@ pub(super) struct Site {
     pub offset: f64,
     /// The loss of amplitude over a wavelength, in nepers.
     pub loss: f64,
+    pub is_street: bool,
     depth: f64,
     permittivity: f64,
     /// The refractive index of each cell, `[down, across]`, against the ground's own.
@@ -78,6 +81,7 @@ impl Site {
             frequency_hz: log_between(if is_slab { 1e9..2.6e9 } else { 2e8..1e9 }, rng),
             offset: offset_cells as f64 / CELLS_PER_WAVELENGTH,
             loss: rng.random_range(0.02..0.3),
+            is_street: false,
             depth,
             permittivity,
             slowness: Array2::ones((rows, columns)),
@@ -165,14 +169,16 @@ impl Site {
             let mut name = PEC.to_string();
             if let Some(permittivity) = cylinder.permittivity {
                 name = format!("object{index}");
-                // Wet things are lossy, which also damps what the coarse cells would let ring.
-                let loss = (0.03 + 0.7 * cylinder.radius)
+                // Wet things are lossy, which also damps what the coarse cells would let ring. Tap
+                // water is not, so the underside of a street's pipe can outshine its top.
+                let loss = (0.03 + if self.is_street { 0.0 } else { 0.7 * cylinder.radius })
                     * TAU
                     * self.frequency_hz
                     * EPSILON_0
                     * (permittivity - 1.0);
                 scene = scene.material(&name, Medium::dielectric(permittivity, loss));
             }
+
             let below_m = (cylinder.top + cylinder.radius) * wavelength_m;
             let centre = [self.column_of(cylinder.x) * cell_m, surface_m - below_m];
             scene = scene.circle(centre, cylinder.radius * wavelength_m, name.as_str());

@@ -11,7 +11,7 @@ use echolith_core::Radargram;
 use echolith_signal::resample_at;
 use ndarray::{Array2, Axis, s};
 
-use crate::Result;
+use crate::{Ground, Result};
 use filters::{BACKGROUND_COLUMNS, Levels};
 pub use grid::Grid;
 pub(crate) use grid::TYPICAL_M_PER_NS;
@@ -49,6 +49,11 @@ impl<'a> Prepared<'a> {
     /// Where its columns and rows lie on the line.
     pub fn grid(&self) -> &Grid {
         &self.grid
+    }
+
+    /// What it runs over.
+    pub fn ground(&self) -> Ground {
+        Ground::of(self.line)
     }
 
     /// Some of its columns. Their values do not depend on which others are asked for.

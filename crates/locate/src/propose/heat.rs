@@ -12,7 +12,7 @@ use ndarray::{Array2, ArrayView3, Axis, s};
 use rayon::prelude::*;
 
 use crate::network::{CELL, COARSEST};
-use crate::{Apex, Network, Prepared, Strip};
+use crate::{Apex, Ground, Network, Prepared, Strip};
 
 /// The columns that one strip answers for, and those that it is shown beyond them on each side.
 const STRIP_COLUMNS: usize = 512;
@@ -86,12 +86,12 @@ impl Network {
 
     /// How strongly the network sees an apex at each place in a strip, from 0 to 1. It has a cell
     /// for every two columns and two rows, as `[column, row]`.
-    pub fn heat_map(&self, strip: &Strip) -> Array2<f32> {
-        self.heat(strip, &Spares::default())
+    pub fn heat_map(&self, strip: &Strip, ground: Ground) -> Array2<f32> {
+        self.heat(strip, ground, &Spares::default())
     }
 
-    fn heat(&self, strip: &Strip, spares: &Spares) -> Array2<f32> {
-        let mut heat = self.view(strip.0.view(), VIEWS[0], spares);
+    fn heat(&self, strip: &Strip, ground: Ground, spares: &Spares) -> Array2<f32> {
+        let mut heat = self.view(strip.0.view(), VIEWS[0], ground, spares);
         let mut others = Array2::zeros(heat.dim());
         for warm in warm_areas(&heat) {
             let grown = |by: usize| {
@@ -111,7 +111,8 @@ impl Network {
             let mut sums = others.slice_mut(s![near[0].clone(), near[1].clone()]);
             sums.fill(0.0);
             for &view in &VIEWS[1..] {
-                sums += &self.view(part, view, spares).slice(s![across.clone(), down.clone()]);
+                sums +=
+                    &self.view(part, view, ground, spares).slice(s![across.clone(), down.clone()]);
             }
         }
         heat += &others;
@@ -123,6 +124,7 @@ impl Network {
         &self,
         samples: ArrayView3<f32>,
         (widening, is_turned): (f32, bool),
+        ground: Ground,
         spares: &Spares,
     ) -> Array2<f32> {
         let (_, columns, rows) = samples.dim();
@@ -138,7 +140,8 @@ impl Network {
             view.invert_axis(Axis(1));
         }
         let planes = Strip(view).planes([width, rows].map(|side| side.next_multiple_of(COARSEST)));
-        let mut seen = self.log_odds(planes, spares).slice_move(s![..width / CELL, ..cells[0]]);
+        let mut seen =
+            self.log_odds(planes, ground, spares).slice_move(s![..width / CELL, ..cells[0]]);
         if is_turned {
             seen.invert_axis(Axis(0));
         }
@@ -149,8 +152,11 @@ impl Network {
     fn apexes_in(&self, line: &Prepared, own: Range<usize>, spares: &Spares) -> Vec<Apex> {
         let grid = line.grid();
         let first = own.start.saturating_sub(MARGIN_COLUMNS);
-        let heat =
-            self.heat(&line.strip(first..(own.end + MARGIN_COLUMNS).min(grid.columns())), spares);
+        let heat = self.heat(
+            &line.strip(first..(own.end + MARGIN_COLUMNS).min(grid.columns())),
+            line.ground(),
+            spares,
+        );
         // Two strips can place one peak on either side of their seam, so both answer for it.
         let own = own.start.saturating_sub(SEAM_COLUMNS)..own.end + SEAM_COLUMNS;
         let is_own =

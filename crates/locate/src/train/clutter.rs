@@ -120,6 +120,28 @@ pub(super) fn direct_wave(
     }
 }
 
+/// The delay and the gain that patches in the ground give the echoes in each column.
+pub(super) fn unevenness(columns: usize, period: f32, random: &mut Random) -> Vec<(f32, f32)> {
+    let [delays, gains] = [14.0..70.0, 8.0..40.0]
+        .map(|lengths| roughness(columns, log_between(lengths, random), random));
+    let [delay, gain] = [0.25 * period, 0.5].map(|most| most * random.random::<f32>());
+    delays
+        .iter()
+        .zip(gains)
+        .map(|(late, strong)| (delay * late, (gain * strong.clamp(-2.0, 1.5)).exp()))
+        .collect()
+}
+
+/// An antenna that rings follows all that it hears with fading copies.
+pub(super) fn ring(samples: &mut Array2<f32>, period: f32, random: &mut Random) {
+    let lag = (period * random.random_range(0.45..0.8)) as usize;
+    let feedback = random.random_range(0.2..0.65);
+    for row in lag..samples.ncols() {
+        let (earlier, mut later) = samples.multi_slice_mut((s![.., row - lag], s![.., row]));
+        later.scaled_add(-feedback, &earlier);
+    }
+}
+
 /// As [`wander`], with finer detail and a few sharp bumps.
 fn roughness(columns: usize, length: f32, random: &mut Random) -> Vec<f32> {
     let (mut values, detail) =

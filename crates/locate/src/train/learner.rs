@@ -10,7 +10,7 @@ use rand::Rng;
 
 use super::Random;
 use crate::Network;
-use crate::network::{CELL, EPSILON, Engine, FEATURES, LAYERS, Layer};
+use crate::network::{CELL, EPSILON, Engine, FEATURES, HEADS, LAYERS, Layer};
 
 /// About one cell in a hundred starts out as an apex.
 const PRIOR_LOG_ODDS: f32 = -4.6;
@@ -40,8 +40,8 @@ pub(super) fn untrained(random: &mut Random) -> Network {
         weights.extend(uniform(layer.kernel_len(), layer.kernel_len() / layer.outputs));
         weights.extend([1.0, 0.0, 0.0, 1.0].map(|value| vec![value; layer.outputs]).concat());
     }
-    weights.extend(uniform(FEATURES, FEATURES));
-    weights.push(PRIOR_LOG_ODDS);
+    weights.extend(uniform(FEATURES * HEADS, FEATURES));
+    weights.extend([PRIOR_LOG_ODDS; HEADS]);
     Network { weights: weights.into() }
 }
 
@@ -55,7 +55,7 @@ impl Learner {
                 .init(device),
         };
         let [head, bias] =
-            [FEATURES, 1].map(|len| Param::from_tensor(Tensor::zeros([len, 1], device)));
+            [FEATURES, 1].map(|len| Param::from_tensor(Tensor::zeros([len, HEADS], device)));
         fill(Self { units: LAYERS.iter().map(unit).collect(), head, bias }, &network.weights)
     }
 
@@ -63,8 +63,8 @@ impl Learner {
         Network { weights: flatten(self).into() }
     }
 
-    /// `[tile, column, row]`, from each tile's planes.
-    pub fn log_odds(&self, planes: &[Array3<f32>], device: &Device) -> Tensor<3> {
+    /// `[tile, column, row, head]`, from each tile's planes.
+    pub fn log_odds(&self, planes: &[Array3<f32>], device: &Device) -> Tensor<4> {
         let (tiles, (columns, rows, channels)) = (planes.len(), planes[0].dim());
         let values: Vec<&[f32]> =
             planes.iter().map(|one| one.as_slice().expect("planes are contiguous")).collect();
@@ -72,8 +72,8 @@ impl Learner {
             TensorData::new(values.concat(), [tiles, columns, rows, channels]),
             device,
         );
-        let shape = [tiles, columns / CELL, rows / CELL];
-        let features = self.features(&input).reshape([shape.iter().product(), FEATURES]);
+        let shape = [tiles, columns / CELL, rows / CELL, HEADS];
+        let features = self.features(&input).reshape([shape[..3].iter().product(), FEATURES]);
         (features.matmul(self.head.val()) + self.bias.val()).reshape(shape)
     }
 }
@@ -96,6 +96,7 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+    use crate::Ground;
     use crate::prepare::PLANES;
 
     #[test]
@@ -107,9 +108,13 @@ mod tests {
         let learner = Learner::new(&network, &device);
         let burns: Vec<f32> =
             learner.log_odds(std::slice::from_ref(&planes), &device).into_data().iter().collect();
-        let ours = network.log_odds(planes, &Default::default());
-        assert_eq!((ours.dim(), burns.len()), ((24, 16), 24 * 16));
-        assert!(ours.iter().zip(burns).all(|(ours, burns)| (ours - burns).abs() < 1e-3));
+        assert_eq!(burns.len(), 24 * 16 * HEADS);
+        for ground in Ground::ALL {
+            let ours = network.log_odds(planes.clone(), ground, &Default::default());
+            let burns = burns[ground as usize..].iter().step_by(HEADS);
+            assert_eq!(ours.dim(), (24, 16));
+            assert!(ours.iter().zip(burns).all(|(ours, burns)| (ours - burns).abs() < 1e-3));
+        }
         assert_eq!(learner.network(), network);
     }
 }

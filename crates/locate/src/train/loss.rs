@@ -5,7 +5,7 @@ use std::ops::Range;
 use burn::tensor::activation::{log_sigmoid, sigmoid};
 use burn::tensor::{Tensor, TensorData};
 use echolith_features::Bounds;
-use ndarray::{Array3, ArrayView2, ArrayViewMut2, s};
+use ndarray::{Array4, ArrayView2, ArrayViewMut2, s};
 
 use super::Tile;
 use crate::network::CELL;
@@ -15,19 +15,21 @@ const SPREAD: f32 = 1.3;
 /// About the apexes in a tile. A fixed divisor keeps rows of bars from drowning single objects.
 const APEXES_PER_TILE: f32 = 3.0;
 
-/// `log_odds` is `[tile, column, row]`.
-pub(super) fn loss(log_odds: Tensor<3>, tiles: &[Tile]) -> Tensor<1> {
+/// `log_odds` is `[tile, column, row, head]`.
+pub(super) fn loss(log_odds: Tensor<4>, tiles: &[Tile]) -> Tensor<1> {
     let shape = log_odds.dims();
     let values = log_odds.clone().into_data().iter().collect();
-    let values = Array3::from_shape_vec(shape, values).expect("a tensor fills its shape");
-    let (mut hits, mut costs) = (Array3::zeros(shape), Array3::zeros(shape));
+    let values = Array4::from_shape_vec(shape, values).expect("a tensor fills its shape");
+    let (mut hits, mut costs) = (Array4::zeros(shape), Array4::zeros(shape));
     for (index, tile) in tiles.iter().enumerate() {
-        let own = s![index, .., ..];
-        mark(tile, values.slice(own), hits.slice_mut(own), costs.slice_mut(own));
+        for &ground in tile.grounds {
+            let own = s![index, .., .., ground as usize];
+            mark(tile, values.slice(own), hits.slice_mut(own), costs.slice_mut(own));
+        }
     }
     let [hits, costs] = [hits, costs].map(|weights| {
         let data = TensorData::new(weights.into_raw_vec_and_offset().0, shape);
-        Tensor::<3>::from_data(data, &log_odds.device())
+        Tensor::<4>::from_data(data, &log_odds.device())
     });
     let (heat, log_heat) = (sigmoid(log_odds.clone()), log_sigmoid(log_odds.clone()));
     let missed = hits * (heat.clone() - 1.0).square() * log_heat.clone();

@@ -15,6 +15,7 @@ use std::ops::Range;
 use echolith_core::Progress;
 use rand::Rng;
 
+use crate::Ground;
 pub use tile::{Example, Tile};
 
 type Random = rand_chacha::ChaCha8Rng;
@@ -28,6 +29,8 @@ pub struct Source {
     pub fraction: f64,
     /// What an apex outside every box costs, from 0 to 1. It is lower where labels are incomplete.
     pub completeness: f32,
+    /// The heads that learn from it.
+    pub grounds: &'static [Ground],
 }
 
 /// A real line as clutter.
@@ -49,6 +52,10 @@ pub struct Training {
     pub sources: Vec<Source>,
     /// Clutter to plant echoes in.
     pub backgrounds: Vec<Background>,
+    /// The share of the planted tiles that are sure to hold objects close under a row of bars.
+    pub covered: f64,
+    /// The network to go on from; `None` for random weights.
+    pub start: Option<crate::Network>,
     /// The steps of AdamW.
     pub steps: usize,
     /// The tiles in a step.
@@ -66,6 +73,8 @@ impl Default for Training {
         Self {
             sources: vec![],
             backgrounds: vec![],
+            covered: 0.0,
+            start: None,
             steps: 1000,
             batch: 8,
             learning_rate: 4e-3,

@@ -7,11 +7,11 @@ use rand::Rng;
 
 use super::canvas::{Pulse, wander};
 use super::echo::Echo;
-use super::scatter::Ground;
+use super::scatter::Medium;
 use super::tile::{COLUMNS, ROWS};
 use super::{Background, Random, Tile, clutter, log_between};
-use crate::Grid;
 use crate::prepare::filters::{self, Levels};
+use crate::{Grid, Ground};
 
 /// An echo is labelled only if both its contrast, and the periods by which a limb falls before it
 /// is lost in the clutter, reach these. Fainter ones are left to the network.
@@ -36,10 +36,14 @@ pub(super) struct Site<'a> {
     clutter: Array2<f32>,
     /// The first arrivals, and for a bar the spacing of its row.
     objects: Vec<(Echo, Option<f32>)>,
+    /// How uneven ground delays every limb that reaches a column, and scales every echo there.
+    unevenness: Vec<(f32, f32)>,
+    /// The heads whose ground it could be.
+    grounds: &'static [Ground],
 }
 
 impl<'a> Site<'a> {
-    pub fn random(backgrounds: &[Background], random: &'a mut Random) -> Self {
+    pub fn random(backgrounds: &[Background], covered: f64, random: &'a mut Random) -> Self {
         let size = [COLUMNS, ROWS].map(|most| {
             if random.random_bool(0.2) { random.random_range(most / 3..most) } else { most }
         });
@@ -56,17 +60,29 @@ impl<'a> Site<'a> {
             arches: 0.0,
             clutter: Array2::zeros(size),
             objects: vec![],
+            unevenness: vec![(0.0, 1.0); size[0]],
+            grounds: &Ground::ALL,
             random,
         };
+        if site.clarity == 1.0 && site.random.random_bool(0.5) {
+            site.unevenness = clutter::unevenness(size[0], site.period, site.random);
+        }
         site.add_ground();
         site.add_decoys();
         site.add_direct_wave();
         site.clutter =
             &site.samples - &site.samples.mean_axis(Axis(0)).expect("a tile has columns");
         match site.random.random_range(0..100) {
+            _ if covered > 0.0 && site.random.random_bool(covered) => {
+                let bar = site.add_bars();
+                site.add_under(bar);
+            }
             0..18 => {}
-            18..42 => site.add_bars(),
-            _ => (0..site.random.random_range(1..=5)).for_each(|_| site.add_object()),
+            18..38 => {
+                site.add_bars();
+            }
+            38..54 => site.add_bank(),
+            _ => (0..site.random.random_range(1..=5)).for_each(|_| site.add_single()),
         }
         site
     }
@@ -76,7 +92,7 @@ impl<'a> Site<'a> {
     }
 
     fn add_ground(&mut self) {
-        let ground = Ground { period: self.period, zero: self.zero, slope: self.slope };
+        let ground = Medium { period: self.period, zero: self.zero, slope: self.slope };
         let natural = match self.random.random_range(0..100) {
             0..20 => ground.gravel(self.size(), self.random),
             20..40 => ground.beds(self.size(), self.random),
@@ -129,7 +145,7 @@ impl<'a> Site<'a> {
             centre,
             slope: self.slope * log_between(0.85..1.15, random),
             amplitude: (2.2 * self.clarity).hypot(1.1 * self.arches)
-                * 16f32.powf(random.random::<f32>().powf(1.3)),
+                * 16f32.powf(random.random::<f32>().powf(1.7)),
             beam: log_between(0.7..8.0, random),
             lobe: if random.random_bool(0.15) { log_between(1.0..8.0, random) } else { 0.0 },
             loss: [(); 2].map(|()| loss * log_between(0.4..2.5, random)),
@@ -144,21 +160,48 @@ impl<'a> Site<'a> {
             .map(|most| most * self.random.random::<f32>() / self.clarity);
         pulse.draw(&mut self.samples, |column| {
             let (drop, fraction) = echo.at(column as f32 - echo.column);
+            let (delay, gain) = self.unevenness[column];
+            // The top stays where its label is.
+            let delay = delay * (drop / self.period).min(1.0);
             (
-                echo.row + drop + shake * jitter[column],
-                echo.amplitude * fraction * (1.0 + unrest * ripple[column]),
+                echo.row + drop + delay + shake * jitter[column],
+                echo.amplitude * fraction * gain * (1.0 + unrest * ripple[column]),
             )
         });
     }
 
-    /// A root or a pipe, with its underside and its surface multiple.
-    fn add_object(&mut self) {
-        let (mut echo, pulse) = (self.echo(), Pulse::random(self.period, self.random));
+    fn add_single(&mut self) {
+        let mut echo = self.echo();
         if let Some((above, _)) = self.objects.last().filter(|_| self.random.random_bool(0.15)) {
             // One pipe under another, as in a trench.
             echo.column = above.column + self.random.random_range(-4.0..4.0);
             echo.amplitude = above.amplitude * log_between(0.6..2.0, self.random);
         }
+        self.add_object(echo);
+    }
+
+    /// Unlike pipes on one bed.
+    fn add_bank(&mut self) {
+        let first = self.echo();
+        let closest = (1.3 * (first.centre * self.period).sqrt() / first.slope).max(9.0);
+        let spacing = closest * log_between(1.0..2.5, self.random);
+        for index in -1..self.random.random_range(1..=3) {
+            let place = index as f32 + self.random.random_range(-0.1..0.1);
+            let row = first.row + self.period * self.random.random_range(-0.4..0.4);
+            let amplitude = first.amplitude * log_between(0.5..2.5, self.random);
+            self.add_object(Echo {
+                column: first.column + place * spacing,
+                row,
+                amplitude,
+                ..first
+            });
+        }
+    }
+
+    /// A root or a pipe, with its underside and its surface multiple.
+    fn add_object(&mut self, echo: Echo) {
+        // Soil takes the high frequencies first, so an echo is often slower than the clutter above it.
+        let pulse = Pulse::random(self.period * log_between(0.9..1.35, self.random), self.random);
         let hides = |(other, _): &(Echo, Option<f32>)| {
             (other.column - echo.column).abs() < 8.0
                 && (other.row - echo.row).abs() < 3.5 * self.period
@@ -175,7 +218,7 @@ impl<'a> Site<'a> {
             self.draw(&pulse, &Echo { column, row, amplitude, ..echo });
         }
         if self.random.random_bool(0.4) {
-            let delay = self.period * log_between(0.6..3.5, self.random);
+            let delay = self.period * log_between(0.6..4.2, self.random);
             let (mut later, pulse) = (
                 echo,
                 Pulse::random(self.period * log_between(0.9..1.3, self.random), self.random),
@@ -207,15 +250,16 @@ impl<'a> Site<'a> {
         self.objects.push((echo, None));
     }
 
-    /// One row of like bars or two, and perhaps something below.
-    fn add_bars(&mut self) {
+    /// One row of like bars or two, and perhaps something below. Gives the first bar.
+    fn add_bars(&mut self) -> Echo {
         let (mut bar, pulse) = (self.echo(), Pulse::random(self.period, self.random));
         let cover = self.period * log_between(0.6..7.0, self.random);
         (bar.row, bar.centre) =
             ((self.zero + cover).max(cover.min(bar.row)), cover + 0.3 * self.period);
-        if self.random.random_bool(0.3) {
+        if self.grounds.contains(&Ground::Any) && self.random.random_bool(0.4) {
             // In lossy concrete, and under a long antenna, little more than the tops is seen.
             bar.loss = [log_between(0.7..4.0, self.random) / self.period; 2];
+            self.grounds = &[Ground::Any];
         }
         // Closer than this, the tops of neighbours merge.
         let closest = (1.2 * (bar.centre * self.period).sqrt() / bar.slope).max(6.0);
@@ -243,6 +287,30 @@ impl<'a> Site<'a> {
                 ..self.echo()
             };
             if below.row > bar.row + 2.5 * self.period {
+                self.draw(&pulse, &below);
+                self.objects.push((below, None));
+            }
+        }
+        bar
+    }
+
+    /// One or two objects close under the bars, where their limbs cross.
+    fn add_under(&mut self, bar: Echo) {
+        let pulse = Pulse::random(self.period, self.random);
+        for _ in 0..self.random.random_range(1..=2) {
+            let gap = self.period * self.random.random_range(2.5..6.0);
+            let echo = self.echo();
+            let below = Echo {
+                row: bar.row + gap,
+                centre: bar.centre + gap,
+                amplitude: bar.amplitude * log_between(0.3..1.2, self.random),
+                ..echo
+            };
+            let is_near = |(other, _): &(Echo, Option<f32>)| {
+                (other.column - below.column).abs() < 12.0
+                    && (other.row - below.row).abs() < 2.0 * self.period
+            };
+            if !self.objects.iter().any(is_near) {
                 self.draw(&pulse, &below);
                 self.objects.push((below, None));
             }
@@ -302,7 +370,18 @@ impl<'a> Site<'a> {
         let least_drop = if spacing.is_some() { CLEAR_DROP_IN_ROW } else { CLEAR_DROP };
         let contrast = self.contrast(echo);
         let reach = Echo { amplitude: contrast, ..*echo }.visible_reach(self.size());
+        // Only a row tells an object in the direct wave from what lies on the ground.
+        let is_litter = self.grounds == [Ground::Soil]
+            && spacing.is_none()
+            && echo.row < self.zero + 1.3 * self.period;
+        let outshines = |(other, _): &(Echo, Option<f32>)| {
+            let (drop, fraction) = other.at(echo.column - other.column);
+            (other.row + drop - echo.row).abs() < self.period
+                && other.amplitude * fraction > 2.0 * echo.amplitude
+        };
         self.is_inside(echo)
+            && !self.objects.iter().any(outshines)
+            && !is_litter
             && contrast > CLEAR_CONTRAST
             && echo.amplitude > 1.2 * self.arches
             && echo.at(reach).0 > least_drop * self.period
@@ -311,7 +390,8 @@ impl<'a> Site<'a> {
     /// Whether nearly every object is clear. A set of boxes has no way to mark the others.
     pub fn is_plain(&self) -> bool {
         let inside = self.objects.iter().filter(|(echo, _)| self.is_inside(echo));
-        8 * inside.clone().filter(|object| !self.is_clear(object)).count() <= inside.count()
+        self.grounds.contains(&Ground::Any)
+            && 8 * inside.clone().filter(|object| !self.is_clear(object)).count() <= inside.count()
     }
 
     /// Records the line, prepares it as the product would, and labels it. `None` if clipping has
@@ -332,7 +412,7 @@ impl<'a> Site<'a> {
         let mut strip = levels.apply(self.samples.view(), echoes[0].view());
         strip.0 *=
             log_between(0.6..2.0, self.random) * if self.random.random() { 1.0 } else { -1.0 };
-        Some(Tile { strip, apexes, ignored, completeness: 1.0 })
+        Some(Tile { strip, apexes, ignored, completeness: 1.0, grounds: self.grounds })
     }
 
     /// Records the line, and shows it as an instrument's screen would.
@@ -353,6 +433,9 @@ impl<'a> Site<'a> {
     }
 
     fn record(&mut self) {
+        if self.random.random_bool(0.3) {
+            clutter::ring(&mut self.samples, self.period, self.random);
+        }
         if self.random.random_bool(0.2) {
             // An operator's gain, or a screen's, saturates the echoes too.
             let strongest =
@@ -363,11 +446,29 @@ impl<'a> Site<'a> {
         clutter::record(&mut self.samples, self.random);
     }
 
+    /// Stones, ruts and kerbs at the surface. In a wall, echoes like these would be pipes.
+    fn add_litter(&mut self, direct_wave: f32) {
+        let (pulse, most) =
+            (Pulse::random(self.period, self.random), log_between(0.03..0.25, self.random));
+        for _ in 0..self.random.random_range(1..10) {
+            let below = self.period * self.random.random_range(0.0..0.9);
+            let amplitude = direct_wave.min(80.0) * most * self.random.random_range(-1.0..1.0);
+            let loss = [(); 2].map(|()| log_between(0.3..4.0, self.random) / self.period);
+            let (row, centre) = (self.zero + below, below + 0.3 * self.period);
+            let echo = Echo { row, centre, amplitude, loss, ..self.echo() };
+            self.draw(&pulse, &echo);
+        }
+        self.grounds = &[Ground::Soil];
+    }
+
     fn add_direct_wave(&mut self) {
         if self.zero > -self.period {
             let amplitude = self.clarity * log_between(8.0..300.0, self.random);
             let mut wave = Array2::zeros(self.size());
             clutter::direct_wave(&mut wave, self.zero, amplitude, self.period, self.random);
+            if self.clarity == 1.0 && self.random.random_bool(0.35) {
+                self.add_litter(amplitude);
+            }
             // A line without clutter has even coupling too.
             self.samples += &if self.clarity > 1.0 { wave.slice(s![..1, ..]) } else { wave.view() };
         }

@@ -32,7 +32,7 @@ struct State {
 }
 
 impl Training {
-    /// Trains from random weights, or goes on from the file `checkpoint` to the weights that an
+    /// Trains from the start, or goes on from the file `checkpoint` to the weights that an
     /// unbroken run would reach. Each time that file is renewed, `on_checkpoint` gets the steps
     /// done, the mean loss since its last call, and the network.
     pub fn run(
@@ -46,7 +46,9 @@ impl Training {
         let to = Destination::new(path).known();
         output::check_writable(&to, &[])?;
         let mut state = State { fingerprint: self.fingerprint(), step: 0 };
-        let mut learner = Learner::new(&untrained(&mut Random::seed_from_u64(self.seed)), &device);
+        let start =
+            self.start.clone().unwrap_or_else(|| untrained(&mut Random::seed_from_u64(self.seed)));
+        let mut learner = Learner::new(&start, &device);
         let mut optimiser =
             AdamWConfig::new().with_beta_2(0.99).with_weight_decay(WEIGHT_DECAY).init();
         if path.exists() {
@@ -106,11 +108,11 @@ impl Training {
         for source in &self.sources {
             draw -= source.fraction;
             if let Some(example) = source.examples.choose(random).filter(|_| draw < 0.0) {
-                return example.tile(source.completeness, &self.backgrounds, random);
+                return example.tile(source, &self.backgrounds, random);
             }
         }
         loop {
-            if let Some(tile) = Site::random(&self.backgrounds, random).tile() {
+            if let Some(tile) = Site::random(&self.backgrounds, self.covered, random).tile() {
                 return tile;
             }
         }
@@ -120,7 +122,7 @@ impl Training {
     pub fn picture(&self, number: usize) -> Labelled {
         let random = &mut self.stream(number);
         loop {
-            let site = Site::random(&self.backgrounds, random);
+            let site = Site::random(&self.backgrounds, self.covered, random);
             if site.is_plain() {
                 return site.picture();
             }
@@ -135,6 +137,7 @@ impl Training {
 
     fn check(&self) -> Result<()> {
         within("the batch", self.batch, 1..=1024)?;
+        within("the share of covered objects", self.covered, 0.0..=1.0)?;
         within("the learning rate", self.learning_rate, 0.0..=1.0)?;
         for source in &self.sources {
             require(!source.examples.is_empty(), "a source has no lines")?;
@@ -154,8 +157,11 @@ impl Training {
     fn fingerprint(&self) -> u64 {
         let mut words =
             vec![self.steps as u64, self.batch as u64, self.learning_rate.to_bits(), self.seed];
+        words.extend((self.covered > 0.0).then(|| self.covered.to_bits()));
+        words.extend(self.start.iter().map(|network| checksum(&network.to_bytes())));
         for source in &self.sources {
             words.extend([source.fraction.to_bits(), source.completeness.to_bits().into()]);
+            words.extend(source.grounds.iter().map(|&ground| ground as u64));
         }
         words.extend(
             self.backgrounds.iter().map(|one| 2 * u64::from(one.weight) + u64::from(one.is_empty)),

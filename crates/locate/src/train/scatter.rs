@@ -10,7 +10,7 @@ use super::{Random, log_between};
 
 /// How a tile's ground carries waves. Times are in rows.
 #[derive(Clone, Copy)]
-pub(super) struct Ground {
+pub(super) struct Medium {
     pub period: f32,
     /// The row of time zero, which may lie above the tile.
     pub zero: f32,
@@ -18,7 +18,7 @@ pub(super) struct Ground {
     pub slope: f32,
 }
 
-impl Ground {
+impl Medium {
     /// Gravel or rubble: many points, of which none stands out. The RMS is 1.
     pub fn gravel(&self, size: [usize; 2], random: &mut Random) -> Array2<f32> {
         let mut spikes = Array2::zeros(size);

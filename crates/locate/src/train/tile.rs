@@ -2,11 +2,11 @@
 
 use echolith_core::Radargram;
 use echolith_features::{Bounds, resample};
-use ndarray::{Array3, Axis};
+use ndarray::{Array2, Array3, Axis, s};
 use rand::Rng;
 
-use super::{Background, Random, clutter, log_between};
-use crate::{Prepared, Strip};
+use super::{Background, Random, Source, clutter, log_between};
+use crate::{Ground, Prepared, Strip};
 
 pub(super) const COLUMNS: usize = 128;
 pub(super) const ROWS: usize = 96;
@@ -33,6 +33,29 @@ pub struct Tile {
     pub ignored: Vec<Bounds>,
     /// What an apex anywhere else costs.
     pub completeness: f32,
+    /// The heads that learn from it.
+    pub grounds: &'static [Ground],
+}
+
+impl Tile {
+    /// Adds as much of `clutter`, whose RMS is 1, as leaves the faintest labelled echo clear.
+    fn add_clutter(&mut self, clutter: Array2<f32>, random: &mut Random) {
+        let echoes = self.strip.echoes();
+        let peak = |apex: &Bounds| {
+            let Bounds { x0, y0, x1, y1 } = apex.within(&Bounds::whole(clutter.dim().into()));
+            let inside = s![x0 as usize..x1.ceil() as usize, y0 as usize..y1.ceil() as usize];
+            echoes.slice(inside).fold(0f32, |peak, value| peak.max(value.abs()))
+        };
+        let faintest = self.apexes.iter().map(peak).reduce(f32::min);
+        let rms = faintest.unwrap_or(6.0) / log_between(3.5..20.0, random);
+        // The second plane has no gain. If it stayed clean, the network would learn to read it alone.
+        let [gained, recorded] =
+            [echoes, self.strip.filtered()].map(|one| one.std_axis(Axis(0), 0.0));
+        let [gained, recorded] = [gained, recorded].map(|spread| spread + 1e-6);
+        self.strip.0.index_axis_mut(Axis(0), 1).scaled_add(rms, &(&clutter * &(recorded / gained)));
+        self.strip.0.index_axis_mut(Axis(0), 0).scaled_add(rms, &clutter);
+        self.strip.0 /= (0.8 * rms).hypot(1.0);
+    }
 }
 
 impl Example {
@@ -63,7 +86,7 @@ impl Example {
     /// A random part at a random scale, mirrored half the time, and now and then with more clutter.
     pub(super) fn tile(
         &self,
-        completeness: f32,
+        &Source { completeness, grounds, .. }: &Source,
         backgrounds: &[Background],
         random: &mut Random,
     ) -> Tile {
@@ -79,10 +102,6 @@ impl Example {
         };
         let (left, top) = (place(columns as f32 - width, 0.1), place(rows as f32 - height, 1.0));
         let mut samples = self.window(Bounds::new(left, top, left + width, top + height), size);
-        if random.random_bool(0.3) {
-            let clutter = clutter::texture(backgrounds, size, random);
-            samples.index_axis_mut(Axis(0), 0).scaled_add(log_between(0.1..0.6, random), &clutter);
-        }
         samples *= log_between(0.6..1.6, random) * if random.random() { 1.0 } else { -1.0 };
         if random.random_bool(0.25) {
             // As if the line had been processed.
@@ -110,7 +129,11 @@ impl Example {
             .map(in_tile)
             .partition(|apex| Bounds::whole(size).contains(apex.centre()));
         ignored.extend(self.ignored.iter().map(in_tile));
-        Tile { strip: Strip(samples), apexes, ignored, completeness }
+        let mut tile = Tile { strip: Strip(samples), apexes, ignored, completeness, grounds };
+        if random.random_bool(0.55) {
+            tile.add_clutter(clutter::texture(backgrounds, size, random), random);
+        }
+        tile
     }
 
     /// A part of both planes, resampled to so many columns and rows.
