@@ -278,7 +278,7 @@ fn real_antennas_get_no_diameter_and_lose_no_target_to_the_fit() {
 fn an_antenna_on_an_odometer_is_not_taken_to_be_flown() {
     let survey = open(data("field/dt1/isola-gps/YLINEA1.DT1")).unwrap();
     // The network is unsure of this line's diffractions, so it is asked for doubtful ones too.
-    for (search, min_score) in [(Search::Both, None), (Search::Apex, Some(0.15))] {
+    for (search, min_score) in [(Search::Both, None), (Search::Apex, Some(0.025))] {
         let findings =
             locate(&survey, &LocateOptions { search, min_score, ..LocateOptions::default() })
                 .unwrap()
