@@ -246,20 +246,21 @@ fn noisy_simulated_roots_are_sized_without_the_permittivity() {
 
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
-fn real_antennas_get_no_diameter_and_lose_no_target_to_the_fit() {
+fn steel_gets_no_diameter_and_no_target_is_lost_to_the_fit() {
     let truth = json("antennas/truth.json");
     let lines = truth.as_object().unwrap().iter().map(|(name, line)| {
         (
             format!("antennas/{name}"),
             line["separation_m"].as_f64(),
             line["x_m"].as_array().unwrap().len(),
+            line["kind"] == "root",
         )
     });
     // The separation is that of the maker's 1.5 GHz antenna, which the files do not record.
     let slab = ["FILE____488", "Lab_specimen_data"]
-        .map(|name| (format!("field/dzt/rebar-slab/{name}.DZT"), Some(0.058), 14));
+        .map(|name| (format!("field/dzt/rebar-slab/{name}.DZT"), Some(0.058), 14, false));
     assert_eq!(lines.len(), 12);
-    for (name, separation_m, count) in lines.chain(slab) {
+    for (name, separation_m, count, is_root) in lines.chain(slab) {
         let mut survey = open(data(&name)).unwrap();
         survey.channels_mut()[0].antenna.separation_m = separation_m;
         let mut findings = locate(&survey, &LocateOptions::default()).unwrap().findings;
@@ -269,7 +270,10 @@ fn real_antennas_get_no_diameter_and_lose_no_target_to_the_fit() {
             fit.measure(&survey.channels()[0], &mut findings).unwrap();
         }
         assert_eq!(findings.targets.len(), count, "{name}");
-        assert!(findings.targets.iter().all(|target| target.diameter_m.is_none()), "{name}");
+        assert!(
+            findings.targets.iter().all(|target| target.diameter_m.is_some() == is_root),
+            "{name}"
+        );
     }
 }
 

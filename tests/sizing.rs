@@ -192,7 +192,7 @@ fn a_line_that_cannot_be_fitted_keeps_its_travel_times_and_says_what_would_help(
             |line| Recipe::from_steps(["power_gain"]).unwrap().apply(line).unwrap(),
             &[WarningKind::Processed],
         ),
-        (|line| line.source.kind = Source::Antenna, &[]),
+        (|line| line.source = Default::default(), &[]),
         // An echo whose strength jumps from trace to trace comes from no cylinder.
         (
             |line| {

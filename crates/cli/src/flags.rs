@@ -16,6 +16,7 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Epsg => "--epsg",
         Setting::Channel => "--channel",
         Setting::Velocity => "--permittivity",
+        Setting::KnownDepth => "--known-depth",
         Setting::FirstOffset => "--first-offset",
         Setting::LineSpacing => "--line-spacing",
         Setting::Memory => "--memory",

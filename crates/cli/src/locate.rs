@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use echolith::apex::Network;
+use echolith::apex::{AntennaModel, KnownDepth, Network};
 use echolith::detect::{Detector, Model, Processor};
 use echolith::field::Locating;
-use echolith::io::{lines_in, recordings_in};
+use echolith::io::{OpenOptions, lines_in, recordings_in};
 use echolith::{LocateOptions, Report, Search, Survey};
 
 use crate::force::Force;
@@ -21,6 +21,21 @@ pub struct Locate {
     files: Vec<PathBuf>,
     #[command(flatten)]
     speed: Speed,
+    /// The true depth of the target at a position, as from a core; it gives the speed. May be repeated
+    #[arg(long, value_name = "X_M,DEPTH_M", value_parser = known_depth, allow_hyphen_values = true, conflicts_with_all = ["permittivity", "velocity"])]
+    known_depth: Vec<KnownDepth>,
+    /// Fit one speed to all the files, which lie on one ground
+    #[arg(long)]
+    site: bool,
+    /// A recording of the same antenna towards the sky; with --plate-shot it calibrates the antenna
+    #[arg(long, value_name = "FILE", requires_all = ["plate_shot", "plate_distance"])]
+    air_shot: Option<PathBuf>,
+    /// A recording of the same antenna above a metal plate
+    #[arg(long, value_name = "FILE", requires = "air_shot")]
+    plate_shot: Option<PathBuf>,
+    /// From the antenna's underside to that plate, in metres
+    #[arg(long, value_name = "M", requires = "air_shot")]
+    plate_distance: Option<f64>,
     /// How to find hyperbolas: apex, trained, untrained or both [default: apex, or both with --model]
     #[arg(long, value_name = "NAME")]
     finder: Option<Search>,
@@ -44,7 +59,7 @@ pub struct Locate {
     /// The least score to report, from 0 to 1; lower finds more, and more that is false [default: 0.5]
     #[arg(long, value_name = "S")]
     min_score: Option<f64>,
-    /// Leave out the waveform fit: quicker on simulated lines, but small objects get no diameter
+    /// Leave out the fit of whole echoes: quicker, but small objects get no diameter
     #[arg(long)]
     travel_time_only: bool,
     #[command(flatten)]
@@ -55,13 +70,29 @@ impl Locate {
     pub fn run(self) -> anyhow::Result<()> {
         let velocity = self.speed.velocity()?;
         let model = self.model.map(Model::open).transpose()?;
+        let channel = self.channel.unwrap_or(0);
+        let shots = self.air_shot.zip(self.plate_shot).zip(self.plate_distance);
+        let antenna = shots.map(|((air, plate), distance_m)| {
+            let OpenOptions { antenna_mhz, antenna_separation_m, .. } =
+                self.overrides.clone().options();
+            let open = OpenOptions { antenna_mhz, antenna_separation_m, ..OpenOptions::default() };
+            let [air, plate] = [open.open(air)?, open.open(plate)?];
+            anyhow::Ok(AntennaModel::calibrate(
+                air.channel(channel)?,
+                plate.channel(channel)?,
+                distance_m,
+            )?)
+        });
         let options = LocateOptions {
             search: self.finder.unwrap_or_default(),
             detector: model.map(|model| Detector::new(&model, Processor::Cpu)),
             network: self.network.map(Network::open).transpose()?,
             scoring: None,
-            channel: self.channel.unwrap_or(0),
+            channel,
             velocity,
+            velocity_sd_m_per_ns: None,
+            known_depths: self.known_depth,
+            antenna: antenna.transpose()?,
             min_score: self.min_score,
             travel_time_only: self.travel_time_only,
             progress: progress::bar(),
@@ -87,8 +118,22 @@ impl Locate {
             }
             files => (lines_in(files)?, self.overrides.options()),
         };
-        batch::locate(&Locating { open, options, folder }, &files, self.channel, self.json)
+        batch::locate(
+            &Locating { open, options, is_one_site: self.site, folder },
+            &files,
+            self.channel,
+            self.json,
+        )
     }
+}
+
+fn known_depth(text: &str) -> Result<KnownDepth, &'static str> {
+    let numbers = text
+        .split_once([',', ';'])
+        .and_then(|(x_m, depth_m)| x_m.trim().parse().ok().zip(depth_m.trim().parse().ok()));
+    numbers
+        .map(|(x_m, depth_m)| KnownDepth { x_m, depth_m })
+        .ok_or("expected a position and a depth in metres, such as 2.4,0.85")
 }
 
 /// Makes a report's warnings name the options that answer them.

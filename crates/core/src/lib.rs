@@ -5,6 +5,7 @@
 //! recording does not say is `None`.
 
 mod error;
+mod gain;
 mod ground;
 mod history;
 #[doc(hidden)]
@@ -30,6 +31,7 @@ mod velocity;
 mod warning;
 
 pub use error::{Error, ErrorKind, Result, positive};
+pub use gain::RecordedGain;
 pub use ground::VelocityModel;
 pub use history::HistoryEntry;
 pub use line::{Fix, Line, Mark};

@@ -1,7 +1,7 @@
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 
-use crate::{Error, HistoryEntry, Line, SourceModel, State, TimeAxis};
+use crate::{Error, HistoryEntry, Line, RecordedGain, SourceModel, State, TimeAxis};
 
 /// One channel of one line: samples `[trace, sample]` and what is known about them.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +21,8 @@ pub struct Radargram {
     pub antenna: Antenna,
     /// What the operator set.
     pub hints: Hints,
+    /// The range gain that is still on the samples from the instrument, where the file tells it.
+    pub recorded_gain: Option<RecordedGain>,
     /// What sent the pulse, as far as a model of the echoes needs to know.
     pub source: SourceModel,
     /// What processing has done to the samples.
@@ -80,6 +82,7 @@ impl Radargram {
             line: Line::default(),
             antenna: Antenna::default(),
             hints: Hints::default(),
+            recorded_gain: None,
             source: SourceModel::default(),
             state: State::default(),
             history: Vec::new(),
@@ -93,6 +96,7 @@ impl Radargram {
             line: Line::default(),
             antenna: self.antenna.clone(),
             hints: self.hints.clone(),
+            recorded_gain: self.recorded_gain.clone(),
             history: self.history.clone(),
             ..*self
         })

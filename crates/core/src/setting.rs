@@ -42,6 +42,7 @@ settings! {
     Epsg = "OpenOptions::epsg",
     Channel = "Survey::keep_channel",
     Velocity = "LocateOptions::velocity",
+    KnownDepth = "LocateOptions::known_depths",
     FirstOffset = "first_offset_m",
     LineSpacing = "Slicer::line_spacing_m",
     Memory = "Processing::memory_bytes",

@@ -26,9 +26,9 @@ pub use echolith_core::output::Destination;
 pub use echolith_core::statistics;
 pub use echolith_core::{
     Antenna, Attribute, Cancelled, DepthScale, Error as DataError, ErrorKind, Fault, Faults,
-    FileError, Fix, Hints, HistoryEntry, Line, Mark, Migration, Place, Progress, Radargram, Region,
-    Setting, SettingError, Shard, Source, SourceModel, State, Stream, Survey, TimeAxis, Utm,
-    Velocity, VelocityModel, Warning, WarningKind, ndarray, output,
+    FileError, Fix, Hints, HistoryEntry, Line, Mark, Migration, Place, Progress, Radargram,
+    RecordedGain, Region, Setting, SettingError, Shard, Source, SourceModel, State, Stream, Survey,
+    TimeAxis, Utm, Velocity, VelocityModel, Warning, WarningKind, ndarray, output,
 };
 pub use echolith_error::{Error, Result};
 #[cfg(feature = "fdtd")]

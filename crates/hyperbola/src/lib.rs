@@ -16,6 +16,7 @@ mod cylinder;
 mod edge;
 mod error;
 mod finder;
+mod focus;
 pub mod roots;
 mod target;
 mod tpfc;
@@ -23,9 +24,12 @@ mod waveform;
 
 pub use cylinder::{Cylinder, Geometry};
 pub use echolith_core::Source;
+pub use echolith_signal::{AntennaKind, AntennaModel};
 pub use edge::LeadingEdge;
 pub use error::{Error, Result};
-pub use finder::{Apex, Calibration, Echo, Echoes, Finder, Findings, Proposal, Proposer, Regions};
+pub use finder::{
+    Apex, Calibration, Echo, Echoes, Finder, Findings, KnownDepth, Proposal, Proposer, Regions,
+};
 pub use target::{Material, Method, Target};
 pub use tpfc::{Fit, Pick, Tpfc, Uncertainty};
 pub use waveform::{Comparison, WaveformFit};

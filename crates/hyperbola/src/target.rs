@@ -5,10 +5,11 @@ use serde::Serialize;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Method {
-    /// From the times along its hyperbola, by [`Tpfc`](crate::Tpfc).
+    /// From the time of its top, and the velocity at which hyperbolas focus.
     #[default]
     TravelTime,
-    /// From its whole echo, by [`WaveformFit`](crate::WaveformFit).
+    /// From its whole echo: by the [`Finder`](crate::Finder) under a shielded antenna, and by
+    /// [`WaveformFit`](crate::WaveformFit) in a simulation.
     Waveform,
 }
 
@@ -59,6 +60,10 @@ pub struct Target {
     /// The conductivity of the soil above it. `None` for field data: an uncalibrated gain cannot
     /// be separated from attenuation.
     pub soil_conductivity_s_per_m: Option<f64>,
+    /// Its echo came through the air, as from a wall, a tree or a wire. It has no depth.
+    pub above_ground: bool,
+    /// The wave speed at which its own hyperbola focuses. An oblique crossing makes that too high.
+    pub hyperbola_velocity_m_per_ns: Option<f64>,
     /// How obliquely its depth takes it to cross the line: 1 at a right angle. `None` if the depth
     /// does not rest on that, as with a given velocity.
     #[serde(skip)]

@@ -1,61 +1,17 @@
 //! The finder on lines drawn from ray paths, where the truth is exact.
 
+mod common;
+
 use std::ops::ControlFlow;
 
 use echolith_core::{Progress, Radargram, Setting, Velocity, WarningKind};
-use echolith_hyperbola::{Apex, Cylinder, Error, Finder, Geometry, Target};
+use echolith_hyperbola::{Apex, Cylinder, Error, Finder};
 use ndarray::Array2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
-const ZERO_NS: f64 = 3.0;
-type Arrival = Box<dyn Fn(f64) -> (f64, f64)>;
-
-/// A noisy 800 MHz line of 3 m, with a direct wave and arrivals of `(time, amplitude)` at each x.
-fn line(arrivals: &[Arrival]) -> Radargram {
-    let mut random = StdRng::seed_from_u64(1);
-    let ricker = |t: f64| (1.0 - 12.63 * t * t) * (-6.32 * t * t).exp();
-    let samples = Array2::from_shape_fn((201, 450), |(trace, sample)| {
-        let time_ns = 0.08 * sample as f64 - ZERO_NS;
-        let echoes = arrivals
-            .iter()
-            .map(|arrival| arrival(0.015 * trace as f64))
-            .map(|(at_ns, amplitude)| amplitude * ricker(time_ns - at_ns));
-        (ricker(time_ns) + echoes.sum::<f64>() + random.random_range(-0.004..0.004)) as f32
-    });
-    let mut line = Radargram::new(samples, 0.08).unwrap();
-    line.line.spacing_m = Some(0.015);
-    line.antenna.separation_m = Some(0.0);
-    line
-}
-
-fn echo(cylinder: Cylinder, height_m: f64, delay_ns: f64, amplitude: f64) -> Arrival {
-    let time_ns = move |x_m| cylinder.travel_time_ns(x_m, Geometry { separation_m: 0.0, height_m });
-    Box::new(move |x_m| {
-        (time_ns(x_m) + delay_ns, amplitude * (time_ns(cylinder.x_m) / time_ns(x_m)).powi(2))
-    })
-}
-
-fn point(x_m: f64, top_depth_m: f64) -> Cylinder {
-    Cylinder { x_m, top_depth_m, radius_m: 0.0, velocity_m_per_ns: 0.1 }
-}
-
-fn find(line: &Radargram) -> Vec<Target> {
-    Finder::default().find(line).unwrap().targets
-}
-
-#[track_caller]
-fn assert_at(targets: &[Target], expected: &[(f64, f64)]) {
-    let is_at = |(target, (x_m, depth_m)): (&Target, &(f64, f64))| {
-        (target.x_m.unwrap() - x_m).hypot(target.top_depth_m.unwrap() - depth_m) < 0.025
-    };
-    let found: Vec<_> = targets.iter().map(|target| (target.x_m, target.top_depth_m)).collect();
-    assert!(
-        targets.len() == expected.len() && targets.iter().zip(expected).all(is_at),
-        "{found:?}"
-    );
-}
+use crate::common::{Arrival, ZERO_NS, assert_at, echo, find, line, point};
 
 #[test]
 fn given_apexes_are_measured_however_poor_their_fit() {
@@ -214,7 +170,7 @@ proptest! {
     #[test]
     fn odd_lines_give_sane_targets_or_none(
         traces in 1..40usize, samples in 1..120usize, seed: u64, size in -36..37, interval in -5..5, spacing in prop::option::of(-9..7),
-        separation_m in prop::option::of(0.0..50.0), period in 2.0..60.0,
+        separation_m in prop::option::of(0.0..50.0), period in 2.0..60.0, is_shielded: bool,
     ) {
         let mut random = StdRng::seed_from_u64(seed);
         let noise = if seed % 2 == 0 { 1.0 } else { 1e-3 };
@@ -227,6 +183,7 @@ proptest! {
         let mut line = Radargram::new(Array2::from_shape_fn((traces, samples), value), 10f64.powi(interval)).unwrap();
         line.line.spacing_m = spacing.map(|power| 10f64.powi(power));
         line.antenna.separation_m = separation_m;
+        line.antenna.name = is_shielded.then(|| "shielded".into());
         for target in Finder::default().find(&line).unwrap().targets {
             prop_assert!(target.trace < traces && target.time_ns.is_finite());
             prop_assert!([target.top_depth_m, target.diameter_m].into_iter().flatten().all(|metres| metres > 0.0 && metres.is_finite()));

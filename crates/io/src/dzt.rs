@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use echolith_core::{Mark, Radargram, Survey};
+use echolith_core::{Mark, Radargram, RecordedGain, Survey};
 
 use crate::antenna::gssi_frequency_mhz;
 use crate::error::{InFile, Result};
@@ -79,6 +79,7 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
             channel.antenna.name.as_ref().or(dual).and_then(|name| gssi_frequency_mhz(name, index));
         channel.hints.time_zero_ns = if_positive(-timing.decimal(22));
         channel.hints.permittivity = if_positive(first.decimal(54));
+        channel.recorded_gain = range_gain(own, timing.decimal(26));
         let text = own.text(own.u16(44).into(), own.u16(46).into()).unwrap_or_default();
         Facts(&text).restore(&mut channel, traces, 0.0).in_file(&blob.path)?;
         if channel.bookkeeping_samples == 2 {
@@ -92,6 +93,47 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
     let mut survey = Survey::new(channels).in_file(&blob.path)?;
     survey.header = describe(first);
     Ok(layout.recording(blob, survey, traces))
+}
+
+/// The bytes whose offset and length stand at `at`.
+fn block<'a>(header: Fields<'a>, at: usize) -> Option<&'a [u8]> {
+    header.bytes.get(usize::from(header.u16(at))..)?.get(..header.u16(at + 2).into())
+}
+
+/// A count, and that many gains in dB, evenly over the range. Older control units give it a block of
+/// its own, and the SIR 3000 opens its processing history with it. A level gain changes no ratio.
+fn range_gain(header: Fields, range_ns: f64) -> Option<RecordedGain> {
+    const RANGE_GAIN_STEP: u8 = 0x3b;
+    let (own, history) = (block(header, 40)?, block(header, 48)?);
+    let (count, rest) =
+        if own.is_empty() { history.strip_prefix(&[RANGE_GAIN_STEP])? } else { own }
+            .split_first_chunk()?;
+    let count = usize::from(u16::from_le_bytes(*count));
+    let (gains, rest) = rest.split_at_checked(4 * count)?;
+    let is_as_recorded = if own.is_empty() {
+        are_recording_steps(rest)
+    } else {
+        rest.is_empty() && are_recording_steps(history)
+    };
+    let gains = gains.as_chunks::<4>().0;
+    let point = |(index, &bytes): (usize, &[u8; 4])| {
+        [range_ns * index as f64 / (count - 1) as f64, f32::from_le_bytes(bytes).into()]
+    };
+    (is_as_recorded && gains.iter().any(|gain| *gain != gains[0]))
+        .then(|| RecordedGain::new(gains.iter().enumerate().map(point)))?
+}
+
+/// Whether a processing history holds only what a control unit does: filters, stacking and a shift.
+/// Any other step may have changed the gain.
+fn are_recording_steps(mut history: &[u8]) -> bool {
+    loop {
+        history = match history {
+            [] => return true,
+            [0x01..=0x04 | 0x0d | 0x4d, _, _, _, _, _, rest @ ..]
+            | [0x3f | 0x40, _, _, _, _, rest @ ..] => rest,
+            _ => return false,
+        };
+    }
 }
 
 /// Sample 1 flags a mark, but only in files whose sample 0 shows that both are still bookkeeping.
@@ -165,11 +207,10 @@ fn describe(header: Fields) -> BTreeMap<String, String> {
         ("range_ns", 26),
         ("relative_permittivity", 54),
     ];
-    let block =
-        |at| header.bytes.get(usize::from(header.u16(at))..)?.get(..header.u16(at + 2).into());
+
     let hex = |at| {
         Some(
-            block(at)
+            block(header, at)
                 .filter(|bytes| !bytes.is_empty())?
                 .iter()
                 .map(|byte| format!("{byte:02x}"))

@@ -1,11 +1,14 @@
 //! A channel's single numbers and words by name: attributes of the survey file, and extra header lines in the
 //! formats that have no field for them.
 
-use echolith_core::{DepthScale, Radargram, SourceModel, State, TimeAxis};
+use echolith_core::{DepthScale, Radargram, RecordedGain, SourceModel, State, TimeAxis};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const PREFIX: &str = "ECHOLITH_";
+/// A point to a name, since a line of SEG-Y's header is short.
+const GAIN_POINTS: [&str; RecordedGain::MOST_POINTS] =
+    ["gain_1", "gain_2", "gain_3", "gain_4", "gain_5", "gain_6", "gain_7", "gain_8"];
 
 /// The numbers that are known.
 pub(crate) fn list(channel: &Radargram) -> impl Iterator<Item = (&'static str, f64)> + use<> {
@@ -44,7 +47,7 @@ fn flags<'a>(
     ]
 }
 
-/// The processing state and the source. A raw line from an antenna has no words.
+/// The processing state, the recorded gain and the source. A raw line from an antenna has no words.
 pub(crate) fn words(channel: &Radargram) -> Vec<(&'static str, String)> {
     fn name(value: impl Serialize) -> String {
         serde_json::json!(value).as_str().unwrap_or_default().into()
@@ -56,6 +59,7 @@ pub(crate) fn words(channel: &Radargram) -> Vec<(&'static str, String)> {
         (key, Vec::from_iter(set.map(|flag| flag.1)).join(","))
     };
     let kind = Some(channel.source.kind).filter(|&kind| kind != Default::default());
+
     let mut words = vec![
         ("migration", name(channel.state.migration)),
         ("attribute", name(channel.state.attribute)),
@@ -63,6 +67,12 @@ pub(crate) fn words(channel: &Radargram) -> Vec<(&'static str, String)> {
         ("source", name(kind)),
         list("field"),
     ];
+    let points = channel.recorded_gain.iter().flat_map(RecordedGain::points);
+    words.extend(
+        GAIN_POINTS
+            .into_iter()
+            .zip(points.map(|[time_ns, gain_db]| format!("{time_ns:?}/{gain_db:?}"))),
+    );
     words.retain(|(_, word)| !word.is_empty());
     words
 }
@@ -85,6 +95,16 @@ pub(crate) fn set_words<'a>(
     channel.state.migration = named("migration", text("migration"))?;
     channel.state.attribute = named("attribute", text("attribute"))?;
     channel.source.kind = named("source", text("source"))?.unwrap_or_default();
+    let points = Vec::from_iter(GAIN_POINTS.into_iter().map_while(text));
+    if !points.is_empty() {
+        let point = |point: &String| {
+            let (time_ns, gain_db) = point.split_once('/')?;
+            Some([time_ns.parse().ok()?, gain_db.parse().ok()?])
+        };
+        let gain = points.iter().map(point).collect::<Option<Vec<_>>>().and_then(RecordedGain::new);
+        channel.recorded_gain =
+            Some(gain.ok_or_else(|| unknown("recorded gain", &points.join(" ")))?);
+    }
     let mut flags = flags(&mut channel.state, &mut channel.source);
     for key in ["state", "field"] {
         for word in text(key).iter().flat_map(|list| list.split(',')) {

@@ -1,7 +1,7 @@
 //! The main job: the stages in a row.
 
 use echolith_core::{Progress, Radargram, Source, Survey, Velocity};
-use echolith_hyperbola::{Echoes, Finder, WaveformFit};
+use echolith_hyperbola::{AntennaModel, Echoes, Finder, KnownDepth, WaveformFit};
 
 use crate::support::about;
 use crate::{Network, Report, Result, Scoring, Search};
@@ -23,13 +23,19 @@ pub struct LocateOptions {
     /// The detector of a trained search; `None` for the shipped one.
     #[cfg(feature = "detect")]
     pub detector: Option<echolith_detect::Detector>,
-    /// The wave speed in the ground; fitted to the hyperbolas if `None`. The waveform fit only
-    /// starts from it.
+    /// The wave speed in the ground; fitted to the hyperbolas if `None`. The waveform fit of a
+    /// simulated line only starts from it.
     pub velocity: Option<Velocity>,
+    /// The standard deviation of that; `None` for 2.5 %.
+    pub velocity_sd_m_per_ns: Option<f64>,
+    /// Objects whose depth is known. They give the wave speed, so `velocity` must be `None`.
+    pub known_depths: Vec<KnownDepth>,
+    /// An antenna that was [measured](AntennaModel::calibrate); with `None`, that which the line names.
+    pub antenna: Option<AntennaModel>,
     /// The least score to report, from 0 to 1; `None` for [`Finder::DEFAULT_MIN_SCORE`].
     pub min_score: Option<f64>,
-    /// Leaves out the waveform fit, which takes most of the time on a simulated line. Lines from
-    /// real antennas never get it.
+    /// Leaves out the fits of whole echoes, which size small objects. On a simulated line they take most
+    /// of the time.
     pub travel_time_only: bool,
     /// Follows the search.
     pub progress: Progress,
@@ -38,10 +44,17 @@ pub struct LocateOptions {
 /// Finds and measures the buried objects in one channel of a survey.
 pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>> {
     let radargram = survey.channel(options.channel).map_err(about(survey))?;
-    let is_fitted = !options.travel_time_only && radargram.source.kind != Source::Antenna;
+    // The fit of a simulated line finds its own velocity, and would leave a known depth.
+    let is_fitted = !options.travel_time_only
+        && options.known_depths.is_empty()
+        && radargram.source.kind != Source::Antenna;
     let parts = if is_fitted { 2 } else { 1 };
     let finder = Finder {
         velocity: options.velocity,
+        velocity_sd_m_per_ns: options.velocity_sd_m_per_ns,
+        known_depths: options.known_depths.clone(),
+        antenna: options.antenna,
+        travel_time_only: options.travel_time_only,
         min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
         progress: options.progress.part(0, parts),
     };

@@ -9,7 +9,7 @@
 //! | Measure | [`Finder::measure`] | An [`Echo`] for each, with its picks |
 //! | Score | [`Scoring::apply`] | The chance that each is an object's |
 //! | Associate | [`Finder::associate`] | One echo for each object |
-//! | Calibrate | [`Finder::calibrate`] | The line's time zero and antenna height |
+//! | Calibrate | [`Finder::calibrate`] | The line's time zero, antenna height and velocity |
 //! | Estimate | [`Finder::estimate`] | The targets, with depths and their errors |
 //!
 //! [`Finder::search`] can stand in for the first four. With the feature `train`, which builds burn,
@@ -28,7 +28,7 @@ pub mod train;
 
 pub use chain::{LocateOptions, locate};
 pub use echolith_error::{Error, Result};
-pub use echolith_hyperbola::{Apex, Calibration, Echo, Echoes, Finder};
+pub use echolith_hyperbola::{AntennaModel, Apex, Calibration, Echo, Echoes, Finder, KnownDepth};
 pub use network::{Ground, Network};
 pub use prepare::{Grid, Prepared, Strip};
 pub use propose::Search;

@@ -6,6 +6,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::Error;
 use crate::canvas::{self, Area, Drawn, FONT, tick};
+use crate::depth::{DepthAxis, Marked};
 use crate::shading::shade;
 
 /// Yellow on a dark outline shows on black, white and grey alike.
@@ -27,6 +28,9 @@ pub struct Figure<'a> {
     pub curves: Vec<Curve>,
     /// A second vertical axis.
     pub depth: Option<DepthAxis>,
+    /// The separation and the height of the antennas, which bend that axis near the surface. Its
+    /// `surface_ns` stays that of an echo that goes straight down and back.
+    pub antennas_m: [f64; 2],
     /// The amplitude that is drawn white; `None` to suit the samples.
     pub clip: Option<f32>,
 }
@@ -40,15 +44,6 @@ pub struct Curve {
     pub label: String,
 }
 
-/// Depth as a linear function of time.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct DepthAxis {
-    /// The time of the ground surface on the radargram's axis.
-    pub surface_ns: f64,
-    /// The wave speed in the ground.
-    pub velocity_m_per_ns: f64,
-}
-
 impl<'a> Figure<'a> {
     /// A figure of 1200 by 600 pixels, with no title or curves.
     pub fn new(radargram: &'a Radargram) -> Self {
@@ -59,6 +54,7 @@ impl<'a> Figure<'a> {
             size: (1200, 600),
             curves: Vec::new(),
             depth: None,
+            antennas_m: [0.0; 2],
             clip: None,
         }
     }
@@ -118,14 +114,10 @@ impl<'a> Figure<'a> {
                 && depth.surface_ns.is_finite()
                 && (1e-3..1.0).contains(&depth.velocity_m_per_ns)
         });
-        let depth_m = |time_ns: f64| {
-            depth.map_or(time_ns, |depth| {
-                (time_ns - depth.surface_ns) * depth.velocity_m_per_ns / 2.0
-            })
-        };
+        let marks =
+            depth.map_or(Vec::new(), |depth| depth.marks(self.antennas_m, top_ns..bottom_ns));
 
-        // Both vertical axes are negated, to run downward.
-        let downward = |value: &f64| tick(-value);
+        // The vertical axis is negated, to run downward.
         let has_datum = scale.is_some_and(|scale| scale.datum_m.is_some());
         let sign = if has_datum { 1.0 } else { -1.0 };
         let up = |time_ns: f64| sign * scale.map_or(time_ns, |scale| scale.metres(time_ns));
@@ -142,7 +134,7 @@ impl<'a> Figure<'a> {
             .y_label_area_size(68)
             .right_y_label_area_size(if depth.is_some() { 68 } else { 0 })
             .build_cartesian_2d(left..right, up(bottom_ns)..up(top_ns))?
-            .set_secondary_coord(left..right, -depth_m(bottom_ns)..-depth_m(top_ns));
+            .set_secondary_coord(left..right, Marked { times_ns: top_ns..bottom_ns, marks });
         chart
             .configure_mesh()
             .disable_mesh()
@@ -157,7 +149,6 @@ impl<'a> Figure<'a> {
                 .configure_secondary_axes()
                 .label_style((FONT, 16))
                 .y_desc(format!("Depth (m) at {:.3} m/ns", depth.velocity_m_per_ns))
-                .y_label_formatter(&downward)
                 .draw()?;
         }
 

@@ -3,20 +3,27 @@ use echolith_core::{LIGHT_M_PER_NS, Radargram};
 use ndarray::{Array2, Axis, s};
 
 use crate::background::{median_trace, thinned};
-use crate::{Bandpass, Complex32, analytic_signal};
+use crate::{AntennaKind, AntennaModel, Bandpass, Complex32, FirstBreak, analytic_signal};
 
 pub(crate) const TRACES_USED: usize = 96;
 /// A later echo, raised by range gain, may be this many times stronger than the direct wave.
 const MAX_LATER_RATIO: f32 = 4.0;
+/// Where its first lobe is looked for, in periods before and after its peak.
+const FRONT_PERIODS: [f64; 2] = [1.5, 0.5];
+/// The ground and the depth, in wavelengths, for which time zero suits a shielded antenna best.
+const TYPICAL_M_PER_NS: f64 = 0.11;
+const TYPICAL_DEPTH: f64 = 1.5;
 
 /// The pulse that goes straight from transmitter to receiver, and so is alike in every trace.
 #[derive(Debug, Clone)]
 pub struct DirectWave {
     /// When its envelope peaks.
     pub peak_ns: f64,
-    /// When it left the transmitter: the peak, less the flight through air across the antenna
-    /// separation if that is known.
+    /// When it left the transmitter. For a shielded antenna that follows from the first break, in typical
+    /// ground. For others it is the peak, less the flight through air across the antenna separation.
     pub time_zero_ns: f64,
+    /// `None` if its front was not recorded.
+    pub first_break: Option<FirstBreak>,
 }
 
 impl DirectWave {
@@ -76,7 +83,26 @@ impl DirectWave {
             _ => 0.0,
         };
         let peak_ns = time.at(peak as f64 + offset);
-        let flight_ns = radargram.antenna.separation_m.unwrap_or(0.0) / LIGHT_M_PER_NS;
-        Some(Self { peak_ns, time_zero_ns: peak_ns - flight_ns })
+        let period_ns = 1000.0 / frequency_mhz;
+        let [before, after] =
+            FRONT_PERIODS.map(|periods| (periods * period_ns / time.interval_ns()) as usize);
+        // The band-pass would put a forerunner before the front.
+        let recorded = FirstBreak::level(radargram, median_trace(traces));
+        let front = peak.saturating_sub(before)..(peak + after + 1).min(len);
+        let first_break =
+            FirstBreak::of(recorded.view(), time, period_ns, front, FirstBreak::FAINTEST_LOBE);
+
+        let model = AntennaModel::of(radargram);
+        let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
+        let time_zero_ns = match first_break.filter(|_| model.kind == AntennaKind::Shielded) {
+            Some(first) => {
+                // Those who use it add the slant between the antennas.
+                let way_m = 2.0 * TYPICAL_DEPTH * TYPICAL_M_PER_NS * first.period_ns;
+                model.surface_ns(first, TYPICAL_M_PER_NS)
+                    - (way_m.hypot(separation_m) - way_m) / TYPICAL_M_PER_NS
+            }
+            None => peak_ns - separation_m / LIGHT_M_PER_NS,
+        };
+        Some(Self { peak_ns, time_zero_ns, first_break })
     }
 }

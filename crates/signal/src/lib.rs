@@ -6,7 +6,7 @@
 //!
 //! | To | Function | Step |
 //! |---|---|---|
-//! | Find time zero | [`DirectWave`], [`onset`] | `time_zero`, `onset` |
+//! | Find time zero | [`DirectWave`], [`AntennaModel`], [`onset`] | `time_zero`, `onset` |
 //! | Remove drift within a trace | [`dewow`] | `dewow` |
 //! | Remove what all traces share | [`remove_background`], [`remove_sliding_background`] | `background` |
 //! | Even out amplitudes | [`apply_gain`], [`agc`] | `power_gain`, `sec_gain`, `gain_curve`, `agc` |
@@ -24,6 +24,7 @@
 //! [`Spectrum`] and [`FkSpectrum`] show what to filter, [`Semblance`] measures velocities on a gather,
 //! and [`LayerTracker`] the thickness of layers.
 
+mod antenna;
 mod apply;
 mod background;
 mod bandpass;
@@ -35,6 +36,7 @@ mod echoes;
 mod effect;
 mod error;
 mod fft;
+mod first_break;
 mod fk;
 mod gain;
 mod gaussian;
@@ -59,6 +61,7 @@ mod wavenumber;
 mod window;
 mod work;
 
+pub use antenna::{AntennaKind, AntennaModel};
 pub use background::{median_trace, remove_background, remove_sliding_background};
 pub use bandpass::Bandpass;
 pub use baseband::{Demodulator, baseband};
@@ -66,6 +69,7 @@ pub use deconvolution::SpikingFilter;
 pub use dewow::dewow;
 pub use direct_wave::DirectWave;
 pub use error::{Error, Result};
+pub use first_break::FirstBreak;
 pub use fk::FanFilter;
 pub use gain::{agc, apply_gain};
 pub use gaussian::gaussian;

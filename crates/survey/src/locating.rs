@@ -2,7 +2,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use echolith_core::output::{self, Destination};
-use echolith_core::{FileError, Progress, Survey};
+use echolith_core::{FileError, Progress, Survey, require};
+use echolith_hyperbola::Findings;
 use echolith_io::OpenOptions;
 
 use super::{FileOutcome, for_each_file};
@@ -24,6 +25,9 @@ pub struct Locating {
     pub open: OpenOptions,
     /// How each is searched. Its progress counts files.
     pub options: LocateOptions,
+    /// The files lie on one ground. They are then searched twice: first for the velocity that all their
+    /// hyperbolas agree on, unless one is given.
+    pub is_one_site: bool,
     /// Where each report is [saved](Report::save), if anywhere.
     pub folder: Option<Destination>,
 }
@@ -45,8 +49,28 @@ impl Locating {
                 return Err(FileError::new(file, cause).into());
             }
         }
-        let quiet = LocateOptions { progress: Progress::default(), ..self.options.clone() };
-        Ok(for_each_file(files, &self.options.progress, |file| {
+        require(
+            self.options.known_depths.is_empty() || files.len() == 1,
+            "a known depth lies on one line; locate that alone, and give its velocity to the others",
+        )?;
+        let mut quiet = LocateOptions { progress: Progress::default(), ..self.options.clone() };
+        let passes =
+            if self.is_one_site && quiet.velocity.is_none() && quiet.known_depths.is_empty() {
+                2
+            } else {
+                1
+            };
+        if passes == 2 {
+            let lines: Vec<FileOutcome<Findings>> =
+                for_each_file(files, &self.options.progress.part(0, passes), |file| {
+                    let mut findings = locate(&self.open.open(file)?, &quiet)?.findings;
+                    findings.enhanced = None;
+                    Ok(findings)
+                });
+            let lines = lines.iter().filter_map(|line| line.result.as_ref().ok());
+            (quiet.velocity, quiet.velocity_sd_m_per_ns) = Findings::site_velocity(lines).unzip();
+        }
+        Ok(for_each_file(files, &self.options.progress.part(passes - 1, passes), |file| {
             let survey = self.open.open(file)?;
             let mut report = locate(&survey, &quiet)?;
             if self.folder.is_some() {

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::spectra::cell_span;
 use crate::LocateOptions;
 use crate::Result;
+use echolith_hyperbola::Target;
 use echolith_locate::support::{about, name_of, pretty_json, save_all};
 
 /// Fitted velocities that differ by less than this share are taken to be of one layer.
@@ -75,14 +76,14 @@ impl VelocityReport {
         let findings =
             echolith_locate::locate(survey, &LocateOptions { velocity: None, ..options.clone() })?
                 .findings;
-        let fitted = findings
-            .targets
-            .iter()
-            .filter_map(|target| target.top_depth_m.zip(target.velocity_m_per_ns));
-        report.hyperbolas = fitted
-            .map(|(depth_m, velocity)| [2.0 * depth_m / velocity, velocity])
-            .filter(|pick| pick[0] > 0.0)
-            .collect();
+        let pick = |target: &Target| {
+            Some([
+                2.0 * target.top_depth_m? / target.velocity_m_per_ns?,
+                target.hyperbola_velocity_m_per_ns?,
+            ])
+        };
+        report.hyperbolas =
+            findings.targets.iter().filter_map(pick).filter(|pick| pick[0] > 0.0).collect();
         report.hyperbolas.sort_by(|a, b| a[0].total_cmp(&b[0]));
         report.profile =
             layers_of(&report.hyperbolas, findings.dominant_mhz.map_or(0.0, |mhz| 1000.0 / mhz));

@@ -69,6 +69,24 @@ fn locate_prints_and_writes_the_same_five_roots() {
 }
 
 #[test]
+fn a_known_depth_or_a_site_sets_the_velocity() {
+    let folder = Folder::with_sample("roots.h5");
+    let report = folder.json("locate roots.h5 --known-depth 1.5,0.25 --json");
+    assert!((report["targets"][2]["top_depth_m"].as_f64().unwrap() - 0.25).abs() < 1e-6);
+    assert_eq!(report["targets"][4]["velocity_m_per_ns"], report["velocity_m_per_ns"]);
+    folder.ends("locate roots.h5 --known-depth 1.5", 2, "a position and a depth");
+
+    folder.succeed("process roots.h5 --step crop:end_m=1.25 -o near.h5");
+    folder.succeed("process roots.h5 --step crop:start_m=1.25 -o far.h5");
+    folder.succeed("locate near.h5 far.h5 --site --travel-time-only -o out");
+    let [near, far] = ["near", "far"].map(|name| {
+        let report = fs::read(folder.path(format!("out/{name}.h5.targets.json"))).unwrap();
+        serde_json::from_slice::<Value>(&report).unwrap()["velocity_m_per_ns"].as_f64().unwrap()
+    });
+    assert!(near == far && (near / 0.173 - 1.0).abs() < 0.05, "{near}, {far}");
+}
+
+#[test]
 fn steps_and_a_recipe_give_one_result_and_a_history() {
     let folder = Folder::with_sample("roots.h5");
     fs::write(

@@ -1,30 +1,25 @@
-//! What holds for a whole line: its time zero, and how high the antenna was carried.
+//! What holds for a whole line: its antenna, its time zero and its velocity.
 
-use echolith_core::statistics::peak_offset;
-use echolith_core::{LIGHT_M_PER_NS, Radargram, Velocity};
+use echolith_core::statistics::median;
+use echolith_core::{Radargram, Source};
+use echolith_signal::{AntennaKind, AntennaModel, FirstBreak};
 use rayon::prelude::*;
 
 use super::Finder;
-use super::echoes::{Echo, Echoes};
-use super::image::TYPICAL_VELOCITY;
-use super::ramp;
-use super::size::TYPICAL_RADIUS_WAVELENGTHS;
+use super::echoes::Echoes;
+use super::height::height_m;
+use super::size::Sizer;
+use super::velocity::Speed;
 use crate::cylinder::Geometry;
-use crate::tpfc::{Pick, Tpfc};
+use crate::focus::{Focus, Gather, Sizing, Spot, Stack, Timing, fit_alike};
 
-/// The clearest few targets settle it.
-const TARGETS_USED: usize = 6;
-const PICKS_USED: usize = 32;
-/// The least echo from the surface, relative to the direct wave.
-const FAINTEST_SURFACE: f32 = 0.04;
-/// Few soils are faster than this, so hyperbolas that are have been partly in air.
-const FASTEST_SOIL: f64 = 0.18;
-/// Only a drone or a boom holds an antenna higher, which is too rare for curves alone to show.
-const HIGHEST_CARRIED_M: f64 = 1.0;
-/// Air has nothing to scatter, so the level before a far surface's echo is under this share of it.
-const QUIET: f32 = 0.25;
+/// The echoes' period beside that of the search, where no first break gives it.
+const ECHO_PERIODS: f64 = 1.13;
 
-/// What the depths of a line rest on, besides the wave speed.
+/// Less than a lobe.
+const FRONT_PERIODS: f64 = 0.3;
+
+/// What the depths of a line rest on.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Calibration {
@@ -32,114 +27,202 @@ pub struct Calibration {
     pub time_zero_ns: Option<f64>,
     /// Given, or estimated where the echoes show one.
     pub antenna_height_m: Option<f64>,
+    /// The wave speed in the ground: given, from known depths, or fitted to all the hyperbolas.
+    pub velocity_m_per_ns: Option<f64>,
+    /// Its standard deviation.
+    pub velocity_sd_m_per_ns: Option<f64>,
+}
+
+/// What each object's whole hyperbola says, under one antenna.
+pub(super) struct Study {
+    pub timing: Timing,
+    pub antenna_height_m: Option<f64>,
+    pub objects: Vec<Object>,
+}
+
+pub(super) struct Object {
+    pub spot: Spot,
+    /// In the line's own coordinates.
+    pub x_m: Option<f64>,
+    pub focus: Option<Focus>,
+    pub sizing: Option<Sizing>,
+    /// From its echo or its travel times, with its standard deviation.
+    pub diameter_m: Option<(f64, f64)>,
 }
 
 impl Finder {
     /// Takes time zero and the antenna's height from the line where it has them, and otherwise from
-    /// its direct wave and its `objects`.
+    /// its direct wave and its `objects`. They also give the velocity.
     pub fn calibrate(&self, radargram: &Radargram, objects: &Echoes) -> Calibration {
-        let Some(pulse) = objects.pulse else { return Calibration::default() };
-        let can_fit = pulse.is_timed && radargram.distances_m().is_some();
-        let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
+        self.calibration(self.study(radargram, objects, None).as_ref())
+    }
+
+    pub(super) fn calibration(&self, study: Option<&Study>) -> Calibration {
+        let speed = study.and_then(|study| self.speed(study));
+        let velocity = speed.map_or(Speed::TYPICAL, |speed| speed.m_per_ns);
         Calibration {
-            time_zero_ns: pulse.is_timed.then_some(pulse.zero_ns),
-            antenna_height_m: match radargram.antenna.height_m {
-                None if can_fit => height_m(objects, separation_m, self.velocity),
-                given => given,
-            },
+            time_zero_ns: study.map(|study| study.timing.zero_ns(velocity)),
+            antenna_height_m: study.and_then(|study| study.antenna_height_m),
+            velocity_m_per_ns: speed.map(|speed| speed.m_per_ns),
+            velocity_sd_m_per_ns: speed.map(|speed| speed.m_per_ns * speed.sd),
         }
+    }
+
+    /// `None` if times have no origin. A `height_m` replaces the estimate.
+    pub(super) fn study(
+        &self,
+        radargram: &Radargram,
+        echoes: &Echoes,
+        height_m: Option<Option<f64>>,
+    ) -> Option<Study> {
+        let pulse = echoes.pulse.filter(|pulse| pulse.is_timed)?;
+        let is_scaled = radargram.distances_m().is_some();
+        let (timing, antenna_height_m) = self.timing(radargram, echoes, height_m)?;
+        let sizer = Sizer {
+            geometry: Geometry { separation_m: timing.separation_m(), ..timing.geometry },
+            velocity: self.velocity,
+            period_ns: pulse.period_ns,
+        };
+        // An estimated height has used up what the picks say about a radius.
+        let can_size = is_scaled && antenna_height_m == radargram.antenna.height_m;
+        let objects = echoes.echoes.par_iter().map(|echo| {
+            let [trace, time_ns] = echoes.place(echo.curve.x_m, echo.top_ns);
+            Object {
+                spot: Spot { x_m: echo.curve.x_m, time_ns, rough_velocity: echo.curve.velocity },
+                x_m: radargram.line.position_m(trace).filter(|_| is_scaled),
+                focus: None,
+                sizing: None,
+                diameter_m: can_size.then(|| sizer.diameter_m(echo)).flatten(),
+            }
+        });
+        let mut study = Study { timing, antenna_height_m, objects: objects.collect() };
+        if !is_scaled {
+            return Some(study);
+        }
+        let spots = Vec::from_iter(study.objects.iter().map(|object| object.spot));
+        let gather = |index| Gather::new(radargram, &echoes.distances_m, &spots, index, &timing);
+        let can_fit =
+            timing.first.is_some() && radargram.state.is_invertible() && !self.travel_time_only;
+        let stacks: Vec<Option<Stack>> = (study.objects.par_iter_mut().enumerate())
+            .map(|(index, object)| {
+                let gather = gather(index)?;
+                object.focus = Focus::new(&gather, &timing, None, None);
+                // Picks that stray can make any object seem large.
+                let large = object.radius_m().and_then(|radius_m| {
+                    Focus::new(&gather, &timing, Some(radius_m), object.focus)
+                });
+                match large.zip(object.focus) {
+                    Some((large, free)) if large.rivals(&free) => object.focus = Some(large),
+                    _ => object.diameter_m = None,
+                }
+                Stack::new(
+                    &gather,
+                    &object.focus.filter(|focus| can_fit && !focus.is_in_air())?,
+                    &timing,
+                )
+            })
+            .collect();
+        let Some(speed) = self.speed(&study) else { return Some(study) };
+
+        // The echoes time their tops better than the search did, so their hyperbolas are focused again.
+        let sizings = fit_alike(&stacks, &timing, speed.m_per_ns);
+        study.weigh_separation(&sizings);
+        let timing = study.timing;
+        study.objects.par_iter_mut().zip(sizings).enumerate().for_each(
+            |(index, (object, sizing))| {
+                let Some((sizing, mut gather)) =
+                    sizing.and_then(|sizing| Some((sizing, gather(index)?)))
+                else {
+                    return;
+                };
+                (object.sizing, object.spot.time_ns) = (Some(sizing), sizing.time_ns);
+                object.diameter_m = sizing.diameter_m.or(object.diameter_m);
+                let later_ns = sizing.time_ns - gather.spots[0].time_ns;
+                gather.spots.iter_mut().for_each(|spot| spot.time_ns += later_ns);
+                object.focus =
+                    Focus::new(&gather, &timing, object.radius_m(), object.focus).or(object.focus);
+            },
+        );
+        Some(study)
+    }
+
+    /// With the antenna's height.
+    fn timing(
+        &self,
+        radargram: &Radargram,
+        echoes: &Echoes,
+        known_m: Option<Option<f64>>,
+    ) -> Option<(Timing, Option<f64>)> {
+        let pulse = echoes.pulse?;
+        let mut antenna = AntennaModel::of(radargram);
+        if let Some(own) = self.antenna {
+            (antenna.separation_m, antenna.delay_ns) =
+                (own.separation_m.or(antenna.separation_m), own.delay_ns);
+            antenna.kind =
+                if antenna.kind == AntennaKind::Unknown { own.kind } else { antenna.kind };
+        }
+        let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
+        let may_fly = antenna.kind == AntennaKind::Horn || radargram.source.kind != Source::Antenna;
+        let estimate = || {
+            radargram.distances_m()?;
+            height_m(
+                echoes,
+                separation_m,
+                self.velocity,
+                pulse.open_zero_ns - pulse.zero_ns,
+                may_fly,
+            )
+        };
+        let height_m = known_m.unwrap_or_else(|| radargram.antenna.height_m.or_else(estimate));
+        if height_m != radargram.antenna.height_m && antenna.kind == AntennaKind::Shielded {
+            antenna.kind = AntennaKind::Open;
+        }
+        let is_shielded = antenna.kind == AntennaKind::Shielded;
+        // Where processing has cut the front off, a later lobe may have been taken for it.
+        let is_front = |first: &FirstBreak| {
+            radargram.time_zero_ns.is_none_or(|zero_ns| {
+                (antenna.surface_ns(*first, Speed::TYPICAL) - zero_ns).abs()
+                    < FRONT_PERIODS * first.period_ns
+            })
+        };
+        let first = pulse.first_break.filter(|first| is_shielded && is_front(first));
+        let timing = Timing {
+            antenna,
+            first,
+            fixed_zero_ns: radargram.time_zero_ns.or(first.is_none().then_some(pulse.open_zero_ns)),
+            geometry: Geometry { separation_m, height_m: height_m.unwrap_or(0.0) },
+            period_ns: first.map_or(ECHO_PERIODS * pulse.period_ns, |first| first.period_ns),
+            separation_sd: if antenna.separation_m.is_none() {
+                AntennaModel::TYPICAL_SEPARATION.1
+            } else {
+                0.0
+            },
+        };
+        Some((timing, height_m))
     }
 }
 
-/// The height in metres, or `None` if nothing shows that the antenna was off the ground.
-///
-/// A layer of air flattens every hyperbola towards the speed of light. With the ground's velocity
-/// known, that flattening gives the height. Without it, only the far limbs tell air from fast
-/// ground, so they must fit clearly better, or the hyperbolas be too flat for any soil.
-fn height_m(objects: &Echoes, separation_m: f64, velocity: Option<Velocity>) -> Option<f64> {
-    let (period_ns, background) = (objects.period_ns()?, objects.background.as_ref()?);
-    // An arch without limbs is flat in any ground.
-    let mut targets: Vec<&Echo> =
-        objects.echoes.iter().filter(|echo| echo.score >= 0.5 && echo.shape > 0.0).collect();
-    targets.sort_by(|a, b| b.score.total_cmp(&a.score));
-    targets.truncate(TARGETS_USED);
-    let thinned = |target: &&Echo| {
-        target
-            .picks
-            .iter()
-            .step_by(target.picks.len().div_ceil(PICKS_USED).max(1))
-            .copied()
-            .collect()
-    };
-    let picks: Vec<Vec<Pick>> = targets.iter().map(thinned).collect();
-    let shallowest = targets.iter().min_by(|a, b| a.top_ns.total_cmp(&b.top_ns))?;
+impl Object {
+    pub fn radius_m(&self) -> Option<f64> {
+        self.diameter_m.map(|(diameter_m, _)| diameter_m / 2.0)
+    }
+}
 
-    let radius_m = TYPICAL_RADIUS_WAVELENGTHS
-        * velocity.map_or(TYPICAL_VELOCITY, Velocity::m_per_ns)
-        * period_ns;
-    // A geometric mean, so that one badly followed echo does not decide.
-    let misfit = |height_m: f64, radius_m: Option<f64>, velocity: Option<Velocity>| {
-        let tpfc = Tpfc {
-            geometry: Geometry { separation_m, height_m },
-            velocity,
-            radius_m,
-            robust: false,
-            ..Tpfc::default()
-        };
-        let rms = |picks: &Vec<Pick>| {
-            tpfc.fit(picks).map_or(period_ns, |fit| fit.rms_ns).hypot(0.004 * period_ns)
-        };
-        (picks.iter().map(rms).map(f64::ln).sum::<f64>() / targets.len() as f64).exp()
-    };
-    let raised = |height_m: f64| misfit(height_m, Some(radius_m), velocity);
-    let level = |row: usize| background.values[row].norm();
-    let envelope = |time_ns: f64| level(background.row(time_ns));
-    let surface_ns = |height_m: f64| 2.0 * height_m.hypot(separation_m / 2.0) / LIGHT_M_PER_NS;
-    let surface =
-        |height_m: f64| envelope(surface_ns(height_m)) / envelope(separation_m / LIGHT_M_PER_NS);
-    let period_m = LIGHT_M_PER_NS * period_ns / 2.0;
-
-    let grounded = misfit(0.0, None, velocity);
-    let heights_m = std::iter::successors(Some(0.04 * period_m), |height_m| Some(height_m * 1.1));
-    let possible_m: Vec<f64> =
-        heights_m.take_while(|&height_m| surface_ns(height_m) < shallowest.top_ns).collect();
-    let (best_m, best) = possible_m
-        .into_par_iter()
-        .map(|height_m| (height_m, raised(height_m)))
-        .min_by(|a, b| a.1.total_cmp(&b.1))?;
-    let is_fast = shallowest.curve.velocity > FASTEST_SOIL;
-    // Below these heights the antenna couples into the ground directly, and rays do not describe it.
-    let (least_periods, most_misfit) = match velocity {
-        Some(_) => (0.2, 1.6),
-        None => (
-            0.8 - 0.3 * ramp(shallowest.curve.velocity, FASTEST_SOIL, 0.22),
-            if is_fast { 1.2 } else { 0.8 },
-        ),
-    };
-    let has_quiet_before = |height_m: f64| {
-        let mut before =
-            background.row(separation_m / LIGHT_M_PER_NS)..background.row(surface_ns(height_m));
-        before.any(|row| level(row) < QUIET * envelope(surface_ns(height_m)))
-    };
-    let is_credible = |height_m: f64, misfit: f64| {
-        height_m > least_periods * period_m
-            && (height_m < HIGHEST_CARRIED_M || has_quiet_before(height_m))
-            && misfit < most_misfit * grounded
-            && surface(height_m) > FAINTEST_SURFACE
-    };
-
-    // An echo from the surface that stands clear of the direct wave gives the height best.
-    let rows = background.row(separation_m / LIGHT_M_PER_NS + 1.5 * period_ns).max(1)
-        ..background.row(shallowest.top_ns);
-    let peaks = rows.filter(|&row| level(row) > level(row - 1) && level(row) >= level(row + 1));
-    let echoed_m = peaks.max_by(|&a, &b| level(a).total_cmp(&level(b))).map(|row| {
-        let time_ns =
-            background.time.at(row as f64 + peak_offset([row - 1, row, row + 1].map(level)));
-        ((LIGHT_M_PER_NS * time_ns).powi(2) - separation_m.powi(2)).sqrt() / 2.0
-    });
-    let is_surface = |&height_m: &f64| {
-        let misfit = raised(height_m);
-        misfit < 1.5 * best && is_credible(height_m, misfit)
-    };
-    echoed_m.filter(is_surface).or(is_credible(best_m, best).then_some(best_m))
+impl Study {
+    /// The direct wave fades quickly as the antennas part, so the echoes' strength beside it tells of a
+    /// separation that is unknown.
+    fn weigh_separation(&mut self, sizings: &[Option<Sizing>]) {
+        let prior = self.timing.separation_sd;
+        let trust = |sd: f64| prior * prior / (prior * prior + sd * sd);
+        let evidence = || sizings.iter().flatten().map(|sizing| sizing.wider);
+        if prior > 0.0
+            && let Some(wider) = median(evidence().map(|(wider, sd)| trust(sd) * wider))
+            && let Some(sd) = median(evidence().map(|(_, sd)| sd))
+        {
+            // A gain that the file does not tell could otherwise take it anywhere.
+            let factor = wider.clamp(-2.0 * prior, 2.0 * prior).exp();
+            self.timing.antenna.separation_m = Some(factor * self.timing.separation_m());
+            self.timing.separation_sd = prior * (1.0 - trust(sd)).sqrt();
+        }
+    }
 }

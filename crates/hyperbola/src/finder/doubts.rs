@@ -1,28 +1,21 @@
 //! Warnings about what the depths rest on.
 
 use echolith_core::Setting::AntennaHeight;
-use echolith_core::statistics::median;
-use echolith_core::{LIGHT_M_PER_NS, Radargram, Setting, Velocity, Warning, WarningKind};
+use echolith_core::{LIGHT_M_PER_NS, Radargram, Setting, Warning, WarningKind};
 
-use super::Findings;
-use super::echoes::Echo;
-use super::size::Size;
+use super::calibrate::Study;
+use super::velocity::Speed;
+use super::{Finder, Findings};
 use crate::cylinder::Geometry;
+use crate::focus::FASTEST_GROUND;
 
-pub(super) struct Doubts<'a> {
-    pub radargram: &'a Radargram,
-    /// The given one.
-    pub velocity: Option<Velocity>,
-    pub period_ns: f64,
-    pub is_scaled: bool,
-    /// `None` where times have no origin.
-    pub geometry: Option<Geometry>,
-}
+/// The hyperbolas contradict a given velocity beyond this many standard deviations, of which it has this share.
+const MISMATCH: (f64, f64) = (2.5, 0.05);
 
-impl Doubts<'_> {
-    pub fn add_to(&self, findings: &mut Findings, echoes: &[Echo], sizes: &[Size]) {
-        let antenna = &self.radargram.antenna;
-        let velocities = || sizes.iter().filter_map(|size| size.fitted_velocity);
+impl Finder {
+    pub(super) fn add_doubts(&self, findings: &mut Findings, radargram: &Radargram, study: &Study) {
+        let (antenna, timing) = (&radargram.antenna, &study.timing);
+        let given = self.velocity.map(|given| Speed { m_per_ns: given.m_per_ns(), sd: MISMATCH.1 });
         if let (None, Some(height_m)) = (antenna.height_m, findings.antenna_height_m) {
             let other = if self.velocity.is_some() { ", and check the given speed" } else { "" };
             let message = format!(
@@ -31,36 +24,67 @@ impl Doubts<'_> {
             findings
                 .warnings
                 .push(Warning::new(WarningKind::EstimatedHeight, message).needs(AntennaHeight));
-        } else if let Some((given, fitted)) = self.velocity.zip(median(velocities()))
-            && !(0.8..1.3).contains(&(fitted / given.m_per_ns()))
+        } else if let Some((given, fitted)) = given.zip(study.fitted())
+            && given.contradicts(fitted, MISMATCH.0)
         {
-            findings.warn(WarningKind::VelocityMismatch, format!(
-"by travel time, depths use the given {:.3} m/ns, but the hyperbolas suggest {fitted:.3} m/ns",
-                given.m_per_ns()
-            ));
-        }
-        if self.is_scaled
-            && antenna.separation_m.is_none()
-            && echoes.iter().any(|echo| echo.top_ns < 3.0 * self.period_ns)
-        {
-            findings.ask(WarningKind::UnknownSeparation, Setting::AntennaSeparation, "the antenna separation is unknown, which makes fitted velocities of shallow targets too high");
-        }
-        if self.velocity.is_none()
-            && findings.antenna_height_m.is_none()
-            && velocities().any(|velocity| velocity > 0.21)
-        {
-            let message = format!(
-                "by travel time, some hyperbolas are too flat for soil; if the antenna was off the ground, give {AntennaHeight} or {}",
-                Setting::Velocity
+            findings.warn(
+                WarningKind::VelocityMismatch,
+                format!(
+                    "depths use the given {:.3} m/ns, but the hyperbolas suggest {:.3} m/ns",
+                    given.m_per_ns, fitted.m_per_ns
+                ),
             );
+        }
+        for known in self.known_depths.iter().filter(|&&known| study.through(known).is_none()) {
+            let cause = format!(
+                "no target near {} m can lie {} m deep, so that depth is not used",
+                known.x_m, known.depth_m
+            );
+            let message = format!("{cause}; check {}", Setting::KnownDepth);
             findings
                 .warnings
-                .push(Warning::new(WarningKind::ImplausibleVelocity, message).needs(AntennaHeight));
+                .push(Warning::new(WarningKind::Ignored, message).needs(Setting::KnownDepth));
         }
-        if let Some(Geometry { separation_m, height_m }) = self.geometry
-            && let surface_ns = (2.0 * height_m).hypot(separation_m) / LIGHT_M_PER_NS
-            && echoes.iter().any(|echo| echo.top_ns < surface_ns - self.period_ns)
+        let zero_ns = findings.time_zero_ns.unwrap_or(0.0);
+        let is_before = |time_ns: f64| {
+            study.objects.iter().any(|object| object.spot.time_ns - zero_ns < time_ns)
+        };
+        let is_scaled = study.objects.iter().any(|object| object.x_m.is_some());
+        if is_scaled && timing.separation_sd > 0.0 && is_before(3.0 * timing.period_ns) {
+            findings.ask(
+                WarningKind::UnknownSeparation,
+                Setting::AntennaSeparation,
+                "the antenna separation is unknown, which makes shallow depths less sure",
+            );
+        }
+        let is_buried = |target: &&crate::Target| !target.above_ground;
+        if findings.velocity_m_per_ns.is_none()
+            && is_scaled
+            && findings.targets.iter().any(|target| is_buried(&target))
         {
+            let mut own = findings
+                .targets
+                .iter()
+                .filter(is_buried)
+                .filter_map(|target| target.hyperbola_velocity_m_per_ns);
+            if own.any(|velocity| velocity > FASTEST_GROUND) {
+                let message = format!(
+                    "the hyperbolas are too flat for any ground, so depths are unknown; give {}, or {AntennaHeight} if the antenna was off the ground",
+                    Setting::Velocity
+                );
+                findings.warnings.push(
+                    Warning::new(WarningKind::ImplausibleVelocity, message).needs(AntennaHeight),
+                );
+            } else {
+                findings.ask(
+                    WarningKind::TooLittleSignal,
+                    Setting::Velocity,
+                    "no hyperbola gives a velocity, so depths are unknown",
+                );
+            }
+        }
+        let Geometry { separation_m, height_m } = timing.geometry;
+        if is_before((2.0 * height_m).hypot(separation_m) / LIGHT_M_PER_NS - timing.period_ns) {
             findings.warn(WarningKind::ImplausibleGeometry, format!(
 "some echoes come before any wave could return from the ground, with antennas {separation_m} m apart and {height_m} m up; check both, which are in metres"
             ));

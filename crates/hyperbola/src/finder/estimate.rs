@@ -1,30 +1,59 @@
 //! The last stage: from each object's echo to its place, depth and size.
 
-use echolith_core::{Radargram, Setting, Velocity, WarningKind};
-use rayon::prelude::*;
+use echolith_core::{Radargram, Setting, WarningKind};
 
-use super::doubts::Doubts;
-use super::echoes::Echoes;
-use super::size::Sizer;
+use super::calibrate::{Object, Study};
+use super::echoes::{Echo, Echoes};
+use super::velocity::Speed;
 use super::{Calibration, Finder, Findings, MIN_TRACES};
-use crate::cylinder::Geometry;
-use crate::target::Target;
+
+use crate::target::{Method, Target};
+
+/// The error of a top's time as the search gives it, in periods.
+const TOP_SD_PERIODS: f64 = 0.12;
 
 impl Finder {
-    /// Makes a target of each of the `objects`, by travel time.
+    /// Makes a target of each of the `objects`.
     pub fn estimate(
         &self,
         radargram: &Radargram,
-        mut objects: Echoes,
+        objects: Echoes,
         calibration: Calibration,
     ) -> Findings {
-        let Calibration { time_zero_ns, antenna_height_m } = calibration;
-        let (dominant_mhz, enhanced) = (objects.dominant_mhz, objects.enhanced.take());
+        let mut study = self
+            .study(radargram, &objects, Some(calibration.antenna_height_m))
+            .filter(|_| calibration.time_zero_ns.is_some());
+        // A time zero that the caller has changed is taken as given.
+        if let Some(study) = &mut study
+            && calibration.time_zero_ns != self.calibration(Some(study)).time_zero_ns
+        {
+            study.timing.fixed_zero_ns = calibration.time_zero_ns;
+        }
+        self.findings(radargram, objects, study, calibration)
+    }
+
+    pub(super) fn findings(
+        &self,
+        radargram: &Radargram,
+        mut objects: Echoes,
+        study: Option<Study>,
+        calibration: Calibration,
+    ) -> Findings {
+        let Calibration { time_zero_ns, antenna_height_m, velocity_m_per_ns, velocity_sd_m_per_ns } =
+            calibration;
+        let velocity_m_per_ns = velocity_m_per_ns.or(self.velocity.map(|given| given.m_per_ns()));
         let mut findings = Findings {
             time_zero_ns,
-            antenna_height_m,
-            dominant_mhz,
-            enhanced,
+            antenna_height_m: antenna_height_m.or(radargram.antenna.height_m),
+            antenna_product: study.as_ref().and_then(|study| study.timing.antenna.product),
+            antenna_separation_m: study
+                .as_ref()
+                .map_or(radargram.antenna.separation_m, |study| study.timing.antenna.separation_m),
+            velocity_m_per_ns,
+            velocity_sd_m_per_ns,
+            rays: study.as_ref().map(|study| study.timing.rays()).unwrap_or_default(),
+            dominant_mhz: objects.dominant_mhz,
+            enhanced: objects.enhanced.take(),
             ..Findings::default()
         };
         let Some(pulse) = objects.pulse else {
@@ -42,15 +71,14 @@ impl Finder {
             );
         }
         // Depths and speeds need a scale along the line and an origin in time.
-        let (is_scaled, is_timed) = (distances_m.is_some(), time_zero_ns.is_some());
-        if !is_scaled {
+        if distances_m.is_none() {
             findings.ask(
                 WarningKind::UnknownSpacing,
                 Setting::TraceSpacing,
                 "the line has no trace spacing, so positions and fitted depths are unknown",
             );
         }
-        if !is_timed {
+        if study.is_none() {
             findings.ask(
                 WarningKind::UnknownTimeZero,
                 Setting::TimeZero,
@@ -58,52 +86,94 @@ impl Finder {
             );
         }
 
-        let separation_m = radargram.antenna.separation_m.unwrap_or(0.0);
-        let sizer = Sizer {
-            geometry: Geometry { separation_m, height_m: antenna_height_m.unwrap_or(0.0) },
-            velocity: self.velocity,
-            period_ns: pulse.period_ns,
-            can_fit: is_scaled && is_timed,
-            is_height_estimated: antenna_height_m != radargram.antenna.height_m,
-        };
-        let sizes: Vec<_> = objects.echoes.par_iter().map(|echo| sizer.size(echo)).collect();
-        for (echo, size) in objects.echoes.iter().zip(&sizes) {
-            let [trace, time_ns] = objects.place(echo.curve.x_m, echo.top_ns);
-            let top_depth_m = size.top_depth_m.filter(|_| is_timed);
-            findings.targets.push(Target {
-                trace: trace.round() as usize,
-                x_m: radargram.line.position_m(trace).filter(|_| is_scaled),
-                time_ns,
-                top_depth_m: top_depth_m.map(|(depth_m, _)| depth_m),
-                centre_depth_m: top_depth_m
-                    .zip(size.diameter_m)
-                    .map(|(top, diameter)| top.0 + diameter.0 / 2.0),
-                diameter_m: size.diameter_m.map(|(diameter_m, _)| diameter_m),
-                diameter_sd_m: size.diameter_m.map(|(_, sd_m)| sd_m),
-                velocity_m_per_ns: self.velocity.map(Velocity::m_per_ns).or(size.fitted_velocity),
-                score: echo.score,
-                top_depth_sd_m: top_depth_m.map(|(_, sd_m)| sd_m),
-                curve: size
-                    .curve
-                    .iter()
-                    .map(|&[x_m, time_ns]| objects.place(x_m, time_ns))
-                    .collect(),
-                assumed_cosine: self.velocity.is_none().then_some(1.0),
-                ..Target::default()
+        let speed = velocity_m_per_ns
+            .map(|m_per_ns| Speed { m_per_ns, sd: velocity_sd_m_per_ns.unwrap_or(0.0) / m_per_ns });
+        let is_fitted = self.velocity.is_none()
+            && study.as_ref().is_some_and(|study| {
+                self.known_depths.iter().all(|&known| study.through(known).is_none())
             });
+        for (index, echo) in objects.echoes.iter().enumerate() {
+            let [trace, time_ns] = objects.place(echo.curve.x_m, echo.top_ns);
+            let mut target = Target {
+                trace: trace.round() as usize,
+                x_m: radargram.line.position_m(trace).filter(|_| distances_m.is_some()),
+                time_ns,
+                velocity_m_per_ns: self.velocity.map(|given| given.m_per_ns()),
+                score: echo.score,
+                ..Target::default()
+            };
+            let focused = study.as_ref().and_then(|study| {
+                study.measure(index, speed, is_fitted, &mut target);
+                Some(study.objects[index].focus?.curve(target.time_ns, &study.timing))
+            });
+            let time_ns = |x_m: f64| {
+                focused.as_ref().map_or(
+                    target.time_ns + echo.curve.time_ns(x_m) - echo.curve.apex_ns,
+                    |curve| curve(x_m),
+                )
+            };
+            target.curve = places_m(echo, pulse.period_ns)
+                .map(|x_m| [objects.place(x_m, 0.0)[0], time_ns(x_m)])
+                .collect();
+            findings.targets.push(target);
         }
         findings
             .targets
             .sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
-        let geometry = is_timed.then_some(sizer.geometry);
-        let doubts = Doubts {
-            radargram,
-            velocity: self.velocity,
-            period_ns: pulse.period_ns,
-            is_scaled,
-            geometry,
-        };
-        doubts.add_to(&mut findings, &objects.echoes, &sizes);
+        if let Some(study) = &study {
+            self.add_doubts(&mut findings, radargram, study);
+        }
         findings
+    }
+}
+
+/// Where an echo was followed, in order along the line.
+fn places_m(echo: &Echo, period_ns: f64) -> impl Iterator<Item = f64> {
+    let top = [-1.0, -0.5, 0.0, 0.5, 1.0]
+        .map(|share| echo.curve.x_m + share * echo.curve.reach_m(0.3 * period_ns));
+    let mut places: Vec<f64> = echo.picks.iter().map(|pick| pick.x_m).chain(top).collect();
+    places.sort_by(f64::total_cmp);
+    places.into_iter()
+}
+
+impl Study {
+    /// The error of the time from time zero to an object's top.
+    pub fn time_sd_ns(&self, object: &Object, velocity: f64) -> f64 {
+        let top_sd_ns = object
+            .sizing
+            .map_or(TOP_SD_PERIODS * self.timing.period_ns, |sizing| sizing.time_sd_ns);
+        top_sd_ns.hypot(self.timing.zero_sd_ns(velocity))
+    }
+
+    /// `is_fitted` if the line's `speed` comes from the hyperbolas alone.
+    fn measure(&self, index: usize, speed: Option<Speed>, is_fitted: bool, target: &mut Target) {
+        let object = &self.objects[index];
+        target.time_ns = object.spot.time_ns;
+        target.hyperbola_velocity_m_per_ns = object.focus.map(|focus| focus.velocity);
+        if object.focus.is_some_and(|focus| focus.is_in_air()) {
+            (target.above_ground, target.velocity_m_per_ns) = (true, None);
+            return;
+        }
+        if let Some(sizing) = object.sizing {
+            (target.method, target.explained) = (Method::Waveform, Some(sizing.explained));
+            (target.material, target.permittivity) = (sizing.material, sizing.permittivity);
+        }
+        (target.diameter_m, target.diameter_sd_m) = object.diameter_m.unzip();
+        let Some(Speed { m_per_ns, sd }) = speed.map(|line| self.speed_at(index, line, is_fitted))
+        else {
+            return;
+        };
+        let depth_m = |velocity| {
+            self.timing.depth_m(target.time_ns, object.radius_m().unwrap_or(0.0), velocity)
+        };
+        let Some(top_m) = depth_m(m_per_ns) else { return };
+        let by_velocity_m = depth_m(m_per_ns * sd.exp()).map_or(0.0, |faster_m| faster_m - top_m);
+        target.top_depth_sd_m =
+            Some((self.time_sd_ns(object, m_per_ns) * m_per_ns / 2.0).hypot(by_velocity_m));
+        (target.top_depth_m, target.velocity_m_per_ns) = (Some(top_m), Some(m_per_ns));
+        target.centre_depth_m = object.radius_m().map(|radius_m| top_m + radius_m);
+        // An oblique crossing makes a hyperbola faster than its ground.
+        let own = target.hyperbola_velocity_m_per_ns.filter(|_| is_fitted);
+        target.assumed_cosine = own.map(|own| (m_per_ns / own).min(1.0));
     }
 }

@@ -10,6 +10,7 @@ mod echoes;
 mod estimate;
 mod evidence;
 mod follow;
+mod height;
 mod image;
 mod measure;
 mod picks;
@@ -19,17 +20,20 @@ mod search;
 mod size;
 mod traces;
 mod trial;
+mod velocity;
 
 use std::fmt::Display;
 
 use echolith_core::{Progress, Radargram, Setting, Velocity, Warning, WarningKind, check_finite};
-use echolith_signal::dominant_frequency_mhz;
+use echolith_signal::{AntennaModel, dominant_frequency_mhz};
 use serde::Serialize;
 
 pub use self::calibrate::Calibration;
 pub use self::echoes::{Apex, Echo, Echoes};
 pub use self::proposals::{Proposal, Proposer, Regions};
 use self::traces::Pulse;
+pub use self::velocity::KnownDepth;
+use crate::cylinder::Geometry;
 use crate::error::{Error, Result};
 use crate::target::Target;
 
@@ -58,8 +62,16 @@ const MIN_TRACES: usize = 7;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Finder {
-    /// The wave speed in the ground; fitted to each hyperbola if `None`.
+    /// The wave speed in the ground; fitted to the hyperbolas if `None`.
     pub velocity: Option<Velocity>,
+    /// The standard deviation of that; `None` for 2.5 %.
+    pub velocity_sd_m_per_ns: Option<f64>,
+    /// Objects whose depth is known. They give the wave speed, so `velocity` must be `None`.
+    pub known_depths: Vec<KnownDepth>,
+    /// An antenna that was [measured](AntennaModel::calibrate); with `None`, that which the line names.
+    pub antenna: Option<AntennaModel>,
+    /// Leaves out the fit of each echo under a shielded antenna, which times its top and sizes roots.
+    pub travel_time_only: bool,
     /// The least score to report, from 0 to 1.
     pub min_score: f64,
     /// Follows the search.
@@ -77,6 +89,18 @@ pub struct Findings {
     /// The antenna's height above the ground: given, or estimated where the echoes show one. With
     /// `None`, depths take the antenna to be on the ground.
     pub antenna_height_m: Option<f64>,
+    /// The antenna's entry in the table of known ones.
+    pub antenna_product: Option<&'static str>,
+    /// The line's own, the table's, or one that the echoes' strength suggests.
+    pub antenna_separation_m: Option<f64>,
+    /// The wave speed of the whole line: given, from known depths, or fitted to all its hyperbolas.
+    pub velocity_m_per_ns: Option<f64>,
+    /// Its standard deviation.
+    pub velocity_sd_m_per_ns: Option<f64>,
+    /// The rays along which a time from time zero becomes a depth. Under a shielded antenna they go
+    /// straight down.
+    #[serde(skip)]
+    pub rays: Geometry,
     /// In order of their trace.
     pub targets: Vec<Target>,
     /// What limits these results.
@@ -90,7 +114,15 @@ pub struct Findings {
 
 impl Default for Finder {
     fn default() -> Self {
-        Self { velocity: None, min_score: Self::DEFAULT_MIN_SCORE, progress: Progress::default() }
+        Self {
+            velocity: None,
+            velocity_sd_m_per_ns: None,
+            known_depths: Vec::new(),
+            antenna: None,
+            travel_time_only: false,
+            min_score: Self::DEFAULT_MIN_SCORE,
+            progress: Progress::default(),
+        }
     }
 }
 
@@ -113,8 +145,9 @@ impl Finder {
     /// [`estimate`](Self::estimate).
     pub fn conclude(&self, radargram: &Radargram, echoes: Echoes) -> Findings {
         let objects = self.associate(echoes);
-        let calibration = self.calibrate(radargram, &objects);
-        self.estimate(radargram, objects, calibration)
+        let study = self.study(radargram, &objects, None);
+        let calibration = self.calibration(study.as_ref());
+        self.findings(radargram, objects, study, calibration)
     }
 
     /// Checks the line and finds its pulse, but no echo yet.
@@ -146,6 +179,20 @@ impl Finder {
             }
             .into());
         }
+        self.velocity_sd_m_per_ns
+            .map(|sd| echolith_core::positive("the standard deviation of the velocity", sd))
+            .transpose()?;
+        let is_sound = |known: &KnownDepth| {
+            known.x_m.is_finite() && known.depth_m.is_finite() && known.depth_m > 0.0
+        };
+        echolith_core::require(
+            self.known_depths.iter().all(is_sound),
+            "a known depth must be above 0, at a finite position",
+        )?;
+        echolith_core::require(
+            self.known_depths.is_empty() || self.velocity.is_none(),
+            "give known depths or a velocity, not both",
+        )?;
         let lengths = [radargram.antenna.separation_m, radargram.antenna.height_m];
         if !lengths.into_iter().flatten().all(|metres| metres.is_finite() && metres >= 0.0) {
             return Err(Error::Setting(

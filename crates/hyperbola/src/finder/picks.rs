@@ -18,15 +18,23 @@ const EDGE_LEVEL: f32 = 0.4;
 /// The least and most time from that level to the peak.
 const RISE_PERIODS: [f64; 2] = [0.225, 0.675];
 
+/// The same where no direct wave shows it, and how far off that may put a top.
+const TYPICAL_RISE_PERIODS: f64 = 0.6;
+const RISE_DOUBT_PERIODS: f64 = 0.38;
+
 /// How far down its limbs an echo is followed, in periods.
 const FOLLOWED_PERIODS: f64 = 5.0;
 
 impl Image {
-    /// Picks an echo trace by trace. With no direct wave to show how the pulse rises, its top is
-    /// taken at its peak.
+    /// Picks an echo trace by trace.
     pub fn follow(&self, found: &Candidate) -> Echo {
         let Candidate { curve, amplitude, evidence, .. } = *found;
-        let top_ns = self.rise_rows.map_or(curve.apex_ns, |rows| top_ns(self, &curve, rows));
+        let rise_rows = self.rise_rows.unwrap_or(TYPICAL_RISE_PERIODS * SAMPLES_PER_PERIOD as f64);
+        let edge_ns = top_ns(self, &curve, rise_rows);
+        // A guessed rise only tells a top from its underside.
+        let is_sure = self.rise_rows.is_some()
+            || curve.apex_ns - edge_ns > RISE_DOUBT_PERIODS * self.period_ns;
+        let top_ns = if is_sure { edge_ns } else { curve.apex_ns };
         let picks = picks(self, &curve, top_ns);
         Echo {
             score: found.score(),

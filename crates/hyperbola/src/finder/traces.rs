@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use echolith_core::{Radargram, TimeAxis};
-use echolith_signal::{Bandpass, DirectWave, resample_at};
+use echolith_core::{LIGHT_M_PER_NS, Radargram, TimeAxis};
+use echolith_signal::{Bandpass, DirectWave, FirstBreak, resample_at};
 use ndarray::{Array2, Axis, Zip, s};
 
 use super::image::{MARGIN_PERIODS, SAMPLES_PER_PERIOD, TYPICAL_VELOCITY};
@@ -24,7 +24,10 @@ pub(super) struct Pulse {
     pub period_ns: f64,
     /// Time zero on the recording's own axis, or its start where that is unknown.
     pub zero_ns: f64,
+    /// The same if the direct wave went straight through the air.
+    pub open_zero_ns: f64,
     pub is_timed: bool,
+    pub first_break: Option<FirstBreak>,
     /// When the recording ends, from time zero.
     pub end_ns: f64,
     /// When the direct wave peaks, from time zero, if its front was recorded.
@@ -45,6 +48,12 @@ impl Pulse {
         let wave = DirectWave::pick(radargram, dominant_mhz);
         let time_zero_ns = radargram.time_zero_ns.or(wave.as_ref().map(|wave| wave.time_zero_ns));
         let zero_ns = time_zero_ns.unwrap_or(recorded.start_ns());
+        let flight_ns = radargram.antenna.separation_m.unwrap_or(0.0) / LIGHT_M_PER_NS;
+        let open_zero_ns = radargram
+            .time_zero_ns
+            .or(wave.as_ref().map(|wave| wave.peak_ns - flight_ns))
+            .unwrap_or(zero_ns);
+        let first_break = wave.as_ref().and_then(|wave| wave.first_break);
         // Processing may have cut the direct wave's front off.
         let whole = wave.filter(|wave| wave.peak_ns - recorded.start_ns() > period_ns);
         let signal =
@@ -52,7 +61,9 @@ impl Pulse {
         Self {
             period_ns,
             zero_ns,
+            open_zero_ns,
             is_timed: time_zero_ns.is_some(),
+            first_break,
             end_ns: recorded.at(len as f64 - 1.0) - zero_ns,
             direct_ns: whole.map(|wave| wave.peak_ns - zero_ns),
             peak: signal.fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs())),

@@ -4,7 +4,7 @@ mod descent;
 mod grounds;
 mod guess;
 mod minima;
-mod model;
+pub(crate) mod model;
 mod overlooked;
 mod patch;
 mod problem;

@@ -125,6 +125,10 @@ pub(super) fn write(
         return Ok(None);
     };
     findings.antenna_height_m = Some(height_m);
+    findings.rays = Geometry { separation_m: record.separation_m, height_m };
+    findings.velocity_m_per_ns =
+        median(measured.iter().map(|seed| seed.cylinder.velocity_m_per_ns));
+    findings.velocity_sd_m_per_ns = None;
 
     residual -= &median_trace(residual.view());
     let time = TimeAxis::new(record.time.start_ns() + zero_ns, record.time.interval_ns())?;
@@ -242,6 +246,7 @@ fn measure(
         diameter_m: if_resolved(2.0 * cylinder.radius_m),
         diameter_sd_m: if_resolved(size.diameter_sd_m),
         velocity_m_per_ns: Some(cylinder.velocity_m_per_ns),
+        hyperbola_velocity_m_per_ns: Some(cylinder.velocity_m_per_ns / guess.scale()),
         method: Method::Waveform,
         material: is_certain.then_some(if guess.kind == Kind::Metal {
             Material::Metal

@@ -187,3 +187,42 @@ fn header_words_reach_no_array_and_return_only_in_a_dzt() {
     assert!(table.lines().nth(2).unwrap().ends_with(",-32768.0,-32768.0,-32768.0,1.0"), "{table}");
     assert_eq!(std::fs::read(path("b.DZT")).unwrap()[1024..], file(b"400MHz")[1024..]);
 }
+
+#[test]
+fn the_range_gain_is_read_unless_later_work_may_have_changed_it_and_is_saved() {
+    let curve = [&[3, 0][..], [-6f32, 10.0, 28.0].map(f32::to_le_bytes).as_flattened()].concat();
+    let with = |blocks: &[(usize, &[u8])]| {
+        let mut bytes = file(b"400MHz");
+        for (&(field, block), at) in blocks.iter().zip([200u16, 300]) {
+            put(&mut bytes, field, [at, block.len() as u16].map(u16::to_le_bytes).as_flattened());
+            put(&mut bytes, at.into(), block);
+        }
+        first(&[("a.DZT", &bytes)])
+    };
+    let history = |after: &[u8]| [&[0x3b], &curve[..], after].concat();
+    let expected = echolith_core::RecordedGain::new([[0.0, -6.0], [4.0, 10.0], [8.0, 28.0]]);
+    let gained = with(&[(48, &history(&[0x04, 1, 0, 0, 0, 0]))]);
+    assert_eq!(
+        (&gained.recorded_gain, &with(&[(40, &curve)]).recorded_gain),
+        (&expected, &expected)
+    );
+    for blocks in [
+        &[(48, &history(&[0x3a, 1, 0, 0, 0, 0, 0])[..])][..],
+        &[(40, &curve), (48, &[0x3a])],
+        &[(40, &curve[..9])],
+        &[],
+    ] {
+        assert_eq!(with(blocks).recorded_gain, None);
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.h5", "b.DZT", "c.sgy", "d.rd3", "e.DT1"] {
+        let path = folder.path().join(name);
+        echolith_io::save(&gained.clone().into(), &path).unwrap();
+        assert_eq!(
+            echolith_io::open(path).unwrap().channels()[0].recorded_gain,
+            expected,
+            "{name}"
+        );
+    }
+}

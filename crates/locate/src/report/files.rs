@@ -8,7 +8,7 @@ use crate::Result;
 use crate::support::{csv_table, outputs, pretty_json};
 
 /// The fields of a target, spelled out so that a line with none still gets its header.
-const COLUMNS: [&str; 15] = [
+const COLUMNS: [&str; 17] = [
     "trace",
     "x_m",
     "time_ns",
@@ -24,6 +24,8 @@ const COLUMNS: [&str; 15] = [
     "material",
     "permittivity",
     "soil_conductivity_s_per_m",
+    "above_ground",
+    "hyperbola_velocity_m_per_ns",
 ];
 
 impl Report<'_> {

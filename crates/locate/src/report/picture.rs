@@ -64,11 +64,11 @@ impl Report<'_> {
                 .collect(),
             depth: velocity.zip(findings.time_zero_ns).map(|(velocity_m_per_ns, zero_ns)| {
                 DepthAxis {
-                    surface_ns: zero_ns
-                        + 2.0 * findings.antenna_height_m.unwrap_or(0.0) / LIGHT_M_PER_NS,
+                    surface_ns: zero_ns + 2.0 * findings.rays.height_m / LIGHT_M_PER_NS,
                     velocity_m_per_ns,
                 }
             }),
+            antennas_m: [findings.rays.separation_m, findings.rays.height_m],
             clip: (strips > 1).then(|| clip(&line)).flatten(),
             ..Figure::new(&line)
         };
@@ -90,6 +90,7 @@ impl Report<'_> {
                     title: title.into(),
                     size: (width, 340),
                     depth: whole.depth,
+                    antennas_m: whole.antennas_m,
                     clip,
                     ..Figure::new(line)
                 });

@@ -33,6 +33,7 @@ impl fmt::Display for Report<'_> {
                 known(target.velocity_m_per_ns),
                 target.score,
                 match (target.method, target.material) {
+                    _ if target.above_ground => "above ground".into(),
                     (Method::Waveform, Some(Material::Metal)) => "waveform: metal".into(),
                     (Method::Waveform, _) =>
                         target.permittivity.map_or("waveform".into(), |own| format!(
@@ -45,6 +46,14 @@ impl fmt::Display for Report<'_> {
         write!(f, "\nA dash is a value that the data cannot give.")?;
         if let Some(zero_ns) = findings.time_zero_ns {
             write!(f, " Time zero is at {zero_ns:.2} ns.")?;
+        }
+        if let Some((product, separation_m)) =
+            findings.antenna_product.zip(findings.antenna_separation_m)
+        {
+            write!(
+                f,
+                " The antenna is taken to be a {product}, with a separation of {separation_m:.3} m."
+            )?;
         }
         if let Some(height_m) = findings.antenna_height_m.filter(|&height_m| height_m >= 0.002) {
             let how = if self.radargram.antenna.height_m.is_some() { "is" } else { "seems to be" };

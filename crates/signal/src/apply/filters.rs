@@ -73,9 +73,16 @@ fn from_db(decibels: f64) -> f64 {
     10f64.powf(decibels / 20.0)
 }
 
+/// For a gain that makes up for decay. The instrument's own did the same, and comes off.
 pub(super) fn amplify_after_zero(work: &mut Work, gain: impl Fn(f64) -> f64) -> Result<()> {
     let zero_ns = work.head().time_zero_ns.unwrap_or(0.0);
-    amplify(work, |time_ns| gain((time_ns - zero_ns).max(0.0)))
+    let recorded = work.head().recorded_gain.clone();
+    amplify(work, |time_ns| {
+        gain((time_ns - zero_ns).max(0.0))
+            / recorded.as_ref().map_or(1.0, |gain| gain.factor(time_ns))
+    })?;
+    work.head().recorded_gain = None;
+    Ok(())
 }
 
 fn amplify(work: &mut Work, gain: impl Fn(f64) -> f64) -> Result<()> {

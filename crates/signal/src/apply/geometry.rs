@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use echolith_core::statistics::{fraction_of, interpolate, median};
 use echolith_core::{
-    ErrorKind, Line, Setting, SettingError, TimeAxis, distances_along, positive, require,
+    ErrorKind, Line, Radargram, Setting, SettingError, TimeAxis, distances_along, positive, require,
 };
 use ndarray::{Axis, s};
 
@@ -36,9 +36,8 @@ pub(super) fn time_zero(
     let len = work.dim().1;
     require(dropped < len, &format!("time zero at {time_ns} ns lies past the end of the traces"))?;
     keep_samples(work, dropped..len, time_ns)?;
-    let head = work.head();
-    head.time_zero_ns = Some(0.0);
-    head.hints.time_zero_ns = head.hints.time_zero_ns.map(|hint_ns| hint_ns - time_ns);
+    work.head().time_zero_ns = Some(time_ns);
+    count_from(work.head(), time_ns);
     Ok(())
 }
 
@@ -55,10 +54,16 @@ pub(super) fn onset(work: &mut Work, share: f64) -> Result<()> {
     work.reshape(places.len(), TimeAxis::new(0.0, time.interval_ns())?, move |block, _| {
         resample::resample_at(block, Axis(1), &places, 1.0)
     })?;
-    let (head, shift) = (work.head(), |time_ns: f64| time_ns - time.at(first));
+    count_from(work.head(), time.at(first));
+    Ok(())
+}
+
+/// Moves what is noted on the time axis to one whose 0 was at `origin_ns`.
+fn count_from(head: &mut Radargram, origin_ns: f64) {
+    let shift = |time_ns: f64| time_ns - origin_ns;
     head.time_zero_ns = head.time_zero_ns.map(shift);
     head.hints.time_zero_ns = head.hints.time_zero_ns.map(shift);
-    Ok(())
+    head.recorded_gain = head.recorded_gain.as_ref().and_then(|gain| gain.moved(shift));
 }
 
 /// `origin_ns` becomes the axis's 0.

@@ -145,6 +145,12 @@ pub(super) fn depth(work: &mut Work, defaults: Defaults, ground: VelocityModel) 
         out
     })?;
     let head = work.head();
+    let zero_ns = head.time_zero_ns.unwrap_or(0.0);
+    let moved = |time_ns: f64| {
+        let depth_m = ground.reflector_depth_m(time_ns - zero_ns, separation_m).unwrap_or(0.0);
+        2.0 * (depth_m - height_m) / velocity_m_per_ns
+    };
+    head.recorded_gain = head.recorded_gain.as_ref().and_then(|gain| gain.moved(moved));
     head.depth = Some(DepthScale { velocity_m_per_ns, datum_m: None });
     (head.time_zero_ns, head.hints.time_zero_ns) = (Some(0.0), None);
     Ok(())

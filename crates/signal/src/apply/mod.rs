@@ -8,7 +8,9 @@ use echolith_core::{ErrorKind, HistoryEntry, Radargram, Setting, SettingError, r
 
 use crate::error::{Error, Result};
 use crate::work::Work;
-use crate::{DirectWave, Step, direct_wave, dominant_frequency_mhz, spectrum};
+use crate::{
+    AntennaKind, AntennaModel, DirectWave, Step, direct_wave, dominant_frequency_mhz, spectrum,
+};
 
 /// The dominant frequency, measured once so that every step of a recipe sees the same one.
 #[derive(Clone, Copy)]
@@ -52,7 +54,10 @@ impl Step {
         let mut filled = self.clone();
         let (before, after) = (work.head().state, self.effect(work.head().state));
         let outcome = self.check(before).map_err(Error::from).and_then(|()| {
-            if before.has_direct_wave() && !after.has_direct_wave() {
+            // A band-pass puts a forerunner before the first break.
+            let blurs_front = matches!(self, Self::Bandpass { .. })
+                && AntennaModel::of(work.head()).kind == AntennaKind::Shielded;
+            if before.has_direct_wave() && (blurs_front || !after.has_direct_wave()) {
                 filters::note_time_zero(work, defaults)?;
             }
             filled.run(work, defaults)

@@ -91,7 +91,7 @@ impl LayerTracker {
         let lag_ns =
             Some(direct_ns - air_ns).filter(|&ns| ns < 0.7 * echoes.period_ns).unwrap_or(0.0) / 2.0;
         let picked =
-            || Some(DirectWave::pick(line, 1000.0 / echoes.period_ns)?.time_zero_ns - lag_ns);
+            || Some(DirectWave::pick(line, 1000.0 / echoes.period_ns)?.peak_ns - air_ns - lag_ns);
         let unknown = SettingError::needs(
             Setting::TimeZero,
             "with no direct wave to pick, time zero is unknown",

@@ -14,12 +14,13 @@ mod waves;
 
 use echolith_core::LIGHT_M_PER_NS;
 use ndarray::Array2;
-pub(super) use num_complex::Complex64 as Complex;
+pub(crate) use num_complex::Complex64 as Complex;
 
-pub(super) use self::band::Band;
+pub(crate) use self::band::Band;
 pub(super) use self::direct::Contour;
 pub(super) use self::paths::{Paths, Sampling};
-pub(super) use self::scattering::{Inside, Outside, responses};
+pub(super) use self::scattering::responses;
+pub(crate) use self::scattering::{Inside, Outside, hankel};
 
 /// One siemens per metre over the permittivity of vacuum, per nanosecond.
 pub(super) const CONDUCTION_PER_NS: f64 = 112.941;
@@ -155,7 +156,7 @@ fn decaying_root(square: Complex) -> Complex {
 }
 
 /// `exp(i angle)`.
-pub(super) fn turn(angle: Complex) -> Complex {
+pub(crate) fn turn(angle: Complex) -> Complex {
     Complex::from_polar((-angle.im).exp(), angle.re)
 }
 

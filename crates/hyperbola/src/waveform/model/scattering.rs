@@ -28,6 +28,10 @@ impl Outside {
         Self::new(size, orders_needed(size.norm()).min(most))
     }
 
+    pub fn orders(&self) -> usize {
+        self.walls.len()
+    }
+
     /// For an electric field along the cylinder. `None` is metal.
     pub fn responses(&self, inside: Option<&Inside>) -> impl Iterator<Item = Complex> {
         self.walls.iter().enumerate().map(move |(order, &[j, j_slope, h, h_slope])| match inside {
@@ -80,7 +84,7 @@ pub(super) fn bessel_j(argument: Complex, orders: usize) -> Vec<Complex> {
     or_nan(besselj_seq(0.0, argument, Scaling::Unscaled, orders), orders)
 }
 
-pub(super) fn hankel(argument: Complex, orders: usize) -> Vec<Complex> {
+pub(crate) fn hankel(argument: Complex, orders: usize) -> Vec<Complex> {
     or_nan(hankel1_seq(0.0, argument, Scaling::Unscaled, orders), orders)
 }
 
