@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use echolith::hyperbola::{Cylinder, Target};
 use echolith::plot::{Chart, Series};
-use echolith::{Layout, LocateOptions, Search, Velocity};
+use echolith::{Layout, LocateOptions, Velocity};
 
 use crate::common::{Buried, Experiment, Result, mean, median};
 use crate::scenes::{line, root};
@@ -214,14 +214,11 @@ fn measure(
     if is_drawn {
         report.save(OUT)?;
     }
-    let (timed, edge) = (
-        tpfc::detect(&survey, Search::Trained)?,
-        tpfc::calibrate(mhz, experiment.scene.cell_m[0])?,
-    );
+    let (timed, edge) = (tpfc::detect(&survey)?, tpfc::calibrate(mhz, experiment.scene.cell_m[0])?);
     boxes.roots += roots.len();
     boxes.drawn += timed.targets.len();
     boxes.right += roots.iter().filter(|root| root.found_in(&timed.targets).is_some()).count();
-    let others = tpfc::detect(&survey, Search::default())?.targets;
+    let others = tpfc::doubtful(&survey)?.targets;
     let one = |root: Buried| Measured {
         tpfc: root
             .found_in(&timed.targets)

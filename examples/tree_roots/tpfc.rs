@@ -6,9 +6,15 @@ use echolith::{LocateOptions, Search, Survey};
 use crate::common::Result;
 use crate::{options, out, scenes};
 
-/// With no help from the waveform fit.
-pub fn detect(survey: &Survey, search: Search) -> Result<Findings> {
-    let options = LocateOptions { search, travel_time_only: true, ..options()? };
+/// By the detector, with no help from the waveform fit.
+pub fn detect(survey: &Survey) -> Result<Findings> {
+    let options = LocateOptions { search: Search::Trained, travel_time_only: true, ..options()? };
+    Ok(echolith::locate(survey, &options)?.findings)
+}
+
+/// Fainter hyperbolas too, for a root that has no box.
+pub fn doubtful(survey: &Survey) -> Result<Findings> {
+    let options = LocateOptions { min_score: Some(0.05), travel_time_only: true, ..options()? };
     Ok(echolith::locate(survey, &options)?.findings)
 }
 
@@ -17,7 +23,7 @@ pub fn calibrate(mhz: f64, cell_m: f64) -> Result<LeadingEdge> {
     let experiment = scenes::line(mhz, cell_m, 0.7, vec![scenes::root(0.4, 0.24, 0.045)], None);
     let (survey, roots) =
         experiment.run(&out(&format!("reference_{mhz}_{}um.h5", 1e6 * cell_m)))?;
-    let (root, findings) = (&roots[0], detect(&survey, Search::Trained)?);
+    let (root, findings) = (&roots[0], detect(&survey)?);
     let reference = Cylinder {
         x_m: root.x_m,
         top_depth_m: root.centre_depth_m - root.diameter_m / 2.0,

@@ -4,6 +4,7 @@
 //! `[trace, sample]`. Units are metres, nanoseconds and MHz, and depth grows downward. What a
 //! recording does not say is `None`.
 
+mod crs;
 mod error;
 mod gain;
 mod ground;
@@ -30,6 +31,7 @@ mod utm;
 mod velocity;
 mod warning;
 
+pub use crs::Crs;
 pub use error::{Error, ErrorKind, Result, positive};
 pub use gain::RecordedGain;
 pub use ground::VelocityModel;

@@ -1,7 +1,7 @@
 //! Where a line's traces lie on the map, and keeping that true when the traces change.
 
 use crate::statistics::at_fraction;
-use crate::{Fix, Line, Utm};
+use crate::{Crs, Fix, Line, Utm};
 
 /// Where a trace lies on the map.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -10,10 +10,30 @@ pub struct Place {
     pub map_m: [f64; 2],
     /// The EPSG code of their coordinate system.
     pub epsg: Option<u32>,
-    /// Latitude and longitude on WGS 84; unknown in a system other than UTM.
+    /// Latitude and longitude on WGS 84; unknown without a system, or in one that [cannot give them](Crs::unproject).
     pub degrees: Option<[f64; 2]>,
     /// Of the ground, or else the receiver's altitude.
     pub elevation_m: Option<f64>,
+}
+
+fn system(epsg: Option<u32>) -> Option<Crs> {
+    Crs::from_epsg(epsg?).ok()?
+}
+
+impl Place {
+    /// Its coordinate system, if that is known.
+    pub fn system(&self) -> Option<Crs> {
+        system(self.epsg)
+    }
+
+    /// The same place in another system, so that a site keeps one frame across a zone's border. `None` if
+    /// either is not tied to the globe.
+    pub fn in_system(self, epsg: Option<u32>) -> Option<Self> {
+        if epsg == self.epsg {
+            return Some(self);
+        }
+        Some(Self { map_m: system(epsg)?.project(self.degrees?)?, epsg, ..self })
+    }
 }
 
 impl Line {
@@ -22,7 +42,7 @@ impl Line {
     pub fn place(&self, trace: f64) -> Option<Place> {
         let elevation_m = self.elevation_m(trace);
         if let Some(map_m) = self.surveyed_m(trace) {
-            let degrees = self.epsg.and_then(Utm::from_epsg).map(|zone| zone.unproject(map_m));
+            let degrees = system(self.epsg).and_then(|system| system.unproject(map_m));
             return Some(Place { map_m, epsg: self.epsg, degrees, elevation_m });
         }
         let degrees = |fix: &Fix| [fix.latitude_deg, fix.longitude_deg];

@@ -25,7 +25,7 @@ pub use echolith_core::output::Destination;
 #[doc(hidden)]
 pub use echolith_core::statistics;
 pub use echolith_core::{
-    Antenna, Attribute, Cancelled, DepthScale, Error as DataError, ErrorKind, Fault, Faults,
+    Antenna, Attribute, Cancelled, Crs, DepthScale, Error as DataError, ErrorKind, Fault, Faults,
     FileError, Fix, Hints, HistoryEntry, Line, Mark, Migration, Place, Progress, Radargram,
     RecordedGain, Region, Setting, SettingError, Shard, Source, SourceModel, State, Stream, Survey,
     TimeAxis, Utm, Velocity, VelocityModel, Warning, WarningKind, ndarray, output,

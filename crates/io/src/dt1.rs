@@ -9,11 +9,16 @@ use crate::error::{InFile, Result};
 use crate::facts::Facts;
 use crate::gps;
 use crate::input::{Blob, Input};
-use crate::records::{Encoding, Fields, Layout, Recording, if_positive, typical_step};
+use crate::records::{
+    Encoding, Fields, HIGHEST_GROUND_M, Layout, Recording, if_positive, typical_step,
+};
 use crate::sidecar::{self, Sidecar};
 use crate::text::Header;
 
 pub(crate) const TRACE_HEADER_BYTES: usize = 128;
+
+/// A wheel's positions may differ from the step that was set by this share.
+const STEP_TOLERANCE: f64 = 0.05;
 
 pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "HD")?, '=')?;
@@ -21,7 +26,7 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
     let interval_ns = header.positive("TOTAL TIME WINDOW")? / samples as f64;
     let layout = Layout {
         header_bytes: TRACE_HEADER_BYTES,
-        ..Layout::plain(samples, encoding(blob, samples)?)
+        ..Layout::plain(samples, encoding(blob, samples, &header)?)
     };
     let count = layout.count(input, blob, header.hint("NUMBER OF TRACES").map(|n| n as usize))?;
 
@@ -38,8 +43,21 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
             marks.push(Mark { trace, label: fields.text(100, 28).unwrap_or_default() });
         }
         map_m.extend(has_map.then(|| [fields.f64(32), fields.f64(40)]));
-        elevations_m.extend(has_elevations.then(|| fields.f64(48)));
+        elevations_m.push(if has_elevations {
+            fields.f64(48)
+        } else {
+            fields.decimal(12) * unit_m
+        });
     })?;
+    // An instrument that has no elevations leaves the word at 0.
+    let are_surveyed = || {
+        is_usual(&header, 4)
+            && elevations_m.iter().any(|&metres| metres != 0.0)
+            && elevations_m.iter().all(|metres| metres.abs() < HIGHEST_GROUND_M)
+    };
+    if !has_elevations && !are_surveyed() {
+        elevations_m.clear();
+    }
     if !map_m.as_flattened().iter().chain(&elevations_m).all(|metres| metres.is_finite()) {
         return Err(blob.invalid("a trace's coordinates are damaged"));
     }
@@ -48,9 +66,27 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
         Radargram::new(layout.read(blob, 0..1, 0)?, interval_ns).in_file(&blob.path)?;
     let line = &mut radargram.line;
     let stated_step_m = length_m("STEP SIZE USED")?;
-    if let Some(step_m) = typical_step(&positions_m) {
-        line.spacing_m = stated_step_m.map(f64::abs).and_then(if_positive).or(Some(step_m));
-        line.positions_m = positions_m;
+    if header.text("TRIGGER MODE").is_some_and(|mode| mode.to_lowercase().starts_with("free")) {
+        line.trace_interval_s = header.hint("TRACE INTERVAL (S)").and_then(if_positive);
+    } else if let Some(step_m) = typical_step(&positions_m) {
+        let stated_m = stated_step_m.map(f64::abs).and_then(if_positive).unwrap_or(step_m);
+        if (stated_m / step_m - 1.0).abs() > STEP_TOLERANCE {
+            // In a file of our own only an edit makes the two differ.
+            if !facts.are_present() {
+                input.warn(DoubtfulHeader, &header.path, format!("STEP SIZE USED is {stated_m} m, which is used, but the traces' own positions are {step_m:.4} m apart"));
+            }
+            if facts
+                .number("trace_spacing_m")
+                .is_none_or(|written_m| (written_m / stated_m - 1.0).abs() > 1e-6)
+            {
+                let (start_m, old_m) =
+                    (positions_m[0], facts.number("trace_spacing_m").unwrap_or(step_m));
+                positions_m
+                    .iter_mut()
+                    .for_each(|x_m| *x_m = start_m + (*x_m - start_m) * stated_m / old_m);
+            }
+        }
+        (line.spacing_m, line.positions_m) = (Some(stated_m), positions_m);
     } else if let Some(step_m) = stated_step_m.and_then(if_positive) {
         line.space_evenly(length_m("STARTING POSITION")?.unwrap_or(0.0), step_m, count);
     }
@@ -78,10 +114,15 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
     Ok(layout.recording(blob, survey, count))
 }
 
-fn encoding(blob: &Blob, samples: usize) -> Result<Encoding> {
+/// Whether a word of the trace header, counted from 1, has its usual meaning.
+fn is_usual(header: &Header, word: usize) -> bool {
+    header.text(&format!("TRACEHEADERDEF_{word}")).is_none()
+}
+
+fn encoding(blob: &Blob, samples: usize, header: &Header) -> Result<Encoding> {
     let bytes = blob.read(0, TRACE_HEADER_BYTES)?;
     let first = Fields::little(&bytes);
-    if first.f32(8) != samples as f32 && first.f32(8) != 0.0 {
+    if is_usual(header, 3) && first.f32(8) != samples as f32 && first.f32(8) != 0.0 {
         return Err(blob.invalid(format!(
             "not a DT1 file, or not the one that the HD describes: its first trace has {} samples, and the HD gives {samples}",
             first.f32(8)

@@ -75,8 +75,12 @@ pub(crate) fn read<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Record
         channel.antenna.name = own.text(98, 14);
         // A dual-frequency antenna may be named in the first header only.
         let dual = first_antenna.as_ref().filter(|name| name.starts_with("300/800"));
-        channel.antenna.frequency_mhz =
-            channel.antenna.name.as_ref().or(dual).and_then(|name| gssi_frequency_mhz(name, index));
+        channel.antenna.frequency_mhz = channel
+            .antenna
+            .name
+            .iter()
+            .chain(dual)
+            .find_map(|name| gssi_frequency_mhz(name, index));
         channel.hints.time_zero_ns = if_positive(-timing.decimal(22));
         channel.hints.permittivity = if_positive(first.decimal(54));
         channel.recorded_gain = range_gain(own, timing.decimal(26));
@@ -156,6 +160,10 @@ fn marks(blob: &Blob, layout: &Layout, traces: usize, channel: usize) -> Result<
     })?;
     flagged
         .retain(|&(_, flag)| if is_constant { flag == 232 || flag == 232 << 8 } else { counts_up });
+    // RADAN fills that word in every scan.
+    if flagged.len() == traces && traces > 1 {
+        flagged.clear();
+    }
     Ok(flagged.into_iter().map(|(trace, _)| Mark { trace, label: String::new() }).collect())
 }
 
@@ -187,7 +195,12 @@ fn dzx(text: &str) -> Result<Sidecar, String> {
                         .trim(),
                 )
             };
-            Some(Mark { trace: child("scan")?.parse().ok()?, label: child("mark")?.into() })
+            // `mark` is its kind where it has a name.
+            let kind = child("mark")?;
+            Some(Mark {
+                trace: child("scan")?.parse().ok()?,
+                label: child("name").unwrap_or(kind).into(),
+            })
         });
     Ok(Sidecar { marks: marks.collect(), ..Sidecar::default() })
 }

@@ -16,7 +16,7 @@ pub enum Error {
     /// The file is of a kind that Echolith does not read.
     #[error(
         "{}: {what}. Echolith reads GSSI .dzt, Sensors & Software .dt1, MALÅ .rd3 and .rd7, \
-         ImpulseRadar .iprb, IDS .dt, SEG-Y, gprMax .out and .h5, and its own .h5",
+         ImpulseRadar .iprb, IDS .dt, SEG-Y, SEG-2, gprMax .out and .h5, and its own .h5",
         path.display()
     )]
     Unsupported {

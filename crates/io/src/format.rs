@@ -6,7 +6,7 @@ use echolith_core::input::extension;
 
 use crate::error::{Error, Result};
 use crate::input::{Blob, Input};
-use crate::{dzt, hdf5, segy};
+use crate::{dzt, hdf5, seg2, segy};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
@@ -17,6 +17,7 @@ pub(crate) enum Format {
     Iprb,
     IdsDt,
     Segy,
+    Seg2,
     Hdf5,
 }
 
@@ -33,6 +34,11 @@ pub(crate) fn data_file(input: &Input, path: &Path) -> Result<PathBuf> {
     if !input.exists(path) {
         return Ok(path.into());
     }
+    // US Radar gives its recordings the extension of MALÅ's headers.
+    let is_seg2 = || input.peek(path).is_ok_and(|blob| seg2::byte_order(&blob).is_some());
+    if extension(path) == "rad" && is_seg2() {
+        return Ok(path.into());
+    }
     candidates.iter().find_map(|other| input.companion(path, other)).ok_or_else(|| {
         Error::MissingFile {
             path: path.into(),
@@ -42,13 +48,25 @@ pub(crate) fn data_file(input: &Input, path: &Path) -> Result<PathBuf> {
     })
 }
 
-/// Goes by the extension, and by the content where the extension says nothing.
+/// Goes by the first bytes where a format has its own, then by the extension, and then by the content.
 pub(crate) fn identify(blob: &Blob) -> Result<Format> {
     let start = blob.read(0, blob.len.min(8) as usize)?;
     let unsupported =
         |what: &str| Err(Error::Unsupported { path: blob.path.clone(), what: what.into() });
+    // Bare samples may start with any bytes.
+    let is_bare = ["rd3", "rd7", "iprb"].contains(&&*extension(&blob.path));
     Ok(match extension(&blob.path).as_str() {
         _ if *start == *hdf5::MAGIC => Format::Hdf5,
+        _ if start.starts_with(b"PK\x03\x04") => {
+            return unsupported(
+                "this is a zip file, as a GPZ project is; unpack it, and open the recordings inside, or export its lines as DT1",
+            );
+        }
+        _ if start.starts_with(b"\x1f\x8b\x08") && !is_bare => {
+            return unsupported("this file is compressed with gzip; unpack it first");
+        }
+        _ if seg2::byte_order(blob).is_some() && !is_bare => Format::Seg2,
+        "sg2" | "seg2" => Format::Seg2,
         "h5" | "hdf5" | "out" => Format::Hdf5,
         "dzt" => Format::Dzt,
         "dt1" => Format::Dt1,
@@ -70,7 +88,7 @@ pub(crate) fn identify(blob: &Blob) -> Result<Format> {
         "in" => {
             return unsupported("this is a gprMax model, not its output; run it with `simulate`");
         }
-        "sg2" | "seg2" => return unsupported("SEG-2 is not supported; export it as SEG-Y"),
+
         "png" | "jpg" | "jpeg" | "bmp" | "tif" | "tiff" => {
             return unsupported(
                 "this is a picture, not a recording; `detect run` searches pictures",

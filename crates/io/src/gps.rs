@@ -39,8 +39,11 @@ fn position(line: &str) -> Option<Option<(f64, f64, Option<f64>)>> {
         return None;
     }
     let (has_fix, latitude, longitude, altitude) = if is_gga {
-        let gga = parse_gga(sentence).ok()?;
-        let has_fix = gga.fix_type.is_some_and(|kind| kind != nmea::sentences::FixType::Invalid);
+        // The library does not know quality 9, SBAS. From 6 to 8 a position was guessed, typed or simulated.
+        let mut fields = Vec::from_iter(sentence.data.split(','));
+        let has_fix =
+            matches!(std::mem::replace(fields.get_mut(5)?, "1"), "1" | "2" | "3" | "4" | "5" | "9");
+        let gga = parse_gga(nmea::NmeaSentence { data: &fields.join(","), ..sentence }).ok()?;
         (has_fix, gga.latitude, gga.longitude, gga.altitude)
     } else {
         let rmc = parse_rmc(sentence).ok()?;
@@ -104,6 +107,10 @@ pub(crate) fn pulse_ekko(text: &str) -> Sidecar {
 /// Sensors & Software GP2: comments, a title row, then `trace,…,"<sentence>"`.
 pub(crate) fn gp2(text: &str) -> Sidecar {
     let mut sidecar = Sidecar::default();
+    let offsets = lines(text).find_map(|line| line.strip_prefix(";Offset_m="));
+    sidecar.doubt = offsets.filter(|offsets| offsets.split(',').take(2).any(|metres| number(metres) != Some(0.0))).map(|offsets| {
+    format!("the GPS receiver sat {offsets} m from the antennas, and the positions are the receiver's")
+});
     let rows = lines(text).filter(|line| !line.starts_with(';'));
     for (index, row) in rows.enumerate() {
         match (row.split(',').next().and_then(from_one), row.find('$')) {
@@ -131,7 +138,9 @@ pub(crate) fn cor(text: &str) -> Sidecar {
             let side = signs.iter().position(|sign| {
                 fields.get(at + 1).is_some_and(|field| field.eq_ignore_ascii_case(sign))
             })?;
-            let value = number(fields[at])?.abs();
+            // Some units write degrees, minutes and seconds between colons.
+            let parts = fields[at].splitn(3, ':').map(number).collect::<Option<Vec<_>>>()?;
+            let value = parts.iter().rfold(0.0, |finer, part| part.abs() + finer / 60.0);
             (value <= limit).then_some(if side == 0 { value } else { -value })
         };
         Some(Fix {
@@ -140,7 +149,7 @@ pub(crate) fn cor(text: &str) -> Sidecar {
             longitude_deg: degrees(5, ["E", "W"], 180.0)?,
             altitude_m: fields
                 .get(7)
-                .and_then(|field| field.replace(',', ".").parse().ok())
+                .and_then(|field| field.trim_end_matches(['M', 'm']).replace(',', ".").parse().ok())
                 .filter(|metres: &f64| metres.is_finite()),
         })
     };
@@ -149,6 +158,6 @@ pub(crate) fn cor(text: &str) -> Sidecar {
         garbled: lines(text).count() - fixes.len(),
         last_gps_trace: fixes.iter().map(|fix| fix.trace).max(),
         fixes,
-        marks: Vec::new(),
+        ..Sidecar::default()
     }
 }

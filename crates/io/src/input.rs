@@ -63,6 +63,18 @@ impl<'a> Input<'a> {
     }
 
     pub fn open(&mut self, path: &Path) -> Result<Blob<'a>> {
+        let blob = self.peek(path)?;
+        if self.memory.is_none() {
+            self.sources.push(path.into());
+        }
+        if blob.len == 0 {
+            return Err(Error::Empty(path.into()));
+        }
+        Ok(blob)
+    }
+
+    /// Opens a file that does not count as a source.
+    pub fn peek(&self, path: &Path) -> Result<Blob<'a>> {
         let open = || match self.memory {
             Some(files) => {
                 let found = files.iter().find(|(name, _)| file_name(name) == file_name(&path));
@@ -78,12 +90,6 @@ impl<'a> Input<'a> {
             }
         };
         let (len, content) = open().map_err(|cause| FileError::unreadable(path, cause))?;
-        if self.memory.is_none() {
-            self.sources.push(path.into());
-        }
-        if len == 0 {
-            return Err(Error::Empty(path.into()));
-        }
         Ok(Blob { path: path.into(), len, content })
     }
 

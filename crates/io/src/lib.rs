@@ -27,6 +27,7 @@ mod listing;
 mod mala;
 mod open;
 mod records;
+mod seg2;
 mod segy;
 mod sidecar;
 mod simulated;

@@ -7,11 +7,14 @@ use echolith_core::{LIGHT_M_PER_NS, Mark, Radargram, Survey};
 
 use crate::error::{InFile, Result};
 use crate::facts::Facts;
+use crate::folder::ChannelFile;
 use crate::input::{Blob, Input};
 use crate::records::{Encoding, Layout, Recording, if_positive};
 use crate::sidecar::{self, Sidecar};
 use crate::text::{Header, lines};
 use crate::{antenna, gps};
+
+const MOST_CHANNELS: usize = 256;
 
 pub(crate) fn read_mala<'a>(
     input: &mut Input,
@@ -26,10 +29,26 @@ pub(crate) fn read_mala<'a>(
     read(input, blob, header, encoding, by_time)
 }
 
+/// The file of a profile's first channel brings those of the others.
 pub(crate) fn read_impulse_radar<'a>(
-    input: &mut Input,
+    input: &mut Input<'a>,
     blob: &Arc<Blob<'a>>,
 ) -> Result<Recording<'a>> {
+    let mut recording = read_impulse_channel(input, blob)?;
+    let mut path = blob.path.clone();
+    if ChannelFile::of(&path).is_some_and(|file| file.is_first()) {
+        while let Some(next) =
+            ChannelFile::of(&path).and_then(|file| input.companion(&file.next()?, "iprb"))
+        {
+            let other = Arc::new(input.open(&next)?);
+            (recording, path) =
+                (recording.with(read_impulse_channel(input, &other)?, &next)?, next);
+        }
+    }
+    Ok(recording)
+}
+
+fn read_impulse_channel<'a>(input: &mut Input, blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
     let header = Header::read(input, &input.header_of(&blob.path, "iprh")?, ':')?;
     let encoding = match header.count("DATA VERSION")? {
         16 => Encoding::I16,
@@ -51,8 +70,12 @@ fn read<'a>(
     let samples = header.count("SAMPLES")?;
     // FREQUENCY is the sampling rate, not the antenna's.
     let interval_ns = 1000.0 / header.positive("FREQUENCY")?;
-    let layout = Layout::plain(samples, encoding);
-    let traces = layout.count(input, blob, header.hint("LAST TRACE").map(|n| n as usize))?;
+    let layout = Layout { channels: channels(&header)?, ..Layout::plain(samples, encoding) };
+    let traces = layout.count(
+        input,
+        blob,
+        header.hint("LAST TRACE").map(|n| n as usize / layout.channels),
+    )?;
     let window_ns = samples as f64 * interval_ns;
     if let Some(stated) =
         header.hint("TIMEWINDOW").filter(|stated| (stated / window_ns - 1.0).abs() > 0.01)
@@ -81,13 +104,45 @@ fn read<'a>(
         .and_then(|m_per_us| if_positive((1000.0 * LIGHT_M_PER_NS / m_per_us).powi(2)));
     Facts(&header.whole).restore(&mut radargram, traces, 0.0).in_file(&header.path)?;
 
-    let mut survey = Survey::from(radargram);
-    sidecar::attach(input, &blob.path, "cor", survey.channels_mut(), traces, |text| {
-        Ok(gps::cor(text))
-    });
-    sidecar::attach(input, &blob.path, "mrk", survey.channels_mut(), traces, |text| Ok(mrk(text)));
+    let channel = |index: usize| {
+        let mut channel = radargram.clone();
+        channel
+            .replace_samples(layout.read(blob, 0..1, index)?, channel.time())
+            .in_file(&blob.path)?;
+        Ok(channel)
+    };
+    let mut survey = Survey::new((0..layout.channels).map(channel).collect::<Result<_>>()?)
+        .in_file(&blob.path)?;
+    for (ending, parse) in [("cor", gps::cor as fn(&str) -> Sidecar), ("mrk", mrk)] {
+        // ImpulseRadar names these after the profile, and not after a channel.
+        let profile =
+            ChannelFile::of(&blob.path).filter(|_| input.companion(&blob.path, ending).is_none());
+        let path = profile.map_or(blob.path.clone(), |file| file.profile());
+        sidecar::attach(input, &path, ending, survey.channels_mut(), traces, |text| {
+            Ok(parse(text))
+        });
+    }
     survey.header = header.into_values();
     Ok(layout.recording(blob, survey, traces))
+}
+
+/// How many channels take turns in the file. An array may also write a file for each, and its line
+/// is then as long as all its traces make it.
+fn channels(header: &Header) -> Result<usize> {
+    let count = header.text("NUMBER_OF_CH").map_or(Ok(1), |_| header.count("NUMBER_OF_CH"))?;
+    if count > MOST_CHANNELS {
+        return Err(
+            header.invalid(format!("NUMBER_OF_CH is {count}, over the limit of {MOST_CHANNELS}"))
+        );
+    }
+    let steps = || {
+        Some(
+            (header.hint("STOP POSITION")? - header.hint("START POSITION").unwrap_or(0.0)).abs()
+                / header.hint("DISTANCE INTERVAL")?
+                / header.hint("LAST TRACE")?,
+        )
+    };
+    Ok(if steps().is_some_and(|share| (0.75..1.5).contains(&share)) { 1 } else { count })
 }
 
 /// A row per mark, its trace first. Rows that begin with a word are headings.

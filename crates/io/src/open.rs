@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use echolith_core::{
-    MAX_SAMPLES_IN_MEMORY, Radargram, Setting, Source, Stream, Survey, TimeAxis, WarningKind,
+    Crs, MAX_SAMPLES_IN_MEMORY, Radargram, Setting, Source, Stream, Survey, TimeAxis, WarningKind,
     positive,
 };
 
@@ -11,10 +11,7 @@ use crate::format::{self, Format};
 use crate::hdf5::Hdf5;
 use crate::input::{Blob, Input};
 use crate::records::{Encoding, Recording};
-use crate::{Coordinates, Listing, dt1, dzt, gprmax, ids, mala, segy, survey_file};
-
-/// The codes of WGS 84, ETRS89 and NAD83, which are often given for a grid on them.
-const IN_DEGREES: [u32; 3] = [4326, 4258, 4269];
+use crate::{Coordinates, Listing, dt1, dzt, gprmax, ids, mala, seg2, segy, survey_file};
 
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
@@ -146,15 +143,8 @@ impl OpenOptions {
             Format::Rd7 => ("rd7", mala::read_mala(&mut input, &blob, Encoding::I32)?),
             Format::Iprb => ("iprb", mala::read_impulse_radar(&mut input, &blob)?),
             Format::IdsDt => ("dt", ids::read(&mut input, &blob)?),
-            Format::Segy => (
-                "segy",
-                segy::read(
-                    &mut input,
-                    &blob,
-                    self.sample_interval_ns,
-                    self.trace_spacing_m.is_some(),
-                )?,
-            ),
+            Format::Segy => ("segy", segy::read(&mut input, &blob, self)?),
+            Format::Seg2 => ("seg2", seg2::read(&mut input, &blob)?),
             Format::Hdf5 => self.read_hdf5(&mut input, &blob, later)?,
         };
         recording.blank_header_words();
@@ -167,12 +157,7 @@ impl OpenOptions {
                 input.warnings.extend(coordinates.attach(&mut channel.line, traces)?);
             }
             if !channel.line.map_m.is_empty() {
-                if let Some(code) = self.epsg.filter(|code| IN_DEGREES.contains(code)) {
-                    let cause = format!(
-                        "its coordinates are metres, and EPSG:{code} is in degrees; give the code of their grid"
-                    );
-                    return Err(Error::file(&path, cause));
-                }
+                self.epsg.map(Crs::from_epsg).transpose().in_file(&path)?;
                 channel.line.epsg = channel.line.epsg.or(self.epsg);
             } else if self.epsg.is_some() && !channel.line.fixes.is_empty() {
                 let setting = Setting::Epsg;
@@ -198,7 +183,11 @@ impl OpenOptions {
             path = input.companion(recording, ending).unwrap_or(recording.with_extension(ending));
         }
         input.sources.push(path.clone());
-        Coordinates::open(path).map(Some)
+        let coordinates = Coordinates::open(path)?;
+        Ok(Some(match self.epsg {
+            Some(code) => coordinates.in_system(code)?,
+            None => coordinates,
+        }))
     }
 
     fn read_hdf5(
@@ -209,7 +198,9 @@ impl OpenOptions {
     ) -> Result<(&'static str, Recording<'static>)> {
         let file = Hdf5::open(blob)?;
         let root = file.attributes("")?;
-        if root.0.contains_key(survey_file::VERSION_ATTRIBUTE) {
+        if root.0.contains_key(survey_file::VERSION_ATTRIBUTE)
+            || !survey_file::channel_groups(&file)?.is_empty()
+        {
             if !later.is_empty() {
                 return Err(
                     blob.invalid("this is a survey file; only gprMax outputs open as a series")
@@ -218,7 +209,7 @@ impl OpenOptions {
             return Ok(("echolith", survey_file::read(file)?));
         }
         if !root.0.contains_key("Iterations") {
-            let what = "this HDF5 file is neither a gprMax output nor an Echolith survey".into();
+            let what = "this HDF5 file is neither a gprMax output nor an Echolith survey, which needs a dataset named samples".into();
             return Err(Error::Unsupported { path: blob.path.clone(), what });
         }
         let mut survey = gprmax::read(input, &file, later, self.component.as_deref())?;

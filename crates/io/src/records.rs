@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use echolith_core::WarningKind::{DamagedData, DoubtfulHeader};
@@ -9,12 +10,15 @@ use echolith_core::{Survey, blank_header_words};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use crate::error::Result;
+use crate::error::{InFile, Result};
 use crate::input::{Blob, Input};
 use crate::{MAX_SAMPLES_PER_TRACE, MAX_TRACES};
 
 /// Large enough to hide the cost of a read, small enough to decode from cache.
 const CHUNK_BYTES: usize = 256 << 10;
+
+/// No ground lies further from sea level, so an elevation beyond it is none.
+pub(crate) const HIGHEST_GROUND_M: f64 = 9000.0;
 
 /// Numbers at fixed offsets in a binary header.
 #[derive(Clone, Copy)]
@@ -61,6 +65,7 @@ pub(crate) enum Encoding {
     I16,
     I32,
     F32,
+    F64,
     IbmFloat,
 }
 
@@ -70,6 +75,7 @@ impl Encoding {
             Self::U8 | Self::I8 => 1,
             Self::U16 | Self::I16 => 2,
             Self::I32 | Self::F32 | Self::IbmFloat => 4,
+            Self::F64 => 8,
         }
     }
 
@@ -97,6 +103,7 @@ impl Encoding {
             Self::I16 => each(bytes, big_endian, out, |b| i16::from_le_bytes(b).into()),
             Self::I32 => each(bytes, big_endian, out, |b| i32::from_le_bytes(b) as f32),
             Self::F32 => each(bytes, big_endian, out, f32::from_le_bytes),
+            Self::F64 => each(bytes, big_endian, out, |b| f64::from_le_bytes(b) as f32),
             Self::IbmFloat => each(bytes, big_endian, out, |b| ibm_float(u32::from_le_bytes(b))),
         }
     }
@@ -133,6 +140,15 @@ pub(crate) struct Source<'a> {
 }
 
 impl Recording<'_> {
+    /// With the channels of another file, `path`, after its own.
+    pub fn with(mut self, other: Self, path: &Path) -> Result<Self> {
+        let channels = [self.heads.channels(), other.heads.channels()].concat();
+        let mut heads = Survey::new(channels).in_file(path)?;
+        heads.header = self.heads.header;
+        self.sources.extend(other.sources);
+        Ok(Self { heads, sources: self.sources })
+    }
+
     /// Keeps a DZT's counters and marks from whoever reads the samples. Earlier releases copied
     /// them into every other format too.
     pub fn blank_header_words(&mut self) {
@@ -244,6 +260,24 @@ impl Layout {
             Source { traces, read: Box::new(move |traces| self.read(&blob, traces, channel)) }
         };
         Recording { heads, sources: (0..self.channels).map(source).collect() }
+    }
+
+    /// As [`Self::recording`], for one channel with a layout for each of its traces.
+    pub fn scattered<'a>(layouts: Vec<Self>, blob: &Arc<Blob<'a>>, heads: Survey) -> Recording<'a> {
+        let (blob, traces) = (blob.clone(), layouts.len());
+        let read = move |traces: Range<usize>| {
+            let mut samples = Array2::zeros((traces.len(), layouts[0].samples));
+            for (layout, mut out) in layouts[traces].iter().zip(samples.rows_mut()) {
+                let out = out.as_slice_mut().expect("rows are contiguous");
+                layout.encoding.decode(
+                    &layout.scans(&blob, 0, 1)?[layout.header_bytes..],
+                    layout.big_endian,
+                    out,
+                );
+            }
+            Ok(samples)
+        };
+        Recording { heads, sources: vec![Source { traces, read: Box::new(read) }] }
     }
 
     fn chunk_traces(&self) -> usize {

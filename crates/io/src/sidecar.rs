@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use echolith_core::WarningKind::{DamagedData, DoubtfulPositions};
-use echolith_core::{Fix, Mark, Radargram, Warning};
+use echolith_core::{Fix, Line, Mark, Radargram, Utm, Warning, distances_along};
 
 use crate::input::Input;
 
@@ -16,9 +16,32 @@ pub(crate) struct Sidecar {
     pub last_gps_trace: Option<usize>,
     /// How many rows made no sense.
     pub garbled: usize,
+    /// What it says that limits its positions.
+    pub doubt: Option<String>,
 }
 
+/// A line may be this many times as long as its GPS path, and these metres more.
+const OTHER_LENGTH: (f64, f64) = (3.0, 15.0);
+
 impl Sidecar {
+    /// Older headers do not say that a line was triggered by time, and give it a spacing.
+    fn other_length(&self, line: &Line, traces: usize) -> Option<String> {
+        let fixes = &self.fixes[..self.fixes.partition_point(|fix| fix.trace < traces)];
+        let degrees = |fix: &Fix| [fix.latitude_deg, fix.longitude_deg];
+        let zone = Utm::around(degrees(fixes.first()?));
+        let path_m = *distances_along(
+            &Vec::from_iter(fixes.iter().map(|fix| zone.project(degrees(fix)))),
+            OTHER_LENGTH.1 / 3.0,
+        )
+        .last()?;
+        let length_m = (line.position_m(fixes.last()?.trace as f64)?
+            - line.position_m(fixes[0].trace as f64)?)
+        .abs();
+        (length_m > OTHER_LENGTH.0 * path_m + OTHER_LENGTH.1).then(|| {
+        format!("its path is {path_m:.1} m long where the line's positions span {length_m:.1} m; if the line was triggered by time, run the step gps")
+    })
+    }
+
     /// Renumbers a log kept in recording order for a line that was turned round afterwards.
     pub fn reversed(mut self, traces: usize) -> Self {
         let mirror = |trace: &mut usize| {
@@ -71,6 +94,11 @@ pub(crate) fn attach(
         } else if last > traces {
             input.warn(DoubtfulPositions, &path, format!("the GPS log runs to trace {last} on a line of {traces}, so its positions may have drifted"));
         }
+    }
+    if let Some(doubt) =
+        sidecar.doubt.take().or_else(|| sidecar.other_length(&channels[0].line, traces))
+    {
+        input.warn(DoubtfulPositions, &path, doubt);
     }
     sidecar.marks.retain(|mark| mark.trace < traces);
     for line in channels.iter_mut().map(|channel| &mut channel.line) {

@@ -112,15 +112,21 @@ fn all_but_samples(survey: &Survey<Stream>) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A file that another program wrote may keep its only channel at the root.
+pub(crate) fn channel_groups(file: &Hdf5) -> Result<Vec<String>> {
+    let has_samples = file.datasets("")?.iter().any(|name| name == "samples");
+    if has_samples { Ok(vec![String::new()]) } else { file.numbered_groups("", "channel") }
+}
+
 pub(crate) fn read(file: Hdf5) -> Result<Recording<'static>> {
     let file = &Arc::new(file);
-    let version = file.attributes("")?.number(VERSION_ATTRIBUTE).unwrap_or(0.0);
+    let version = file.attributes("")?.number(VERSION_ATTRIBUTE).unwrap_or(VERSION.into());
     if version != f64::from(VERSION) {
         return Err(file.invalid("", format!(
             "this survey file has format version {version}, and this release reads version {VERSION}; update Echolith"
         )));
     }
-    let (groups, header) = (file.numbered_groups("", "channel")?, json(file, "header")?);
+    let (groups, header) = (channel_groups(file)?, json(file, "", "header")?);
     let (channels, sources): (Vec<_>, Vec<_>) = groups
         .iter()
         .map(|group| read_channel(file, group.trim_start_matches('/'), &header))
@@ -147,8 +153,18 @@ fn numbered<const N: usize>(file: &Hdf5, place: &str) -> Result<Vec<[f64; N]>> {
     Ok(rows)
 }
 
-fn json<T: serde::de::DeserializeOwned>(file: &Hdf5, place: &str) -> Result<T> {
-    serde_json::from_str(&file.strings(place)?.concat()).map_err(|cause| file.invalid(place, cause))
+/// Empty if the `group` has no dataset of this name.
+fn json<T: serde::de::DeserializeOwned + Default>(
+    file: &Hdf5,
+    group: &str,
+    name: &str,
+) -> Result<T> {
+    if !file.datasets(group)?.iter().any(|other| other == name) {
+        return Ok(T::default());
+    }
+    let place = format!("{group}/{name}");
+    serde_json::from_str(&file.strings(&place)?.concat())
+        .map_err(|cause| file.invalid(&place, cause))
 }
 
 /// The first release stored no state. The steps of its history tell it.
@@ -179,14 +195,12 @@ fn read_channel(
     header: &Header,
 ) -> Result<(Radargram, Source<'static>)> {
     let attributes = file.attributes(group)?;
-    let required = |name| {
-        attributes
-            .number(name)
-            .ok_or_else(|| file.invalid(group, format!("the attribute {name} is missing")))
-    };
+    let interval_ns = attributes
+        .number("sample_interval_ns")
+        .ok_or_else(|| file.invalid(group, "the attribute sample_interval_ns is missing"))?;
+    let or_zero = |name| attributes.number(name).unwrap_or(0.0);
     let inside = |name| format!("{group}/{name}");
-    let time = TimeAxis::new(required("start_ns")?, required("sample_interval_ns")?)
-        .in_file(&file.path)?;
+    let time = TimeAxis::new(or_zero("start_ns"), interval_ns).in_file(&file.path)?;
     let (place, traces) = (inside("samples"), file.row_count(&inside("samples"))?);
     if traces as u64 > MAX_TRACES {
         return Err(
@@ -198,9 +212,9 @@ fn read_channel(
             .in_file(&file.path)?;
     channel.set_time(time);
     facts::set(&mut channel, |name| attributes.number(name));
-    channel.bookkeeping_samples = required("bookkeeping_samples")? as usize;
+    channel.bookkeeping_samples = or_zero("bookkeeping_samples") as usize;
     channel.antenna.name = attributes.text("antenna_name").map(Into::into);
-    channel.history = json(file, &inside("history"))?;
+    channel.history = json(file, group, "history")?;
     facts::set_words(&mut channel, |name| attributes.text(name)).in_file(&file.path)?;
     if channel.state.is_raw() {
         channel.state = state_after(&channel.history);
@@ -210,7 +224,7 @@ fn read_channel(
     }
 
     let line = &mut channel.line;
-    line.is_gather = required("is_gather")? != 0.0;
+    line.is_gather = or_zero("is_gather") != 0.0;
     let stored = file.datasets(group)?;
     let has = |name: &str| stored.iter().any(|other| other == name);
     if has("positions_m") {

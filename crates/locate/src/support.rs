@@ -71,7 +71,10 @@ pub fn pretty_json(value: &impl Serialize) -> Vec<u8> {
 /// As GeoJSON has it.
 pub fn position(place: &Place) -> [f64; 2] {
     let rounded = |value: f64, scale: f64| (value * scale).round() / scale;
-    place.degrees.map_or(place.map_m.map(|metres| rounded(metres, 1e4)), |[north, east]| {
-        [east, north].map(|degrees| rounded(degrees, 1e9))
-    })
+    let unit_m = place.system().map_or(1.0, echolith_core::Crs::unit_m);
+    place
+        .degrees
+        .map_or(place.map_m.map(|metres| rounded(metres / unit_m, 1e4)), |[north, east]| {
+            [east, north].map(|degrees| rounded(degrees, 1e9))
+        })
 }

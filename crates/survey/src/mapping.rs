@@ -16,7 +16,7 @@ use echolith_locate::{GeoJson, support::position};
 pub struct Tracks {
     /// Each with its name and its number of traces.
     lines: Vec<(String, Line, usize)>,
-    /// Of any trace; they all share its coordinate system.
+    /// Of a trace of the first line, in whose coordinate system all are given.
     any: Option<Place>,
     sources: Vec<PathBuf>,
 }
@@ -32,10 +32,10 @@ impl Tracks {
                 format_args!("{name}: the line has no GPS or coordinates"),
             )
         })?;
-        if self.any.get_or_insert(place).epsg != place.epsg {
+        if place.in_system(self.any.get_or_insert(place).epsg).is_none() {
             return Err(Error::Setting(
                 format!(
-                    "{name}: its coordinate system or UTM zone is not that of the lines before it"
+                    "{name}: its coordinate system cannot be tied to that of the lines before it"
                 )
                 .into(),
             ));
@@ -45,9 +45,13 @@ impl Tracks {
         Ok(())
     }
 
+    fn place(&self, line: &Line, trace: usize) -> Option<Place> {
+        line.place(trace as f64)?.in_system(self.any?.epsg)
+    }
+
     fn places(&self) -> impl Iterator<Item = (&String, Vec<Place>)> {
         self.lines.iter().map(|(name, line, traces)| {
-            (name, (0..*traces).filter_map(|trace| line.place(trace as f64)).collect())
+            (name, (0..*traces).filter_map(|trace| self.place(line, trace)).collect())
         })
     }
 
@@ -68,7 +72,7 @@ impl Tracks {
             // A spreadsheet would run a name that begins like a formula.
             let quote = if name.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
             (0..*traces).map(move |trace| {
-                let (place, position_m) = (line.place(trace as f64), line.position_m(trace as f64));
+                let (place, position_m) = (self.place(line, trace), line.position_m(trace as f64));
                 let map_m = [0, 1].map(|axis| Some(place?.map_m[axis]));
                 let degrees = [0, 1].map(|axis| Some(place?.degrees?[axis]));
                 let elevation_m = place.and_then(|place| place.elevation_m);

@@ -69,7 +69,7 @@ impl Finder {
                 .filter_map(|target| target.hyperbola_velocity_m_per_ns);
             if own.any(|velocity| velocity > FASTEST_GROUND) {
                 let message = format!(
-                    "the hyperbolas are too flat for any ground, so depths are unknown; give {}, or {AntennaHeight} if the antenna was off the ground",
+                    "the hyperbolas are too flat for any ground, so depths are unknown; check the trace spacing, and give {}, or {AntennaHeight} if the antenna was off the ground",
                     Setting::Velocity
                 );
                 findings.warnings.push(

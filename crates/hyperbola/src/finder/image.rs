@@ -32,6 +32,8 @@ pub(super) struct Image {
     pub background: Background,
     /// How many rows the pulse takes to rise, where the direct wave shows it.
     pub rise_rows: Option<f64>,
+    /// Whether a typical rise may stand in for that. In a picture of unknown origin it may not.
+    pub may_guess_rise: bool,
 }
 
 impl Image {
@@ -61,6 +63,7 @@ impl Image {
         let background = Background { values, time };
         Self {
             rise_rows: direct_ns.and_then(|peak_ns| picks::rise_rows(&background, peak_ns)),
+            may_guess_rise: traces.pulse.is_zero_given,
             values: analytic_signal(samples.view()),
             column_m,
             traces: sources,

@@ -33,7 +33,7 @@ impl Image {
         let edge_ns = top_ns(self, &curve, rise_rows);
         // A guessed rise only tells a top from its underside.
         let is_sure = self.rise_rows.is_some()
-            || curve.apex_ns - edge_ns > RISE_DOUBT_PERIODS * self.period_ns;
+            || self.may_guess_rise && curve.apex_ns - edge_ns > RISE_DOUBT_PERIODS * self.period_ns;
         let top_ns = if is_sure { edge_ns } else { curve.apex_ns };
         let picks = picks(self, &curve, top_ns);
         Echo {

@@ -27,6 +27,8 @@ pub(super) struct Pulse {
     /// The same if the direct wave went straight through the air.
     pub open_zero_ns: f64,
     pub is_timed: bool,
+    /// The line came with its time zero, as one does whose direct wave was processed away.
+    pub is_zero_given: bool,
     pub first_break: Option<FirstBreak>,
     /// When the recording ends, from time zero.
     pub end_ns: f64,
@@ -63,6 +65,7 @@ impl Pulse {
             zero_ns,
             open_zero_ns,
             is_timed: time_zero_ns.is_some(),
+            is_zero_given: radargram.time_zero_ns.is_some(),
             first_break,
             end_ns: recorded.at(len as f64 - 1.0) - zero_ns,
             direct_ns: whole.map(|wave| wave.peak_ns - zero_ns),

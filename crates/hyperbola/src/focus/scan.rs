@@ -12,6 +12,8 @@ use crate::waveform::model::{Band, Complex};
 
 /// Ice has 0.17 m/ns, and the driest sand 0.19.
 pub(crate) const FASTEST_GROUND: f64 = 0.21;
+/// An echo through the air focuses within this share of the speed of light.
+const LIKE_LIGHT: f64 = 0.11;
 /// From that of water to beyond that of air.
 const VELOCITIES: [f64; 2] = [0.03, 0.4];
 /// Between the logarithms of those that are tried.
@@ -173,7 +175,7 @@ impl Focus {
     /// for any ground.
     pub fn is_in_air(&self) -> bool {
         let gap = |velocity: f64| (self.velocity / velocity).ln();
-        gap(LIGHT_M_PER_NS).abs() < STEP + self.sd()
+        gap(LIGHT_M_PER_NS).abs() < LIKE_LIGHT
             && gap(FASTEST_GROUND) > 3.0 * self.sd()
             && self.limb_periods > 1.0
     }

@@ -7,16 +7,20 @@ use std::path::{Path, PathBuf};
 
 use echolith_core::statistics::{at_fraction, fraction_of};
 use echolith_core::{
-    Line, Setting, SettingError, Utm, Warning, WarningKind, distances_along, input,
+    Crs, Line, Setting, SettingError, Utm, Warning, WarningKind, distances_along, input,
 };
 
-use self::columns::Column;
+use self::columns::{Column, Meaning};
 use self::table::Table;
 use crate::error::{Error, InFile, Result};
+use crate::records::HIGHEST_GROUND_M;
 
 const MAX_BYTES: u64 = 64 << 20;
 /// The share by which a file's length may differ from the line's without a warning, and at all.
 const MISMATCH: [f64; 2] = [0.03, 0.25];
+
+/// What programs write for a value that they lack.
+const NO_DATA: [f64; 4] = [-9999.0, -99999.0, -999.25, -32768.0];
 
 /// Surveyed points along a line: their places on the map, their elevations, or both.
 ///
@@ -38,6 +42,10 @@ pub struct Coordinates {
     distances_m: Vec<f64>,
     map_m: Vec<[f64; 2]>,
     elevations_m: Vec<f64>,
+    /// Whether the eastings were named `x`, and the metres in their unit if that was named.
+    easting: (bool, Option<f64>),
+    /// Of reading it.
+    warnings: Vec<String>,
 }
 
 impl Coordinates {
@@ -50,16 +58,12 @@ impl Coordinates {
     /// Reads the text of a file; `name` is for messages.
     pub fn parse(name: impl AsRef<Path>, text: &str) -> Result<Self> {
         let path = name.as_ref();
-        let table = Table::parse(text).in_file(path)?;
-        let meanings = columns::meanings(&table).in_file(path)?;
-        let values = table
-            .columns(&Vec::from_iter(meanings.iter().map(|meaning| meaning.0)))
-            .in_file(path)?;
+        let (mut table, mut warnings) = (Table::parse(text).in_file(path)?, Vec::new());
+        let meanings = columns::meanings(&table, &mut warnings).in_file(path)?;
+        let values = values(&mut table, &meanings, &mut warnings).in_file(path)?;
         let column = |wanted: Column| -> Vec<f64> {
             let found = meanings.iter().zip(&values).filter(|(meaning, _)| meaning.1 == wanted);
-            found
-                .flat_map(|(meaning, values)| values.iter().map(|value| value * meaning.2))
-                .collect()
+            found.flat_map(|(_, values)| values.iter().copied()).collect()
         };
         let pairs =
             |a, b| Vec::from_iter(column(a).into_iter().zip(column(b)).map(<[f64; 2]>::from));
@@ -97,6 +101,10 @@ impl Coordinates {
             "the rows turn back along the line; sort them by distance or trace",
         )?;
         let elevations_m = column(Column::Elevation);
+        refuse(
+            elevations_m.iter().position(|metres| metres.abs() > HIGHEST_GROUND_M),
+            "no ground has this elevation in metres; name the columns and their units in a first row",
+        )?;
         let mut points = Self {
             epsg: zone.map(Utm::epsg),
             path: path.into(),
@@ -104,6 +112,11 @@ impl Coordinates {
             distances_m,
             map_m,
             elevations_m,
+            easting: meanings
+                .iter()
+                .find(|meaning| meaning.1 == Column::Easting)
+                .map_or((false, None), |meaning| columns::easting(&table, meaning)),
+            warnings,
         };
         if direction < 0.0 {
             [&mut points.traces, &mut points.distances_m, &mut points.elevations_m]
@@ -114,9 +127,46 @@ impl Coordinates {
         Ok(points)
     }
 
+    /// Takes the eastings and northings to be those of a grid: in its unit unless their names gave another,
+    /// and with its meaning of `x` and `y`. A file in degrees stays as it is.
+    pub fn in_system(mut self, epsg: u32) -> Result<Self> {
+        if self.map_m.is_empty() || self.epsg.is_some() {
+            return Ok(self);
+        }
+        self.epsg = Some(epsg);
+        let Some(system) = Crs::from_epsg(epsg).in_file(&self.path)? else {
+            self.warnings.push(format!("EPSG:{epsg} is not known here, so its unit is taken to be the metre and it gives no degrees"));
+            return Ok(self);
+        };
+        let (is_named_x, unit_m) = self.easting;
+        // People write ft for either foot, and the grid says which.
+        let is_own_unit = unit_m.is_none_or(|unit_m| (unit_m / system.unit_m() - 1.0).abs() < 1e-4);
+        let factor = if is_own_unit { system.unit_m() / unit_m.unwrap_or(1.0) } else { 1.0 };
+        if unit_m.is_none()
+            && factor != 1.0
+            && !(self.elevations_m.is_empty() && self.distances_m.is_empty())
+        {
+            return Err(Error::file(
+                &self.path,
+                format!(
+                    "EPSG:{epsg} is not in metres; give each length's unit in its name, as in Elevation (ft)"
+                ),
+            ));
+        }
+        let is_swapped = is_named_x && system.has_x_north();
+        if is_swapped {
+            self.warnings.push(format!("x is taken as the northing, as EPSG:{epsg} has it; if it is not, name the columns easting and northing"));
+        }
+        for point in &mut self.map_m {
+            *point =
+                if is_swapped { [point[1], point[0]] } else { *point }.map(|value| factor * value);
+        }
+        Ok(self)
+    }
+
     /// Gives each of a line's `traces` traces its place and elevation, between the nearest points.
     pub fn attach(&self, line: &mut Line, traces: usize) -> Result<Vec<Warning>> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.warnings.clone();
         let rows = self.rows_of(line, traces, &mut warnings).in_file(&self.path)?;
         let between = |len, value: &dyn Fn(usize) -> f64| {
             Vec::from_iter(rows.iter().filter_map(|&row| at_fraction(len, row, value)))
@@ -232,4 +282,64 @@ impl Coordinates {
                 .collect(),
         })
     }
+}
+
+/// The numbers of each meaning, in metres and signed degrees. Rows without a position leave the table.
+fn values(
+    table: &mut Table,
+    meanings: &[Meaning],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Vec<f64>>, String> {
+    let mut values = table.columns(&Vec::from_iter(meanings.iter().map(|meaning| meaning.0)))?;
+    let of = |kinds: &[Column]| {
+        Vec::from_iter((0..meanings.len()).filter(|&at| kinds.contains(&meanings[at].1)))
+    };
+    let (angles, lengths) = (
+        of(&[Column::Latitude, Column::Longitude]),
+        of(&[
+            Column::Easting,
+            Column::Northing,
+            Column::Elevation,
+            Column::Latitude,
+            Column::Longitude,
+        ]),
+    );
+    let is_lost = |row: usize| {
+        !angles.is_empty() && angles.iter().all(|&at| values[at][row] == 0.0)
+            || lengths.iter().any(|&at| NO_DATA.contains(&values[at][row]))
+    };
+    let lost = Vec::from_iter((0..table.rows.len()).map(is_lost));
+    if let Some(first) = lost.iter().position(|&is_lost| is_lost) {
+        let count = lost.iter().filter(|&&is_lost| is_lost).count();
+        let rows = format!(
+            "{count} row(s) from line {} on have no fix or no value",
+            table.rows[first].line
+        );
+        if lost.len() - count < 2 {
+            return Err(format!("{rows}, and fewer than two are left"));
+        }
+        // Without a trace or a distance, a row's place in the file may be what ties it to the line.
+        if of(&[Column::Trace, Column::Distance]).is_empty() {
+            return Err(format!("{rows}; delete them, or add a column of traces"));
+        }
+        warnings.push(format!("{rows}, and are left out"));
+        fn keep<T>(list: &mut Vec<T>, lost: &[bool]) {
+            let mut lost = lost.iter();
+            list.retain(|_| lost.next() == Some(&false));
+        }
+        values.iter_mut().for_each(|list| keep(list, &lost));
+        keep(&mut table.rows, &lost);
+    }
+    for (list, &(index, column, factor)) in values.iter_mut().zip(meanings) {
+        for (value, row) in list.iter_mut().zip(&table.rows) {
+            let beside = [index + 1, index.wrapping_sub(1)]
+                .into_iter()
+                .find_map(|at| columns::hemisphere(row.cells.get(at)?, column));
+            *value = match beside.or((factor < 0.0).then_some(factor)) {
+                Some(sign) if sign < 0.0 => -value.abs(),
+                _ => *value * factor.abs(),
+            };
+        }
+    }
+    Ok(values)
 }

@@ -155,7 +155,7 @@ fn dzx(marks: &[Mark]) -> Vec<String> {
     let point = |mark: &Mark| {
         let label =
             one_line(&mark.label).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        format!("<WayPt><scan>{}</scan><mark>{label}</mark></WayPt>", mark.trace)
+        format!("<WayPt><scan>{}</scan><mark>User</mark><name>{label}</name></WayPt>", mark.trace)
     };
     let start = r#"<?xml version="1.0" encoding="UTF-8"?><DZX xmlns="www.geophysical.com/DZX/1.02"><File><Profile>"#;
     [start.into()]

@@ -63,6 +63,9 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
         Some(places) => places[trace],
         None => [line.position_m(trace as f64).unwrap_or(0.0), 0.0],
     };
+    // A gather's antennas stand on either side of 0, unless it has a place.
+    let apart_m =
+        |trace: usize| line.position_m(trace as f64).filter(|_| line.is_gather && places.is_none());
     let across = Scalar::for_all((0..traces).flat_map(point), i32::MAX.into());
     let up = Scalar::for_all(line.elevations_m.iter().copied(), i32::MAX.into());
     let delay = Scalar::for_all([head.time().start_ns()], i16::MAX.into());
@@ -72,12 +75,26 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
             let mut fields = [0; TRACE_HEADER_BYTES];
             let ([x, y], number) =
                 (point(trace).map(|metres| across.scaled(metres)), (trace + 1) as i32);
+            let [source, receiver] = apart_m(trace).map_or([x; 2], |_| [-x / 2, x - x / 2]);
+            let offset = line
+                .position_m(trace as f64)
+                .filter(|_| line.is_gather)
+                .map_or(0, |metres| metres.round() as i32);
             let z = up.scaled(line.elevation_m(trace as f64).unwrap_or(0.0));
             let numbers = [0, 4, 8, 20].map(|offset| (offset, number));
-            for (offset, value) in
-                [(40, z), (44, z), (72, x), (76, y), (80, x), (84, y), (180, x), (184, y)]
-                    .into_iter()
-                    .chain(numbers)
+            for (offset, value) in [
+                (36, offset),
+                (40, z),
+                (44, z),
+                (72, source),
+                (76, y),
+                (80, receiver),
+                (84, y),
+                (180, source.midpoint(receiver)),
+                (184, y),
+            ]
+            .into_iter()
+            .chain(numbers)
             {
                 put(&mut fields, offset, value.to_be_bytes());
             }

@@ -6,6 +6,7 @@ mod dt1;
 mod dzt;
 mod ids;
 mod mala;
+mod misreads;
 mod segy;
 mod survey_file;
 mod writers;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use echolith_core::output::{self, Destination};
-use echolith_core::{Place, Radargram, Setting, Survey, Warning, WarningKind};
+use echolith_core::{Crs, Place, Radargram, Setting, Survey, Warning, WarningKind};
 use echolith_hyperbola::Target;
 use serde_json::{Value, json};
 
@@ -62,6 +62,20 @@ impl GeoJson {
                 r#"LOCAL_CS["unknown",UNIT["metre",1]]"#.into()
             });
             value["crs"] = json!({"type": "name", "properties": {"name": name}});
+        }
+        if let Some(error_m) = any
+            .degrees
+            .and(any.system())
+            .and_then(Crs::datum_error_m)
+            .filter(|&error_m| error_m > 0.0)
+        {
+            let message = format!(
+                "its datum is shifted to WGS 84 only roughly, so degrees may all be off by about {error_m} m; eastings and northings are exact"
+            );
+            warnings.push(
+                Warning::new(WarningKind::DoubtfulPositions, message)
+                    .about(format_args!("EPSG:{}", any.epsg.unwrap_or(0))),
+            );
         }
         Self { value, warnings, sources: sources.into() }
     }

@@ -2,7 +2,7 @@
 
 use echolith_core::ndarray::{Array3, s};
 use echolith_core::statistics::{at_fraction, fraction_of, median};
-use echolith_core::{Radargram, Setting, SettingError, positive};
+use echolith_core::{Place, Radargram, Setting, SettingError, positive};
 
 use super::{Vertical, Volume};
 use crate::{Error, Result};
@@ -93,8 +93,10 @@ fn by_coordinates(
     along_m: &mut [f64],
     frame: &mut Option<([f64; 2], f64, Option<u32>)>,
 ) -> Result<f64, SettingError> {
+    let in_frame =
+        |place: Place| frame.and_then(|(.., epsg)| place.in_system(epsg)).unwrap_or(place);
     let placed: Vec<_> = (0..line.traces())
-        .filter_map(|trace| Some((along_m[trace], line.line.place(trace as f64)?)))
+        .filter_map(|trace| Some((along_m[trace], in_frame(line.line.place(trace as f64)?))))
         .collect();
     let [(from_m, first), .., (to_m, last)] = placed[..] else {
         return Err(SettingError::needs(Setting::LineSpacing, "the line has no coordinates"));
