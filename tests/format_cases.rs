@@ -53,6 +53,17 @@ fn each_layout_gives_its_channels_traces_samples_and_spacing() {
 
 #[test]
 #[ignore = "needs ECHOLITH_DATA"]
+fn a_project_of_one_line_opens_as_that_line() {
+    let project = case("formats/gpz/a.gpz");
+    assert_eq!(
+        lines_in(std::slice::from_ref(&project)).unwrap(),
+        [project.join("Grid/Line 1/Line 1.DT1")]
+    );
+    assert!(line("formats/gpz/a.gpz").line.spacing_m.is_some());
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
 fn headers_mean_what_their_makers_mean() {
     let free = line("formats/dt1-free-run/free.DT1").line;
     assert_eq!((free.position_m(1.0), free.trace_interval_s), (None, Some(0.2)));

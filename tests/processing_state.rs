@@ -35,6 +35,7 @@ fn the_effect_of_every_step_comes_back_from_every_format() {
             "motion" => "b=[1,-1]",
             "fk" => "low_ns_per_m=5",
             "stack" => "traces=2",
+            "crop_depth" => "bottom_m=0.3,velocity=0.12",
             "stolt" | "kirchhoff" | "depth" | "topography" => "velocity=0.12",
             _ => "",
         };

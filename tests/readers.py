@@ -26,6 +26,30 @@ with segyio.open("line.sgy", ignore_geometry=True) as segy:
     assert_allclose(segy.attributes(segyio.TraceField.SourceX)[:] / -scalar, positions)
     assert b"PICOSECONDS" in segy.text[0]
 
+
+
+def scaled(segy: segyio.SegyFile, field: int, scalar: int) -> np.ndarray:
+    scalars = segy.attributes(scalar)[:].astype(float)
+    return segy.attributes(field)[:] * np.where(scalars < 0, -1 / scalars, scalars)
+
+
+fields = segyio.TraceField
+with segyio.open("placed.sgy", ignore_geometry=True) as segy:
+    for pair, expected in [
+        ((fields.SourceX, fields.GroupX), 5e5 + 0.6 * positions),
+        ((fields.SourceY, fields.GroupY), 51e5 + 0.8 * positions),
+    ]:
+        middle = sum(scaled(segy, field, fields.SourceGroupScalar) for field in pair) / 2
+        assert_allclose(middle, expected, 0, 0.006)
+    heights = scaled(segy, fields.ReceiverGroupElevation, fields.ElevationScalar)
+    assert_allclose(heights, 400 + 0.01 * positions, 0, 0.001)
+
+with segyio.open("gather.sgy", ignore_geometry=True) as segy:
+    source, receiver = (
+        scaled(segy, field, fields.SourceGroupScalar) for field in (fields.SourceX, fields.GroupX)
+    )
+    assert_allclose(receiver - source, positions, 0, 0.002)
+
 header, channels, _ = readdzt("line.DZT")
 assert_array_equal(channels[0].T - 32768, samples)
 assert_allclose(header["rhf_range"] / header["rh_nsamp"], axes["interval_ns"])

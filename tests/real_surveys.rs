@@ -209,6 +209,13 @@ fn other_programs_read_the_same_samples_and_axes() {
     for name in ["line.npy", "line.sgy", "line.DZT", "line.h5", "line.csv"] {
         echolith::save(&survey, folder.path().join(name)).unwrap();
     }
+    let mut placed = survey.clone();
+    let line = &mut placed.channels_mut()[0].line;
+    line.map_m = line.positions_m.iter().map(|x_m| [5e5 + 0.6 * x_m, 51e5 + 0.8 * x_m]).collect();
+    line.elevations_m = line.positions_m.iter().map(|x_m| 400.0 + 0.01 * x_m).collect();
+    echolith::save(&placed, folder.path().join("placed.sgy")).unwrap();
+    survey.channels_mut()[0].line.is_gather = true;
+    echolith::save(&survey, folder.path().join("gather.sgy")).unwrap();
     let slicer = Slicer {
         line_spacing_m: Some(0.2),
         velocity: Velocity::new(0.1).ok(),
@@ -232,4 +239,19 @@ fn other_programs_read_the_same_samples_and_axes() {
             .output()
             .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn the_bars_of_a_real_deck_keep_their_place_and_cover_from_line_to_line() {
+    let layout = echolith::Layout::Parallel { spacing_m: 0.1524, is_zigzag: false };
+    let deck =
+        echolith::Cover { layout, ..Default::default() }.run(&lines_in("sites/bridge")).unwrap();
+    println!("{deck}");
+    let (cover, spacing) = (deck.cover_m.unwrap(), deck.spacing_m.unwrap());
+    assert!((76..=78).contains(&cover.count) && cover.sd < 0.012, "{deck}");
+    assert!(
+        (0.1..0.4).contains(&spacing.median) && deck.corrected_db.unwrap().count == cover.count,
+        "{deck}"
+    );
 }

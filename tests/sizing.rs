@@ -192,7 +192,13 @@ fn a_line_that_cannot_be_fitted_keeps_its_travel_times_and_says_what_would_help(
             |line| Recipe::from_steps(["power_gain"]).unwrap().apply(line).unwrap(),
             &[WarningKind::Processed],
         ),
-        (|line| line.source = Default::default(), &[]),
+        // Only a shielded antenna has a fit of its own.
+        (
+            |line| {
+                (line.source, line.antenna.name) = (Default::default(), Some("Unshielded".into()))
+            },
+            &[],
+        ),
         // An echo whose strength jumps from trace to trace comes from no cylinder.
         (
             |line| {
@@ -222,7 +228,8 @@ fn a_line_that_cannot_be_fitted_keeps_its_travel_times_and_says_what_would_help(
             findings
                 .targets
                 .iter()
-                .all(|target| target.method == Method::TravelTime && target.diameter_m.is_none())
+                .all(|target| target.method == Method::TravelTime && target.diameter_m.is_none()),
+            "{report}"
         );
         assert!(report.comparison.is_none());
     }
@@ -309,7 +316,7 @@ fn a_pipe_under_zigzag_lines_is_one_straight_pipe() {
         assert!((node.x_m - 0.3).abs() < 0.003 && (node.y_m - y_m).abs() < 1e-9, "{node:?}");
     }
     let widths: Vec<usize> = report.csv().lines().map(|row| row.split(',').count()).collect();
-    assert_eq!(widths, [13; 4]);
+    assert_eq!(widths, [14; 4]);
     let refused = map_roots(
         &lines,
         Layout::Parallel { spacing_m: 0.0, is_zigzag: false },

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+use echolith::io::{Coordinates, OpenOptions};
 use echolith::ndarray::Array2;
 use echolith::{Fix, LocateOptions, Mark, Radargram, Search, Survey};
 
@@ -66,6 +67,88 @@ pub const SEGY_AND_IDS: Target = Target {
     files: "a.sgy a.dt a.hdr_dt",
     seeds: || vec![saved(&["a.sgy"], line(24, 48)), saved(&["a.sgy"], placed()), ids()],
     run,
+};
+
+pub const SEG2: Target = Target {
+    name: "seg2",
+    files: "a.RAD a.RA1",
+    seeds: || {
+        let mut bytes = vec![0x55, 0x3a, 1, 0, 4, 0, 1, 0];
+        bytes.resize(32, 0);
+        bytes.extend(
+            b"\x3c\0\0\0\x18\0SAMPLE_INTERVAL 1e-10\0\x22\x44\x20\0\x08\0\0\0\x04\0\0\0\x01",
+        );
+        bytes.resize(100, 1);
+        vec![Case::of("a.RAD", &bytes).with("a.RA1", &bytes)]
+    },
+    run,
+};
+
+pub const MATRICES: Target = Target {
+    name: "matrices",
+    files: "a.npy a.mat a.csv a.gpx",
+    seeds: || {
+        let track = r#"<gpx><trk><trkpt lat="48" lon="11"><ele>5</ele></trkpt><trkpt lat="48.1" lon="11"/></trk></gpx>"#;
+        vec![
+            saved(&["a.npy"], line(4, 8)),
+            saved(&["a.csv"], line(4, 8)),
+            Case::of("a.mat", include_bytes!("../seeds/plain.mat")),
+            Case::of("a.mat", include_bytes!("../../crates/io/tests/formats/matrices/scipy.mat")),
+            Case::of("a.gpx", track),
+        ]
+    },
+    run: |case| match case.first() {
+        ("a.gpx", bytes) => Coordinates::parse("a.gpx", &String::from_utf8_lossy(bytes)).is_ok(),
+        file => {
+            let options = OpenOptions { sample_interval_ns: Some(0.25), ..OpenOptions::default() };
+            options.open_bytes(&[file]).map(|survey| go_on(&survey)).is_ok()
+        }
+    },
+};
+
+pub const PROJECTS: Target = Target {
+    name: "projects",
+    files: "a.gpz",
+    seeds: || {
+        let project = |method| {
+            let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+            for (name, bytes) in saved(&["a.dt1", "a.hd"], line(4, 8)).0 {
+                let options = zip::write::SimpleFileOptions::default().compression_method(method);
+                zip.start_file(format!("Grid/a/{name}"), options).unwrap();
+                std::io::Write::write_all(&mut zip, &bytes).unwrap();
+            }
+            Case::of("a.gpz", zip.finish().unwrap().into_inner())
+        };
+        [zip::CompressionMethod::Stored, zip::CompressionMethod::Deflated].map(project).into()
+    },
+    run: |case| echolith::open(case.write().join("a.gpz")).is_ok(),
+};
+
+pub const PICKS: Target = Target {
+    name: "picks",
+    files: "a.csv",
+    seeds: || {
+        let tables = [
+            "trace,x_m,time_ns,label\n11,0.34,6.5,\"'=a, b\"\n,0.1,9,\n",
+            "Picks\r\nX m;Time ns\r\n0,3;6\r\n",
+        ];
+        tables.map(|table| Case::of("a.csv", table)).into()
+    },
+    run: |case| {
+        let Ok(picks) = echolith::Picks::parse(&String::from_utf8_lossy(case.first().1)) else {
+            return false;
+        };
+        if_time_allows(|| {
+            let (survey, options) = (
+                line(24, 48).into(),
+                LocateOptions { picks: Some(picks), ..LocateOptions::default() },
+            );
+            let exports = [echolith::Export::Dxf, echolith::Export::Html, echolith::Export::Tiff];
+            _ = echolith::locate(&survey, &options)
+                .and_then(|report| echolith::save_report(&report, scratch().join("out"), &exports));
+        });
+        true
+    },
 };
 
 /// A `.list` is a [`listing`] of the `.h5` of its name.

@@ -35,7 +35,9 @@ impl Writing {
             progress: progress::bar(),
             ..processing
         };
-        if !input.is_dir() {
+        // A project of one line converts to one file.
+        let is_named_as_file = echolith::io::check_output_name(output).is_ok() && !output.is_dir();
+        if !echolith::io::is_folder(input) || is_named_as_file && !input.is_dir() {
             terminal::require(
                 self.format.is_none(),
                 "--format is for folders; the output's extension chooses the format of a file",
@@ -44,7 +46,6 @@ impl Writing {
             terminal::warn(&warnings);
             return Ok(());
         }
-        let is_named_as_file = echolith::io::check_output_name(output).is_ok() && !output.is_dir();
         terminal::require(
             !is_named_as_file,
             format_args!(

@@ -32,7 +32,7 @@ pub struct Overrides {
     /// Whether the line is a CMP or WARR gather
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
     gather: Option<bool>,
-    /// What sent the pulse, for a simulation whose file does not say; only a line or a dipole gets diameters
+    /// What sent the pulse, for a simulation whose file does not say
     #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named::<Source>(&["line", "dipole", "antenna"]))]
     source: Option<Source>,
     /// Field component of a gprMax output, such as Ez
@@ -41,9 +41,15 @@ pub struct Overrides {
     /// Read the whole numbered gprMax series that the file belongs to
     #[arg(long)]
     series: bool,
+    /// In a .npy, .mat or text matrix, each column is a trace
+    #[arg(long)]
+    transpose: bool,
     /// A file of coordinates or elevations along the line, or the extension of one beside it, such as .top
     #[arg(long, value_name = "FILE")]
     coordinates: Option<PathBuf>,
+    /// The names of its columns, in place of its own, such as trace,,lat,lon
+    #[arg(long, value_name = "NAMES", requires = "coordinates")]
+    coordinate_columns: Option<String>,
     /// The EPSG code of its eastings and northings
     #[arg(long, value_name = "CODE", value_parser = epsg)]
     epsg: Option<u32>,
@@ -67,7 +73,9 @@ impl Overrides {
             source: self.source,
             component: self.component,
             series: self.series,
+            transpose: self.transpose,
             coordinates: self.coordinates,
+            coordinate_columns: self.coordinate_columns,
             epsg: self.epsg,
             listing: None,
         }
@@ -135,4 +143,15 @@ pub fn check_png(path: &Path) -> anyhow::Result<()> {
     let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     anyhow::ensure!(is_png, "{}: pictures are PNG files; end the name with .png", path.display());
     Ok(())
+}
+
+/// Finite numbers between commas or semicolons.
+pub fn numbers(text: &str) -> Option<Vec<f64>> {
+    text.split([',', ';'])
+        .map(|number| number.trim().parse().ok().filter(|value: &f64| value.is_finite()))
+        .collect()
+}
+
+pub fn pair(text: &str) -> Option<[f64; 2]> {
+    numbers(text)?.try_into().ok()
 }

@@ -3,17 +3,18 @@ use std::path::PathBuf;
 use echolith::apex::{AntennaModel, KnownDepth, Network};
 use echolith::detect::{Detector, Model, Processor};
 use echolith::field::Locating;
-use echolith::io::{OpenOptions, lines_in, recordings_in};
-use echolith::{LocateOptions, Report, Search, Survey};
+use echolith::io::{OpenOptions, is_folder, lines_in, recordings_in};
+use echolith::{LocateOptions, Picks, Report, Search, Survey};
 
+use crate::deliver::{Editing, Exports};
 use crate::force::Force;
-use crate::input::{Overrides, Speed, other_channels};
+use crate::input::{Overrides, Speed, other_channels, pair};
 use crate::{batch, progress, terminal};
 
 /// Find buried objects, and give their position, depth and size
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json\n\nWithout --permittivity or --velocity, the speed is fitted to the hyperbolas."
+    after_help = "Examples:\n  echolith locate LINE.DZT -o out/\n  echolith locate line.rd3 --permittivity 9 --json\n  echolith locate LINE.DZT --picks out/LINE.DZT.targets.csv -o out/ --export dxf,html\n\nWithout --permittivity or --velocity, the speed is fitted to the hyperbolas."
 )]
 pub struct Locate {
     /// The radar file; or several, or a folder of them
@@ -52,6 +53,10 @@ pub struct Locate {
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    exports: Exports,
+    #[command(flatten)]
+    editing: Editing,
+    #[command(flatten)]
     force: Force,
     /// The channel to search, counted from 0
     #[arg(long, value_name = "N")]
@@ -83,7 +88,8 @@ impl Locate {
                 distance_m,
             )?)
         });
-        let options = LocateOptions {
+        let (picks, picks_folder) = self.editing.picks()?;
+        let mut options = LocateOptions {
             search: self.finder.unwrap_or_default(),
             detector: model.map(|model| Detector::new(&model, Processor::Cpu)),
             network: self.network.map(Network::open).transpose()?,
@@ -95,22 +101,30 @@ impl Locate {
             antenna: antenna.transpose()?,
             min_score: self.min_score,
             travel_time_only: self.travel_time_only,
+            picks,
+            units: self.editing.units,
             progress: progress::bar(),
         };
         let folder = self.force.optional_folder(self.output)?;
 
         let (files, open) = match &self.files[..] {
-            [folder] if folder.is_dir() => {
+            [folder] if is_folder(folder) => {
                 (recordings_in(folder)?, self.overrides.options().for_folder(folder))
             }
             [file] => {
                 let survey = self.overrides.open_quietly(file)?;
+                if let Some(folder) = picks_folder {
+                    let table = Report::stem(&survey.sources, channel).with_added_extension("csv");
+                    options.picks = Some(Picks::open(folder.join(table))?);
+                }
                 let mut report = echolith::locate(&survey, &options)?;
                 if folder.is_some() {
                     report.add_map_warnings();
                 }
                 add_flags(&survey, &mut report, self.channel);
-                let written = folder.map(|folder| report.save(folder)).transpose()?;
+                let written = folder
+                    .map(|folder| echolith::save_report(&report, folder, &self.exports.kinds))
+                    .transpose()?;
                 terminal::warn(&report.findings.warnings);
                 terminal::report(&report, self.json)?;
                 terminal::wrote(written.iter().flatten());
@@ -119,7 +133,14 @@ impl Locate {
             files => (lines_in(files)?, self.overrides.options()),
         };
         batch::locate(
-            &Locating { open, options, is_one_site: self.site, folder },
+            &Locating {
+                open,
+                options,
+                is_one_site: self.site,
+                folder,
+                picks: picks_folder,
+                exports: self.exports.kinds,
+            },
             &files,
             self.channel,
             self.json,
@@ -127,12 +148,9 @@ impl Locate {
     }
 }
 
-fn known_depth(text: &str) -> Result<KnownDepth, &'static str> {
-    let numbers = text
-        .split_once([',', ';'])
-        .and_then(|(x_m, depth_m)| x_m.trim().parse().ok().zip(depth_m.trim().parse().ok()));
-    numbers
-        .map(|(x_m, depth_m)| KnownDepth { x_m, depth_m })
+pub fn known_depth(text: &str) -> Result<KnownDepth, &'static str> {
+    pair(text)
+        .map(|[x_m, depth_m]| KnownDepth { x_m, depth_m })
         .ok_or("expected a position and a depth in metres, such as 2.4,0.85")
 }
 

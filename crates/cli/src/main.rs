@@ -4,6 +4,7 @@ mod anomaly;
 mod batch;
 mod completions;
 mod convert;
+mod deliver;
 mod detect;
 mod engine;
 mod flags;
@@ -47,6 +48,8 @@ struct Cli {
 enum Command {
     Locate(locate::Locate),
     Roots(roots::Roots),
+    Pipes(roots::Pipes),
+    Cover(roots::Cover),
     #[command(subcommand)]
     Detect(detect::Detect),
     Info(info::Info),
@@ -58,6 +61,7 @@ enum Command {
     Layers(measure::Layers),
     Positions(site::Positions),
     Slices(site::Slices),
+    Sample(site::Sample),
     Simulate(simulate::Simulate),
     Merge(merge::Merge),
     Slurm(slurm::Slurm),
@@ -74,6 +78,8 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Locate(command) => command.run(),
         Command::Roots(command) => command.run(),
+        Command::Pipes(command) => command.run(),
+        Command::Cover(command) => command.run(),
         Command::Detect(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Convert(command) => command.run(),
@@ -84,6 +90,7 @@ fn main() -> ExitCode {
         Command::Layers(command) => command.run(),
         Command::Positions(command) => command.run(),
         Command::Slices(command) => command.run(),
+        Command::Sample(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Slurm(command) => command.run(),

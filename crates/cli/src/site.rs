@@ -1,12 +1,14 @@
-//! The commands that put several lines together: `positions` and `slices`.
+//! The commands that put several lines together: `positions` and `slices`, and `sample`, which makes some.
 
 use std::path::PathBuf;
 
-use echolith::field::{Slicer, Tracks};
+use echolith::field::{Slicer, Slicing, Tracks};
 use echolith::io::lines_in;
+use echolith::plot::Colormap;
 
+use crate::deliver::{Exports, Parallel};
 use crate::force::Force;
-use crate::input::{Overrides, Speed, one_channel};
+use crate::input::{Overrides, Speed, pair};
 use crate::steps::Steps;
 use crate::{progress, terminal};
 
@@ -46,32 +48,57 @@ impl Positions {
     }
 }
 
-/// Join parallel lines into a volume, and draw slices by time, or by depth if the speed is given
+/// Join lines in any direction into a volume, and draw slices by time, or by depth if the speed is given
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echolith slices grid/ --line-spacing 0.25 -o out/\n  echolith slices grid/ --line-spacing 0.25 --velocity 0.1 --migrate --thickness 0.2 -o out/"
+    after_help = "Examples:\n  echolith slices grid/ --line-spacing 0.25 -o out/\n  echolith slices grid/ --line-spacing 0.25 --velocity 0.1 --migrate --thickness 0.2 -o out/\n  echolith slices north/ east/ --coordinates .txt --epsg 25832 -o out/ --export tiff,html"
 )]
 pub struct Slices {
-    /// The lines in their order, or a folder of them
+    /// The radar files, or folders of them. Without coordinates, in their order across the site
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// A folder for the pictures and the VTK volume
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// From each line to the next [default: from the lines' coordinates]
-    #[arg(long, value_name = "M", visible_alias = "spacing")]
-    line_spacing: Option<f64>,
-    /// Every second line was walked back
-    #[arg(long, requires = "line_spacing")]
-    zigzag: bool,
+    #[command(flatten)]
+    parallel: Parallel,
+    /// Keep the axes of parallel lines that have coordinates, in place of eastings and northings
+    #[arg(long)]
+    line_axes: bool,
+    /// The side of a cell [default: to suit the lines]
+    #[arg(long, value_name = "M")]
+    cell: Option<f64>,
     #[command(flatten)]
     speed: Speed,
-    /// Migrate each line at that speed
+    /// Migrate in 3D at that speed
     #[arg(long, requires = "speed")]
     migrate: bool,
-    /// Of a slice: in ns, or in m for slices by depth [default: a period or more]
+    /// Scale each line to the site's usual strength
+    #[arg(long)]
+    destripe: bool,
+    /// Slice thickness: ns for time slices, m for depth slices [default: a period or more]
     #[arg(long, value_name = "NS|M")]
     thickness: Option<f64>,
+    /// The fraction of a slice that the next one shares, up to 0.9
+    #[arg(long, value_name = "F", default_value_t = 0.0)]
+    overlap: f64,
+    /// Slice only between these times or depths
+    #[arg(long, value_name = "TOP,BOTTOM", visible_alias = "depth-range", allow_hyphen_values = true, value_parser = |text: &str| pair(text).ok_or("expected two numbers, such as 0.3,1.5"))]
+    range: Option<[f64; 2]>,
+    /// Smooth each slice by a Gaussian with this standard deviation
+    #[arg(long, value_name = "M")]
+    smooth: Option<f64>,
+    /// Draw all slices on one colour scale
+    #[arg(long)]
+    common_scale: bool,
+    /// grey, grey_r, inferno, magma, plasma, viridis, cividis or turbo [default: inferno]
+    #[arg(long, value_name = "NAME")]
+    colormap: Option<Colormap>,
+    #[command(flatten)]
+    exports: Exports,
+    /// The memory for samples; the rest waits on disk, with the same result
+    #[arg(long, value_name = "MB", default_value_t = 384, value_parser = clap::value_parser!(u32).range(1..))]
+    memory: u32,
     /// The channel to use, counted from 0
     #[arg(long, value_name = "N")]
     channel: Option<usize>,
@@ -86,28 +113,65 @@ pub struct Slices {
 impl Slices {
     pub fn run(self) -> anyhow::Result<()> {
         let (velocity, folder) = (self.speed.velocity()?, self.force.folder(self.output)?);
-        let processing = self.steps.processing(self.overrides.clone())?;
-        let (files, mut surveys) = (lines_in(&self.files)?, Vec::new());
+        let (processing, files) = (self.steps.processing(self.overrides)?, lines_in(&self.files)?);
         terminal::require(
-            files.len() > 1,
-            "a volume needs two lines or more; for one, use `plot`",
+            processing.reference.is_none(),
+            "slices takes no --reference; use `process` first",
         )?;
-        for file in files {
-            let survey = self.overrides.clone().open(&file, self.channel)?;
-            one_channel(&survey, self.channel);
-            surveys.push(survey);
-        }
         let slicer = Slicer {
-            line_spacing_m: self.line_spacing,
-            is_zigzag: self.zigzag,
+            line_spacing_m: self.parallel.line_spacing,
+            is_zigzag: self.parallel.zigzag,
+            on_map_axes: !self.line_axes,
+            cell_m: self.cell,
             recipe: Some(processing.recipe).filter(|recipe| !recipe.steps.is_empty()),
             velocity,
             migrates: self.migrate,
+            destripes: self.destripe,
+            memory_bytes: Some((self.memory as usize) << 20),
             progress: progress::bar(),
         };
-        let volume = slicer.volume(&surveys)?;
-        terminal::warn(&volume.warnings);
-        terminal::wrote(&volume.save(folder, &volume.slices(self.thickness)?)?);
+        let slicing = Slicing {
+            thickness: self.thickness,
+            overlap: self.overlap,
+            range: self.range,
+            smoothing_m: self.smooth,
+            has_common_scale: self.common_scale,
+            colormap: self.colormap,
+            exports: self.exports.kinds,
+        };
+        // One GPS track can cover a whole site.
+        let has_track = || {
+            processing
+                .open
+                .stream(&files[0])
+                .is_ok_and(|line| line.channels()[0].head.line.place(0.0).is_some())
+        };
+        let is_site = files.len() > 1 || slicer.line_spacing_m.is_none() && has_track();
+        terminal::require(is_site, "a volume needs two lines or more; for one, use `plot`")?;
+        let saved = slicer.save(&files, (&processing.open, self.channel), &slicing, folder)?;
+        terminal::warn(&saved.warnings);
+        terminal::wrote(&saved.paths);
+        Ok(())
+    }
+}
+
+/// Write a simulated site to try the other commands on
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolith sample utilities -o site/")]
+pub struct Sample {
+    /// utilities: crossing grids over pipes. deck: bars in concrete. grid: the walls of a room
+    site: echolith::field::SampleSite,
+    /// A folder for its lines
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    force: Force,
+}
+
+impl Sample {
+    pub fn run(self) -> anyhow::Result<()> {
+        let paths = self.site.save(self.force.folder(&self.output)?)?;
+        terminal::note(format_args!("wrote {} lines into {}", paths.len(), self.output.display()));
         Ok(())
     }
 }

@@ -15,6 +15,9 @@ pub struct Steps {
     /// A TOML file of steps, or `default` for dewow, bandpass, background and sec_gain
     #[arg(long, value_name = "FILE", conflicts_with = "steps")]
     recipe: Option<PathBuf>,
+    /// A recording whose mean trace is subtracted before the steps, such as a shot into the air
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
 }
 
 impl Steps {
@@ -26,6 +29,7 @@ impl Steps {
         };
         Ok(Processing {
             recipe,
+            reference: self.reference,
             recipe_file: self.recipe,
             open: overrides.options(),
             progress: progress::bar(),

@@ -46,8 +46,14 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let mut paths: Vec<PathBuf> = listed.map_err(|cause| FileError::unreadable(folder, cause))?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     paths.retain(|path| !name(path).starts_with('.'));
-    paths.sort_by(|a, b| alphanumeric_sort::compare_str(name(a), name(b)).then(a.cmp(b)));
+    sort_naturally(&mut paths);
     Ok(paths)
+}
+
+/// Puts `line2` before `LINE10`.
+pub fn sort_naturally(paths: &mut [PathBuf]) {
+    let name = |path: &Path| path.to_string_lossy().to_lowercase();
+    paths.sort_by(|a, b| alphanumeric_sort::compare_str(name(a), name(b)).then(a.cmp(b)));
 }
 
 #[cfg(test)]

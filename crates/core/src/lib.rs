@@ -26,6 +26,8 @@ mod state;
 pub mod statistics;
 mod stream;
 mod survey;
+#[doc(hidden)]
+pub mod table;
 mod time;
 mod utm;
 mod velocity;

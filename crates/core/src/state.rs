@@ -12,7 +12,7 @@ pub struct State {
     pub is_filtered: bool,
     /// The pulse has been deconvolved.
     pub is_deconvolved: bool,
-    /// Neighbouring traces have been mixed, as by stacking or an f-k filter.
+    /// Traces have been mixed or scaled against each other, as by stacking or normalisation.
     pub is_mixed: bool,
     /// What the traces share has been removed, and the direct wave with it.
     pub is_background_removed: bool,

@@ -54,6 +54,8 @@ pub enum WarningKind {
     Processed,
     /// The waveform fit needs another field component.
     WrongComponent,
+    /// A pick lies on no hyperbola.
+    DoubtfulPick,
     /// A simulation's model is valid, but probably not what was meant.
     DoubtfulModel,
     /// Pictures and labels do not match, or are too few to validate on.

@@ -7,6 +7,7 @@
 //! | `signal` | `signal`: filters and recipes |
 //! | `hyperbola` | `hyperbola`: finding and fitting targets |
 //! | `plot` | `plot`: pictures |
+//! | `pdf` (default) | `plot`, and figures as PDF |
 //! | `locate` (default) | The four above, `locate` with its table, files and picture, `map_roots`, and `apex`: its stages and their network |
 //! | `features` | `features`: channel reduction, SSIM, and augmentation of labelled pictures |
 //! | `detect` (default) | `detect`: the trained detector, which `locate` can then be told to use. It builds burn |
@@ -42,7 +43,7 @@ pub use echolith_io::{self as io, open, save};
 #[cfg(feature = "locate")]
 pub use echolith_locate as apex;
 #[cfg(feature = "locate")]
-pub use echolith_locate::{GeoJson, LocateOptions, Report, Search, locate};
+pub use echolith_locate::{GeoJson, LocateOptions, Pick, Picks, Report, Search, Units, locate};
 #[cfg(feature = "plot")]
 pub use echolith_plot as plot;
 #[cfg(feature = "detect")]
@@ -64,4 +65,6 @@ pub use echolith_slurm as slurm;
 #[cfg(feature = "field")]
 pub use echolith_survey as field;
 #[cfg(feature = "locate")]
-pub use echolith_survey::{Layout, RootReport, map_roots};
+pub use echolith_survey::{
+    Cover, CoverReport, Export, Layout, Mapping, RootReport, map_roots, save_report,
+};

@@ -13,10 +13,14 @@
 
 pub mod chain;
 mod cylinder;
+#[doc(hidden)]
+pub mod digits;
 mod edge;
 mod error;
 mod finder;
 mod focus;
+#[doc(hidden)]
+pub mod plan;
 pub mod roots;
 mod target;
 mod tpfc;

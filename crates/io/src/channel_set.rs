@@ -7,7 +7,7 @@ use ndarray::{Array2, s};
 
 use crate::OpenOptions;
 use crate::error::{Error, InFile, Result};
-use crate::folder::{lines_in, recordings_in};
+use crate::folder::{is_folder, lines_in, recordings_in};
 
 type Streams = Survey<Stream<'static>>;
 
@@ -19,8 +19,8 @@ impl OpenOptions {
     /// instead. A folder that holds only folders has a channel in each, whose files are its parts.
     pub fn stream_channels(&self, paths: &[PathBuf]) -> Result<Streams> {
         let mut sets = Vec::new();
-        for named in paths.chunk_by(|a, b| !a.is_dir() && !b.is_dir()) {
-            if named[0].is_dir() {
+        for named in paths.chunk_by(|a, b| !is_folder(a) && !is_folder(b)) {
+            if is_folder(&named[0]) {
                 sets.extend(self.sets_in(&named[0])?);
                 continue;
             }
@@ -45,6 +45,9 @@ impl OpenOptions {
                 return if is_series { Ok(vec![self.end_to_end(sets, folder)?]) } else { Ok(sets) };
             }
         };
+        if !folder.is_dir() {
+            return Err(no_files);
+        }
         let mut sets = Vec::new();
         for channel in entries(folder)?.iter().filter(|entry| entry.is_dir()) {
             if let Ok(files) = recordings_in(channel) {

@@ -15,8 +15,6 @@ use crate::sidecar::{self, Sidecar};
 
 pub(crate) const HEADER_BYTES: usize = 1024;
 const MAX_CHANNELS: usize = 16;
-/// Real DZX files have a few elements per waypoint. The XML parser recurses, so depth is capped.
-const MAX_XML_DEPTH: usize = 64;
 
 /// The format has no magic number, so a header counts as one if its fields are plausible.
 pub(crate) fn layout(blob: &Blob) -> Result<Layout> {
@@ -169,20 +167,7 @@ fn marks(blob: &Blob, layout: &Layout, traces: usize, channel: usize) -> Result<
 
 /// Only the marks are taken: the rest of a DZX can be stale, and the DZT has it too.
 fn dzx(text: &str) -> Result<Sidecar, String> {
-    let mut depth = 0usize;
-    for tag in text.split('<').skip(1) {
-        let tag = tag.split('>').next().unwrap_or_default();
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.starts_with(['?', '!']) && !tag.ends_with('/') {
-            depth += 1;
-        }
-        if depth > MAX_XML_DEPTH {
-            return Err(format!("elements nest more than {MAX_XML_DEPTH} deep"));
-        }
-    }
-    let document = roxmltree::Document::parse(text.trim_start())
-        .map_err(|cause| format!("not valid XML: {cause}"))?;
+    let document = crate::xml::parse(text)?;
     let marks =
         document.descendants().filter(|node| node.has_tag_name("WayPt")).filter_map(|point| {
             let child = |name| {

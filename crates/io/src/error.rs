@@ -15,8 +15,8 @@ pub enum Error {
     Empty(PathBuf),
     /// The file is of a kind that Echolith does not read.
     #[error(
-        "{}: {what}. Echolith reads GSSI .dzt, Sensors & Software .dt1, MALÅ .rd3 and .rd7, \
-         ImpulseRadar .iprb, IDS .dt, SEG-Y, SEG-2, gprMax .out and .h5, and its own .h5",
+        "{}: {what}. Echolith reads GSSI .dzt, Sensors & Software .dt1 and .gpz, MALÅ .rd3 and .rd7, \
+         ImpulseRadar .iprb, IDS .dt, SEG-Y, SEG-2, gprMax .out and .h5, its own .h5, and matrices in .npy, .mat and .csv",
         path.display()
     )]
     Unsupported {

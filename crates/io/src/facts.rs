@@ -150,6 +150,14 @@ pub(crate) fn lines(
     words(channel).into_iter().chain(numbers).map(line).collect()
 }
 
+/// The line for a format that has no field for the antenna's name, by which its separation and delay are known.
+pub(crate) fn antenna_line(channel: &Radargram) -> Option<String> {
+    let word = |c: char| if c.is_ascii_graphic() { c } else { '_' };
+    let name =
+        String::from_iter(channel.antenna.name.as_deref()?.trim().chars().take(48).map(word));
+    (!name.is_empty() && !name.contains(PREFIX)).then(|| format!("{PREFIX}ANTENNA_NAME={name}"))
+}
+
 /// What a header's text holds of [`lines`].
 pub(crate) struct Facts<'a>(pub &'a str);
 
@@ -189,6 +197,8 @@ impl Facts<'_> {
             self.number(name).filter(agrees).or(own)
         };
         set(channel, number);
+        let name = self.word("antenna_name").map(|name| name.replace('_', " "));
+        channel.antenna.name = name.or(channel.antenna.name.take());
         if let Some(Ok(time)) = number("sample_interval_ns").map(|ns| TimeAxis::new(start_ns, ns)) {
             channel.set_time(time);
         }

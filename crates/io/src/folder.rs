@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use echolith_core::input::{entries, extension};
 use echolith_core::output::folder_of;
 
+use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::listing::folded;
@@ -18,9 +19,14 @@ const EXTENSIONS: [&str; 14] = [
 
 /// The radar files in a folder, known by their extension, with `line2` before `line10`. Hidden
 /// files and subfolders are left out. It is an error if there are none.
+///
+/// A GPZ project or another zip file counts as a folder, and gives the files of its subfolders too.
 pub fn recordings_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let folder = folder.as_ref();
-    let mut paths = entries(folder)?;
+    let mut paths = match Archive::around(folder) {
+        Some(archive) => Archive::open(archive)?.below(folder),
+        None => entries(folder)?,
+    };
     let has_folders = paths.iter().any(|path| path.is_dir());
     paths.retain(|path| is_recording(path) && !path.is_dir());
     if paths.is_empty() {
@@ -29,6 +35,14 @@ pub fn recordings_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         return Err(Error::Unsupported { path: folder.into(), what });
     }
     Ok(paths)
+}
+
+/// Whether `path` is a folder, a zip file such as a GPZ project, or a folder inside one.
+pub fn is_folder(path: impl AsRef<Path>) -> bool {
+    let path = path.as_ref();
+    let is_inner =
+        |outer| Archive::open(outer).is_ok_and(|archive| !archive.below(path).is_empty());
+    path.is_dir() || Archive::around(path).is_some_and(|outer| outer == path || is_inner(outer))
 }
 
 /// One file for each line among `paths`, in their order, with a folder standing for
@@ -40,7 +54,7 @@ pub fn recordings_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
 /// their extension are refused, since they would count one line twice.
 pub fn lines_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let expanded =
-        |path: &PathBuf| if path.is_dir() { recordings_in(path) } else { Ok(vec![path.clone()]) };
+        |path: &PathBuf| if is_folder(path) { recordings_in(path) } else { Ok(vec![path.clone()]) };
     let mut files = paths.iter().map(expanded).collect::<Result<Vec<_>>>()?.concat();
     let line = |path: &Path| (folder_of(path).to_owned(), path.file_stem().map(folded));
     let mut chosen: HashMap<_, PathBuf> = HashMap::new();

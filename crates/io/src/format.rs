@@ -6,7 +6,7 @@ use echolith_core::input::extension;
 
 use crate::error::{Error, Result};
 use crate::input::{Blob, Input};
-use crate::{dzt, hdf5, seg2, segy};
+use crate::{dzt, hdf5, matrix, seg2, segy};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
@@ -18,6 +18,7 @@ pub(crate) enum Format {
     IdsDt,
     Segy,
     Seg2,
+    Matrix(matrix::Kind),
     Hdf5,
 }
 
@@ -59,7 +60,7 @@ pub(crate) fn identify(blob: &Blob) -> Result<Format> {
         _ if *start == *hdf5::MAGIC => Format::Hdf5,
         _ if start.starts_with(b"PK\x03\x04") => {
             return unsupported(
-                "this is a zip file, as a GPZ project is; unpack it, and open the recordings inside, or export its lines as DT1",
+                "this is a zip file; unpack it, or keep it on a disk under a name that ends with .zip or .gpz",
             );
         }
         _ if start.starts_with(b"\x1f\x8b\x08") && !is_bare => {
@@ -67,6 +68,8 @@ pub(crate) fn identify(blob: &Blob) -> Result<Format> {
         }
         _ if seg2::byte_order(blob).is_some() && !is_bare => Format::Seg2,
         "sg2" | "seg2" => Format::Seg2,
+        _ if start.starts_with(b"\x93NUMPY") => Format::Matrix(matrix::Kind::Numpy),
+        "npy" => return Err(blob.invalid("not a NumPy array: it starts with other bytes")),
         "h5" | "hdf5" | "out" => Format::Hdf5,
         "dzt" => Format::Dzt,
         "dt1" => Format::Dt1,
@@ -75,16 +78,9 @@ pub(crate) fn identify(blob: &Blob) -> Result<Format> {
         "iprb" => Format::Iprb,
         "dt" => Format::IdsDt,
         "sgy" | "segy" | "seg" => Format::Segy,
-        "gpz" => {
-            return unsupported(
-                "this is a Sensors & Software GPZ project; export its lines from EKKO_Project as DT1 and HD files, and open those",
-            );
-        }
-        "npy" => {
-            return unsupported(
-                "this is a NumPy array, which has no time axis; convert the recording to .h5 instead",
-            );
-        }
+
+        "mat" => Format::Matrix(matrix::Kind::Matlab),
+        "csv" | "txt" | "tsv" | "asc" => Format::Matrix(matrix::Kind::Text),
         "in" => {
             return unsupported("this is a gprMax model, not its output; run it with `simulate`");
         }
@@ -96,7 +92,7 @@ pub(crate) fn identify(blob: &Blob) -> Result<Format> {
         }
         _ if dzt::layout(blob).is_ok() => Format::Dzt,
         _ if segy::layout(blob).is_ok() => Format::Segy,
-        "csv" => return unsupported("a table has no time axis; if it is a PulsON log, use `uwb`"),
+
         "" => return unsupported("the format is unknown"),
         other => return unsupported(&format!("the format .{other} is unknown")),
     })

@@ -1,5 +1,6 @@
 //! Satellite positions from the sidecar files of each maker.
 
+use echolith_core::table::{Row, Table};
 use echolith_core::{Fix, Mark};
 use nmea::sentences::rmc::RmcStatusOfFix;
 use nmea::sentences::{parse_gga, parse_rmc};
@@ -123,17 +124,12 @@ pub(crate) fn gp2(text: &str) -> Sidecar {
 
 /// MALÅ and ImpulseRadar COR: trace, date, time, latitude, N or S, longitude, E or W, elevation.
 pub(crate) fn cor(text: &str) -> Sidecar {
-    let parse = |row: &str| {
-        let split = |separators: &[char]| -> Vec<&str> {
-            row.split(separators)
-                .map(|field| field.trim_matches('"'))
-                .filter(|field| !field.is_empty())
-                .collect()
-        };
-        // A comma separates only where nothing else does; otherwise it is a decimal comma.
-        let fields = Some(split(&[' ', '\t', ';']))
-            .filter(|fields| fields.len() >= 7 && !fields[0].ends_with(','));
-        let fields = fields.unwrap_or_else(|| split(&[' ', ',']));
+    let is_north_or_south = |cell: &String| matches!(&**cell, "N" | "S" | "n" | "s");
+    let table = Table::without_heading(text, |row| {
+        row.cells.iter().filter(|cell| !cell.is_empty()).nth(4).is_some_and(is_north_or_south)
+    });
+    let parse = |row: &Row| {
+        let fields = Vec::from_iter(row.cells.iter().flat_map(|cell| cell.split_whitespace()));
         let degrees = |at: usize, signs: [&str; 2], limit: f64| {
             let side = signs.iter().position(|sign| {
                 fields.get(at + 1).is_some_and(|field| field.eq_ignore_ascii_case(sign))
@@ -153,9 +149,9 @@ pub(crate) fn cor(text: &str) -> Sidecar {
                 .filter(|metres: &f64| metres.is_finite()),
         })
     };
-    let fixes: Vec<_> = lines(text).filter_map(parse).collect();
+    let fixes: Vec<_> = table.rows.iter().filter_map(parse).collect();
     Sidecar {
-        garbled: lines(text).count() - fixes.len(),
+        garbled: table.rows.len() - fixes.len(),
         last_gps_trace: fixes.iter().map(|fix| fix.trace).max(),
         fixes,
         ..Sidecar::default()

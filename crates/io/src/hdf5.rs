@@ -46,7 +46,7 @@ impl Attributes {
 
 impl Hdf5 {
     pub fn open(blob: &Blob) -> Result<Self> {
-        let file = match blob.content {
+        let file = match &blob.content {
             Content::File(_) => File::open_streaming(&blob.path),
             Content::Bytes(bytes) => File::from_bytes(bytes.to_vec()),
         };

@@ -12,7 +12,9 @@ use echolith_core::output::folder_of;
 use echolith_core::{FileError, Setting, Warning, WarningKind};
 
 use crate::MAX_SIDECAR_BYTES;
+use crate::archive::Archive;
 use crate::error::{Error, Result};
+use crate::folder::lines_in;
 use crate::listing::Listing;
 
 /// Finds and opens files, and remembers which were read and what was odd about them.
@@ -21,6 +23,8 @@ pub(crate) struct Input<'a> {
     memory: Option<&'a [(&'a str, &'a [u8])]>,
     /// Of the folder that was last looked in.
     listing: RefCell<Option<Listing>>,
+    /// The one that the recording lies in.
+    archive: RefCell<Option<Archive>>,
     pub sources: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
 }
@@ -34,16 +38,49 @@ pub(crate) struct Blob<'a> {
 
 pub(crate) enum Content<'a> {
     File(Mutex<File>),
-    Bytes(&'a [u8]),
+    Bytes(Cow<'a, [u8]>),
 }
 
 impl<'a> Input<'a> {
     pub fn on_disk(listing: Option<Listing>) -> Self {
-        Self { memory: None, listing: listing.into(), sources: Vec::new(), warnings: Vec::new() }
+        Self {
+            memory: None,
+            listing: listing.into(),
+            archive: None.into(),
+            sources: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn in_memory(files: &'a [(&'a str, &'a [u8])]) -> Self {
         Self { memory: Some(files), ..Self::on_disk(None) }
+    }
+
+    /// Opens the archive that `path` lies in, if it does. An archive of one line stands for that line.
+    pub fn enter(&mut self, path: &Path) -> Result<PathBuf> {
+        let Some(outer) = Archive::around(path).filter(|_| self.memory.is_none()) else {
+            return Ok(path.into());
+        };
+        let archive = self.archive.get_mut().insert(Archive::open(outer)?);
+        if archive.below(path).is_empty() && path != outer {
+            return Ok(path.into());
+        }
+        match &lines_in(&[path.into()])?[..] {
+            [only] => Ok(only.clone()),
+            all => Err(Error::file(
+                path,
+                format_args!(
+                    "it holds {} lines, and counts as a folder; name one, such as {:?}",
+                    all.len(),
+                    all.first().map_or(path, PathBuf::as_path)
+                ),
+            )),
+        }
+    }
+
+    /// The archive that files were read from.
+    pub fn archive_path(&self) -> Option<PathBuf> {
+        Some(self.archive.borrow().as_ref()?.path.clone())
     }
 
     pub fn warn(&mut self, kind: WarningKind, path: &Path, message: impl Display) {
@@ -58,7 +95,9 @@ impl<'a> Input<'a> {
     pub fn exists(&self, path: &Path) -> bool {
         match self.memory {
             Some(files) => files.iter().any(|(name, _)| file_name(name) == file_name(&path)),
-            None => path.is_file(),
+            None => {
+                path.is_file() || self.archive.borrow().as_ref().is_some_and(|zip| zip.holds(path))
+            }
         }
     }
 
@@ -75,11 +114,21 @@ impl<'a> Input<'a> {
 
     /// Opens a file that does not count as a source.
     pub fn peek(&self, path: &Path) -> Result<Blob<'a>> {
+        if let Some(archive) =
+            self.archive.borrow_mut().as_mut().filter(|zip| path.starts_with(&zip.path))
+        {
+            let bytes = archive.unpack(path)?;
+            return Ok(Blob {
+                path: path.into(),
+                len: bytes.len() as u64,
+                content: Content::Bytes(bytes.into()),
+            });
+        }
         let open = || match self.memory {
             Some(files) => {
                 let found = files.iter().find(|(name, _)| file_name(name) == file_name(&path));
                 let (_, bytes) = found.ok_or(io::ErrorKind::NotFound)?;
-                Ok((bytes.len() as u64, Content::Bytes(bytes)))
+                Ok((bytes.len() as u64, Content::Bytes(Cow::Borrowed(bytes))))
             }
             None => {
                 let metadata = fs::metadata(path)?;
@@ -107,6 +156,11 @@ impl<'a> Input<'a> {
     /// The names in the folder of `path`.
     pub fn neighbours(&self, path: &Path) -> Listing {
         let (folder, mut last) = (folder_of(path), self.listing.borrow_mut());
+        let archive = self.archive.borrow();
+        if let Some(archive) = archive.as_ref().filter(|zip| folder.starts_with(&zip.path)) {
+            let files = archive.below(folder).into_iter().filter(|file| folder_of(file) == folder);
+            return Listing::from_names(folder, files.map(|file| file_name(&file).into()));
+        }
         last.take_if(|listing| listing.folder != folder);
         let list = || match self.memory {
             Some(files) => {

@@ -7,6 +7,7 @@
 //! [`save_stream`] do both for lines larger than memory, and [`Coordinates`] puts a line on the map.
 
 mod antenna;
+mod archive;
 mod channel_set;
 mod coordinates;
 mod dt1;
@@ -25,6 +26,7 @@ mod info;
 mod input;
 mod listing;
 mod mala;
+mod matrix;
 mod open;
 mod records;
 mod seg2;
@@ -34,11 +36,12 @@ mod simulated;
 mod survey_file;
 mod text;
 mod write;
+mod xml;
 
 pub use coordinates::Coordinates;
 pub use echolith_core::MAX_SAMPLES_PER_TRACE;
 pub use error::{Error, Result};
-pub use folder::{lines_in, recordings_in};
+pub use folder::{is_folder, lines_in, recordings_in};
 pub use info::{ChannelInfo, Info};
 pub use listing::Listing;
 pub use open::{OpenOptions, from_bytes, open};

@@ -11,7 +11,7 @@ use crate::format::{self, Format};
 use crate::hdf5::Hdf5;
 use crate::input::{Blob, Input};
 use crate::records::{Encoding, Recording};
-use crate::{Coordinates, Listing, dt1, dzt, gprmax, ids, mala, seg2, segy, survey_file};
+use crate::{Coordinates, Listing, dt1, dzt, gprmax, ids, mala, matrix, seg2, segy, survey_file};
 
 /// Reads a radar file, with the header and sidecars that lie beside it.
 ///
@@ -51,9 +51,13 @@ pub struct OpenOptions {
     pub component: Option<String>,
     /// Read the whole numbered gprMax series that the file is one trace of.
     pub series: bool,
+    /// In a bare matrix each column is a trace, and not each row.
+    pub transpose: bool,
     /// A file of [`Coordinates`] or elevations along the line. A bare extension, such as `.top`,
     /// names the file with that extension beside the recording.
     pub coordinates: Option<PathBuf>,
+    /// The names of that file's columns between commas, in place of its own: `trace,,lat,lon`.
+    pub coordinate_columns: Option<String>,
     /// The EPSG code of that file's eastings and northings.
     pub epsg: Option<u32>,
     /// Stands in for its folder when headers and sidecars are looked for there.
@@ -72,7 +76,7 @@ impl OpenOptions {
     }
 
     /// As [`Self::open`], but the samples are read only when they are asked for, so the line may be
-    /// larger than memory. gprMax outputs are read whole.
+    /// larger than memory. gprMax outputs and bare matrices are read whole.
     pub fn stream(&self, path: impl AsRef<Path>) -> Result<Survey<Stream<'static>>> {
         let (path, Recording { heads, sources }) =
             self.read(Input::on_disk(self.listing.clone()), path.as_ref())?;
@@ -126,6 +130,7 @@ impl OpenOptions {
 
     /// Also gives the file that holds the samples.
     fn read<'a>(&self, mut input: Input<'a>, path: &Path) -> Result<(PathBuf, Recording<'a>)> {
+        let path = &input.enter(path)?;
         let series = match (input.exists(path), self.series) {
             (true, true) => gprmax::series_of(&input, path)?,
             (true, false) => Vec::new(),
@@ -145,6 +150,7 @@ impl OpenOptions {
             Format::IdsDt => ("dt", ids::read(&mut input, &blob)?),
             Format::Segy => ("segy", segy::read(&mut input, &blob, self)?),
             Format::Seg2 => ("seg2", seg2::read(&mut input, &blob)?),
+            Format::Matrix(kind) => matrix::read(&mut input, &blob, kind, self)?,
             Format::Hdf5 => self.read_hdf5(&mut input, &blob, later)?,
         };
         recording.blank_header_words();
@@ -169,7 +175,8 @@ impl OpenOptions {
         }
         input.warnings.dedup();
         recording.heads.format = Some(name.into());
-        recording.heads.sources = input.sources;
+        let archive = input.archive_path();
+        recording.heads.sources = input.sources.into_iter().chain(archive).collect();
         recording.heads.warnings = input.warnings;
         Ok((path, recording))
     }
@@ -183,7 +190,7 @@ impl OpenOptions {
             path = input.companion(recording, ending).unwrap_or(recording.with_extension(ending));
         }
         input.sources.push(path.clone());
-        let coordinates = Coordinates::open(path)?;
+        let coordinates = Coordinates::open_with(&path, self.coordinate_columns.as_deref())?;
         Ok(Some(match self.epsg {
             Some(code) => coordinates.in_system(code)?,
             None => coordinates,

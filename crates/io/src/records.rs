@@ -45,7 +45,14 @@ impl<'a> Fields<'a> {
 
     /// An `f32` as the decimal that was typed: 0.05, not 0.05000000074.
     pub fn decimal(self, offset: usize) -> f64 {
-        self.f32(offset).to_string().parse().unwrap_or(f64::NAN)
+        let value = self.f32(offset);
+        // Most have four decimals at most, and need not go through text.
+        let short = (f64::from(value) * 1e4).round() / 1e4;
+        if value.abs() < 512.0 && short as f32 == value {
+            short
+        } else {
+            value.to_string().parse().unwrap_or(f64::NAN)
+        }
     }
 
     /// Text that ends at a NUL or fills its field.
@@ -64,6 +71,7 @@ pub(crate) enum Encoding {
     I8,
     I16,
     I32,
+    I64,
     F32,
     F64,
     IbmFloat,
@@ -75,7 +83,7 @@ impl Encoding {
             Self::U8 | Self::I8 => 1,
             Self::U16 | Self::I16 => 2,
             Self::I32 | Self::F32 | Self::IbmFloat => 4,
-            Self::F64 => 8,
+            Self::I64 | Self::F64 => 8,
         }
     }
 
@@ -103,6 +111,7 @@ impl Encoding {
             Self::I16 => each(bytes, big_endian, out, |b| i16::from_le_bytes(b).into()),
             Self::I32 => each(bytes, big_endian, out, |b| i32::from_le_bytes(b) as f32),
             Self::F32 => each(bytes, big_endian, out, f32::from_le_bytes),
+            Self::I64 => each(bytes, big_endian, out, |b| i64::from_le_bytes(b) as f32),
             Self::F64 => each(bytes, big_endian, out, |b| f64::from_le_bytes(b) as f32),
             Self::IbmFloat => each(bytes, big_endian, out, |b| ibm_float(u32::from_le_bytes(b))),
         }
@@ -113,6 +122,27 @@ fn ibm_float(bits: u32) -> f32 {
     let fraction = f64::from(bits & 0x00ff_ffff) / f64::from(1 << 24);
     let magnitude = (fraction * 16f64.powi((bits >> 24 & 0x7f) as i32 - 64)) as f32;
     if bits >> 31 == 1 { -magnitude } else { magnitude }
+}
+
+/// Reads ahead, for records of uneven length that mostly follow each other.
+pub(crate) struct Window<'b> {
+    blob: &'b Blob<'b>,
+    start: u64,
+    bytes: Cow<'b, [u8]>,
+}
+
+impl<'b> Window<'b> {
+    pub fn new(blob: &'b Blob) -> Self {
+        Self { blob, start: 0, bytes: Cow::default() }
+    }
+
+    pub fn read(&mut self, offset: u64, len: usize) -> Result<&[u8]> {
+        if offset < self.start || offset + len as u64 > self.start + self.bytes.len() as u64 {
+            let ahead = self.blob.len.saturating_sub(offset).min(CHUNK_BYTES as u64 / 4);
+            (self.start, self.bytes) = (offset, self.blob.read(offset, len.max(ahead as usize))?);
+        }
+        Ok(&self.bytes[(offset - self.start) as usize..][..len])
+    }
 }
 
 /// Where the traces of a file lie. With several channels, their traces take turns.
@@ -267,14 +297,23 @@ impl Layout {
         let (blob, traces) = (blob.clone(), layouts.len());
         let read = move |traces: Range<usize>| {
             let mut samples = Array2::zeros((traces.len(), layouts[0].samples));
-            for (layout, mut out) in layouts[traces].iter().zip(samples.rows_mut()) {
-                let out = out.as_slice_mut().expect("rows are contiguous");
-                layout.encoding.decode(
-                    &layout.scans(&blob, 0, 1)?[layout.header_bytes..],
-                    layout.big_endian,
-                    out,
-                );
-            }
+            let (layouts, chunk) = (&layouts[traces], layouts[0].chunk_traces());
+            let chunks = samples
+                .axis_chunks_iter_mut(Axis(0), chunk)
+                .into_par_iter()
+                .zip(layouts.par_chunks(chunk));
+            chunks.try_for_each(|(mut samples, layouts)| -> Result<()> {
+                let mut window = Window::new(&blob);
+                for (layout, mut out) in layouts.iter().zip(samples.rows_mut()) {
+                    let record = window.read(layout.offset, layout.trace_bytes())?;
+                    layout.encoding.decode(
+                        &record[layout.header_bytes..],
+                        layout.big_endian,
+                        out.as_slice_mut().expect("rows are contiguous"),
+                    );
+                }
+                Ok(())
+            })?;
             Ok(samples)
         };
         Recording { heads, sources: vec![Source { traces, read: Box::new(read) }] }

@@ -9,7 +9,7 @@ use echolith_core::{Radargram, Survey};
 use crate::MAX_SAMPLES_PER_TRACE;
 use crate::error::{Error, InFile, Result};
 use crate::input::{Blob, Input};
-use crate::records::{Encoding, Fields, Layout, Recording, if_positive};
+use crate::records::{Encoding, Fields, Layout, Recording, Window, if_positive};
 use crate::text::number;
 
 const FILE_ID: u16 = 0x3a55;
@@ -78,10 +78,9 @@ fn read_channel<'a>(blob: &Arc<Blob<'a>>) -> Result<Recording<'a>> {
 
     // A trace's strings, and so its descriptor, may be longer than the last one's.
     let layout = Layout { header_bytes, big_endian, ..Layout::plain(samples, encoding) };
-    let mut layouts = Vec::new();
+    let (mut layouts, mut window) = (Vec::new(), Window::new(blob));
     for (trace, &offset) in starts.iter().enumerate() {
-        let own = blob.read(offset, FIXED_BYTES)?;
-        let own = Fields { bytes: &own, big_endian };
+        let own = Fields { bytes: window.read(offset, FIXED_BYTES)?, big_endian };
         if (own.u16(0), own.u32(8), own.bytes[12]) != (TRACE_ID, samples as u32, first.bytes[12]) {
             return Err(blob.invalid(format!(
                 "trace {trace} is damaged, or has other samples than the first"

@@ -1,10 +1,13 @@
 //! The main job: the stages in a row.
 
-use echolith_core::{Progress, Radargram, Source, Survey, Velocity};
-use echolith_hyperbola::{AntennaModel, Echoes, Finder, KnownDepth, WaveformFit};
+use std::collections::HashSet;
 
+use echolith_core::{Progress, Radargram, Source, Survey, Velocity};
+use echolith_hyperbola::{AntennaModel, Echoes, Finder, KnownDepth, Target, WaveformFit};
+
+use crate::annotate::annotate;
 use crate::support::about;
-use crate::{Network, Report, Result, Scoring, Search};
+use crate::{Network, Picks, Report, Result, Scoring, Search, Units};
 
 /// A line that would be more samples than this as the search saw it is not kept in that form.
 const MOST_ENHANCED_SAMPLES: usize = 4 << 20;
@@ -37,6 +40,10 @@ pub struct LocateOptions {
     /// Leaves out the fits of whole echoes, which size small objects. On a simulated line they take most
     /// of the time.
     pub travel_time_only: bool,
+    /// The targets to report, in place of those that the search finds. Each is snapped to its hyperbola.
+    pub picks: Option<Picks>,
+    /// How the report shows lengths.
+    pub units: Units,
     /// Follows the search.
     pub progress: Progress,
 }
@@ -59,7 +66,11 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         progress: options.progress.part(0, parts),
     };
     let echoes = echoes(radargram, &finder, options).map_err(about(survey))?;
-    let mut findings = finder.conclude(radargram, echoes);
+    let mut findings = match &options.picks {
+        Some(picks) => picks.findings(radargram, &finder, echoes).map_err(about(survey))?,
+        None => finder.conclude(radargram, echoes),
+    };
+    let picked = options.picks.as_ref().map(|_| findings.targets.clone());
     let fit = WaveformFit {
         velocity: options.velocity,
         progress: options.progress.part(1, 2),
@@ -69,7 +80,19 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         true => fit.measure(radargram, &mut findings).map_err(about(survey))?,
         false => None,
     };
-    Ok(Report::new(survey, options.channel, findings, comparison))
+    if let Some(picked) = picked {
+        keep_to(picked, &mut findings.targets);
+    }
+    annotate(radargram, &mut findings);
+    Ok(Report::new(survey, options, findings, comparison))
+}
+
+/// The waveform fit adds and drops targets, but the user has said which there are.
+fn keep_to(picked: Vec<Target>, fitted: &mut Vec<Target>) {
+    fitted.retain(|target| target.pick.is_some());
+    let kept: HashSet<_> = fitted.iter().map(|target| target.pick).collect();
+    fitted.extend(picked.into_iter().filter(|target| !kept.contains(&target.pick)));
+    fitted.sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
 }
 
 /// The stages up to the scored echoes.
@@ -87,7 +110,10 @@ fn echoes(line: &Radargram, finder: &Finder, options: &LocateOptions) -> Result<
     };
     let grid = prepared.grid();
     let scoring = options.scoring.unwrap_or(Scoring::SHIPPED);
-    apexes.retain(|apex| scoring.could_reach(apex, prepared.ground(), finder.min_score));
+    // A pick may mean any apex, however faint.
+    apexes.retain(|apex| {
+        options.picks.is_some() || scoring.could_reach(apex, prepared.ground(), finder.min_score)
+    });
     let measurer = Finder { progress: finder.progress.part(1, 2), ..finder.clone() };
     let mut echoes =
         measurer.measure(line, &apexes, &grid.distances_m(), Some(grid.period_ns()))?;

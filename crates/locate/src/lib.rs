@@ -12,11 +12,14 @@
 //! | Calibrate | [`Finder::calibrate`] | The line's time zero, antenna height and velocity |
 //! | Estimate | [`Finder::estimate`] | The targets, with depths and their errors |
 //!
-//! [`Finder::search`] can stand in for the first four. With the feature `train`, which builds burn,
+//! [`Finder::search`] can stand in for the first four, and [`Finder::snap`] puts a user's [`Picks`] in the
+//! place of the fifth. With the feature `train`, which builds burn,
 //! the module `train` makes a [`Network`].
 
+mod annotate;
 mod chain;
 mod network;
+mod picks;
 mod prepare;
 mod propose;
 mod report;
@@ -26,11 +29,13 @@ pub mod support;
 #[cfg(feature = "train")]
 pub mod train;
 
+pub use annotate::{place_of, trace_of};
 pub use chain::{LocateOptions, locate};
 pub use echolith_error::{Error, Result};
 pub use echolith_hyperbola::{AntennaModel, Apex, Calibration, Echo, Echoes, Finder, KnownDepth};
 pub use network::{Ground, Network};
+pub use picks::{Pick, Picks};
 pub use prepare::{Grid, Prepared, Strip};
 pub use propose::Search;
-pub use report::{GeoJson, Report};
+pub use report::{GeoJson, Report, Units, VelocitySource};
 pub use score::Scoring;

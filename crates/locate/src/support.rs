@@ -78,3 +78,40 @@ pub fn position(place: &Place) -> [f64; 2] {
             [east, north].map(|degrees| rounded(degrees, 1e9))
         })
 }
+
+/// Rows as lines of text. The first `numbers` columns are set to the right, and the others to the left.
+pub fn aligned(rows: &[Vec<String>], numbers: usize) -> String {
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths = Vec::from_iter((0..rows.first().map_or(0, Vec::len)).map(width));
+    let line = |row: &Vec<String>| {
+        let padded =
+            row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+                match column < numbers {
+                    true => format!("  {cell:>width$}"),
+                    false => format!("  {cell:<width$}"),
+                }
+            });
+        format!("{}\n", String::from_iter(padded).trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Without line ends, or other characters that XML, DXF and terminals cannot hold as text.
+pub fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@'])
+}
+
+/// A user's text for a CSV file. A spreadsheet would run one that begins like a formula.
+pub fn to_cell(text: &str) -> String {
+    format!("{}{}", if is_formula(text) { "'" } else { "" }, one_line(text))
+}
+
+/// The inverse of [`to_cell`].
+pub fn from_cell(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(cell)
+}

@@ -6,12 +6,11 @@ use echolith_core::statistics::quantile;
 use ndarray::Array2;
 use plotters::prelude::*;
 
-use crate::Error;
-use crate::canvas::{self, Area, Drawn, FONT, tick};
+use crate::canvas::{self, Area, Canvas, Drawn, FONT, tick};
+use crate::colormap::Scale;
 use crate::shading::rescale;
+use crate::{Colormap, Error, Page, colour_bar};
 
-const NO_DATA: [u8; 3] = [225; 3];
-const BAR_WIDTH: u32 = 96;
 /// The room beside bars for their legend, which would cover the last of them.
 const LEGEND_SHARE: f64 = 0.45;
 
@@ -36,8 +35,14 @@ pub struct Chart {
     pub is_downward: bool,
     /// A unit is equally long on both axes; the spans are widened to make it so.
     pub is_to_scale: bool,
-    /// Values of 0 or more that fill the spans, indexed along the two axes. NaN is left grey.
+    /// Values that fill the spans, indexed along the two axes. NaN is left grey.
     pub values: Option<Array2<f32>>,
+    /// The values at the ends of the colour scale; `None` for 0 and nearly the greatest.
+    pub scale: Option<[f32; 2]>,
+    /// `None` for inferno.
+    pub colormap: Option<Colormap>,
+    /// What the values are, for their key.
+    pub quantity: String,
     /// Drawn over them.
     pub series: Vec<Series>,
     /// If there are any, they name the places 0, 1, 2… on the first axis, and the series are bars.
@@ -115,21 +120,17 @@ impl Chart {
             return Err(Error::Draw("the chart has no extent".into()));
         }
         let (rows, columns) = (charts.len().div_ceil(columns.max(1)), columns.max(1));
-        canvas::png(
-            (size.0.saturating_mul(columns as u32), size.1.saturating_mul(rows as u32)),
-            |area| {
-                charts
-                    .iter()
-                    .zip(area.split_evenly((rows, columns)))
-                    .try_for_each(|(chart, area)| chart.draw(&area))
-            },
-        )
+        let size = (size.0.saturating_mul(columns as u32), size.1.saturating_mul(rows as u32));
+        canvas::png_on(Page::default().sheet(size)?, |canvas| {
+            let areas = canvas.root.split_evenly((rows, columns));
+            charts.iter().zip(areas).try_for_each(|(chart, area)| chart.draw(canvas, &area))
+        })
     }
 
-    fn draw(&self, area: &Area) -> Drawn {
+    fn draw<'a>(&self, canvas: &Canvas<BitMapBackend<'a>>, area: &Area<'a>) -> Drawn {
         let (area, bar) = area.split_horizontally(
             area.dim_in_pixel().0.saturating_sub(if self.values.is_some() {
-                BAR_WIDTH
+                colour_bar::WIDTH
             } else {
                 24
             }),
@@ -165,7 +166,10 @@ impl Chart {
             .label_style((FONT, 16))
             .x_desc(&self.axes[0])
             .y_desc(&self.axes[1])
-            .x_labels((width as usize / 110 + 3).max(3 * self.groups.len() / 2))
+            .x_labels(
+                (width as usize / 110 + if across.end.abs() > 1e4 { 1 } else { 3 })
+                    .max(3 * self.groups.len() / 2),
+            )
             .y_labels(height as usize / 60 + 3)
             .x_label_formatter(&|&value| match self.groups.get(value as usize) {
                 None if self.groups.is_empty() => tick(value),
@@ -177,15 +181,15 @@ impl Chart {
         if let Some(values) = &self.values {
             let size = [(across.end - across.start) / scales[0], (up.end - up.start) / scales[1]]
                 .map(|pixels| (pixels.round() as u32).max(1));
-            let mut finite: Vec<f32> =
-                values.iter().copied().filter(|value| value.is_finite()).collect();
-            let clip = quantile(&mut finite, 0.998).filter(|&clip| clip > 0.0).unwrap_or(1.0);
+            let scale = self.colour_scale(values);
+            let pixels = self.pixels(values, size, scale);
             chart.draw_series(BitMapElement::with_owned_buffer(
                 (across.start, up.end),
                 size.into(),
-                self.pixels(values, size, clip),
+                pixels,
             ))?;
-            colour_bar(&bar, height, clip)?;
+            let rows = chart.plotting_area().get_pixel_range().1;
+            colour_bar::draw(canvas, bar.get_base_pixel().0, rows, scale, &self.quantity)?;
         }
         let mut labelled = 0;
         for (index, series) in self.series.iter().enumerate() {
@@ -261,7 +265,20 @@ impl Chart {
             .map_or(LowerRight, |corner| corner.0)
     }
 
-    fn pixels(&self, values: &Array2<f32>, [width, height]: [u32; 2], clip: f32) -> Vec<u8> {
+    fn colour_scale(&self, values: &Array2<f32>) -> Scale {
+        let own = || {
+            let mut finite =
+                Vec::from_iter(values.iter().copied().filter(|value| value.is_finite()));
+            [0.0, quantile(&mut finite, 0.998).filter(|&clip| clip > 0.0).unwrap_or(1.0)]
+        };
+        let ends = self
+            .scale
+            .filter(|[low, high]| (high - low).is_normal() && high > low)
+            .unwrap_or_else(own);
+        Scale { colormap: self.colormap.unwrap_or(Colormap::Inferno), ends }
+    }
+
+    fn pixels(&self, values: &Array2<f32>, [width, height]: [u32; 2], scale: Scale) -> Vec<u8> {
         let edges = |cells: usize, pixels: u32| {
             Vec::from_iter(
                 (0..=pixels).map(|pixel| f64::from(pixel) * cells as f64 / f64::from(pixels) - 0.5),
@@ -271,32 +288,8 @@ impl Chart {
         if !self.is_downward {
             rows.reverse();
         }
-        let colour = |value: &f32| match value.is_finite() {
-            true => colorous::INFERNO.eval_continuous(f64::from(value / clip)).into_array(),
-            false => NO_DATA,
-        };
-        rescale(rescale(values.view(), &edges(values.nrows(), width)).t(), &rows)
-            .iter()
-            .flat_map(colour)
-            .collect()
+        scale.pixels(&rescale(rescale(values.view(), &edges(values.nrows(), width)).t(), &rows))
     }
-}
-
-fn colour_bar(area: &Area, height: u32, clip: f32) -> Drawn {
-    let (top, height) = (area.dim_in_pixel().1 as i32 - 56 - height as i32, height as i32);
-    for row in 0..height {
-        let (r, g, b) = colorous::INFERNO
-            .eval_continuous(1.0 - f64::from(row) / f64::from(height))
-            .into_tuple();
-        area.draw(&Rectangle::new(
-            [(4, top + row), (18, top + row + 1)],
-            RGBColor(r, g, b).filled(),
-        ))?;
-    }
-    let highest =
-        if (0.1..100.0).contains(&clip) { format!("{clip:.2}") } else { format!("{clip:.1e}") };
-    area.draw(&Text::new(highest, (24, top), (FONT, 15)))?;
-    Ok(area.draw(&Text::new("0", (24, top + height - 12), (FONT, 15)))?)
 }
 
 #[cfg(test)]

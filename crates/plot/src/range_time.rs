@@ -3,7 +3,7 @@ use plotters::prelude::*;
 
 use crate::Error;
 use crate::canvas::{self, Area, Drawn, FONT, tick};
-use crate::shading::shade;
+use crate::shading::{Shading, to_pixels};
 
 const PANEL_SIZE: (u32, u32) = (1100, 300);
 
@@ -52,8 +52,8 @@ impl RangeTime<'_> {
             let edges: Vec<f64> = (0..=width)
                 .map(|column| scans * f64::from(column) / f64::from(width) - 0.5)
                 .collect();
-            let pixels =
-                shade(samples.slice(ndarray::s![.., ..;-1]), &edges, height as usize, None);
+            let shown = to_pixels(samples.slice(ndarray::s![.., ..;-1]), &edges, height as usize);
+            let pixels = Shading::default().scale(samples.view(), shown.view()).pixels(&shown);
             let bitmap = BitMapElement::with_owned_buffer((-0.5, far_m), (width, height), pixels);
             chart.draw_series([bitmap.ok_or("the picture has no room")?])?;
             if at + 1 == self.panels.len() {

@@ -3,39 +3,49 @@
 use echolith_core::statistics::quantile;
 use ndarray::{Array2, ArrayView2, Axis};
 
-/// The share of pixels that are not clipped.
-const UNCLIPPED: f64 = 0.995;
+use crate::colormap::{Colormap, Scale};
 
-/// RGB rows for samples `[trace, sample]`. `edges` gives the fractional trace at each boundary
-/// between pixel columns.
-pub(crate) fn shade(
-    samples: ArrayView2<f32>,
-    edges: &[f64],
-    height: usize,
-    clip: Option<f32>,
-) -> Vec<u8> {
+/// The percentile of pixels that are not clipped.
+const UNCLIPPED: f64 = 99.5;
+
+/// Samples `[trace, sample]` as pixels `[row, column]`. `edges` gives the fractional trace at each
+/// boundary between pixel columns.
+pub(crate) fn to_pixels(samples: ArrayView2<f32>, edges: &[f64], height: usize) -> Array2<f32> {
     let rows: Vec<f64> =
         (0..=height).map(|row| row as f64 * samples.ncols() as f64 / height as f64 - 0.5).collect();
-    let pixels = rescale(rescale(samples, edges).t(), &rows);
+    rescale(rescale(samples, edges).t(), &rows)
+}
 
-    let mut values: Vec<f32> = pixels.iter().copied().collect();
-    // Envelopes have no sign, and get a one-sided scale. Other data is centred on its offset.
-    let is_magnitude = samples.iter().all(|&value| value >= 0.0)
-        && quantile(&mut values, 0.02) < quantile(&mut values, 0.5).map(|middle| middle / 2.0);
-    let centre = if is_magnitude { 0.0 } else { quantile(&mut values, 0.5).unwrap_or(0.0) };
-    values.iter_mut().for_each(|value| *value = (*value - centre).abs());
-    let mut clips = [UNCLIPPED, 1.0].into_iter().filter_map(|share| quantile(&mut values, share));
-    let clip =
-        clip.filter(|&clip| clip > 0.0).or_else(|| clips.find(|&clip| clip > 0.0)).unwrap_or(1.0);
-    let colour = |&value: &f32| {
-        let level = f64::from((value - centre) / clip);
-        if is_magnitude {
-            colorous::INFERNO.eval_continuous(level).into_array()
-        } else {
-            [(127.5 + 127.5 * level) as u8; 3]
+/// What the caller has fixed of a colour scale.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Shading {
+    pub colormap: Option<Colormap>,
+    pub clip: Option<f32>,
+    pub percentile: Option<f64>,
+}
+
+impl Shading {
+    /// The scale for the `shown` values of these samples.
+    pub fn scale(self, samples: ArrayView2<f32>, shown: ArrayView2<f32>) -> Scale {
+        let mut values: Vec<f32> = shown.iter().copied().collect();
+        // Envelopes have no sign, and get a one-sided scale. Other data is centred on its offset.
+        let is_magnitude = samples.iter().all(|&value| value >= 0.0)
+            && quantile(&mut values, 0.02) < quantile(&mut values, 0.5).map(|middle| middle / 2.0);
+        let centre = if is_magnitude { 0.0 } else { quantile(&mut values, 0.5).unwrap_or(0.0) };
+        values.iter_mut().for_each(|value| *value = (*value - centre).abs());
+        let shares = [self.percentile.unwrap_or(UNCLIPPED) / 100.0, 1.0];
+        let mut clips = self
+            .clip
+            .into_iter()
+            .chain(shares.into_iter().filter_map(|share| quantile(&mut values, share)));
+        let clip = clips.find(|&clip| centre + clip > centre).unwrap_or(centre.abs().max(1.0));
+        let (usual, low) =
+            if is_magnitude { (Colormap::Inferno, 0.0) } else { (Colormap::Grey, centre - clip) };
+        Scale {
+            colormap: self.colormap.unwrap_or(usual),
+            ends: [low, centre + clip].map(|end| end.clamp(f32::MIN / 2.0, f32::MAX / 2.0)),
         }
-    };
-    pixels.iter().flat_map(colour).collect()
+    }
 }
 
 /// One row per pair of edges: the mean of the rows between them, or else interpolated.

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use echolith_core::output::Destination;
+use echolith_core::table::{Row, Table};
 use echolith_core::{input, output};
 use serde::Serialize;
 
@@ -84,30 +85,23 @@ pub(crate) fn write_labels(out: &mut dyn io::Write, labels: &[Label]) -> io::Res
 pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
     let path = path.as_ref();
     let text = input::read_text(path, MAX_FILE_BYTES)?;
-    let text = text.replace("\r\n", "\n").to_lowercase();
-    let rows = || text.split(['\n', '\r']).map(cells).enumerate();
-    let heading = rows().find_map(|(line, cells)| {
-        let places =
-            COLUMNS.map(|name| cells.iter().position(|cell| cell.replace(' ', "_") == name));
-        places
-            .iter()
-            .all(Option::is_some)
-            .then(|| (line + 1, places.map(Option::unwrap_or_default), cells.len()))
-    });
+    let text = text.to_lowercase();
+    let table =
+        Table::under_heading(&text, |row| COLUMNS.iter().all(|name| row.column(name).is_some()))
+            .unwrap_or_else(|| {
+                Table::without_heading(&text, |row| row.cells.len() >= COLUMNS.len())
+            });
+    let places: [usize; 5] = std::array::from_fn(|at| table.column(COLUMNS[at]).unwrap_or(at));
     // Without a heading, one more column may hold a score.
-    let (first, places, width) = heading.unwrap_or((0, [0, 1, 2, 3, 4], 6));
-    let has_only_commas = text.contains(',') && !text.contains(['\t', ';']);
-    let is_data = |(_, cells): &(usize, Vec<String>)| {
-        cells.iter().any(|cell| !cell.is_empty())
-            && !cells[0].starts_with('#')
-            && !TOTALS.contains(&&*cells[0])
-    };
-    let label = |(line, cells): (usize, Vec<String>)| {
-        let wrong = |cause: &str| Error::file(path, format_args!("line {}: {cause}", line + 1));
-        if has_only_commas && cells.iter().skip(width).any(|cell| cell.parse::<f64>().is_ok()) {
+    let width = table.headings.last().map_or(6, |heading| heading.cells.len());
+    let label = |row: &Row| {
+        let wrong = |cause: &str| Error::file(path, format_args!("line {}: {cause}", row.line));
+        if table.separator == b','
+            && row.cells.iter().skip(width).any(|cell| cell.parse::<f64>().is_ok())
+        {
             return Err(wrong("it has too many numbers; between commas, decimals take a point"));
         }
-        let cell = |column: usize| cells.get(places[column]).map_or("", String::as_str);
+        let cell = |column: usize| row.cell(places[column]);
         let number = |column: usize| {
             let value = cell(column).replace(',', ".").parse().ok();
             value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
@@ -123,15 +117,5 @@ pub fn open_labels(path: impl AsRef<Path>) -> Result<Vec<Label>> {
         }
         Ok(label)
     };
-    rows().skip(first).filter(is_data).map(label).collect()
-}
-
-fn cells(line: &str) -> Vec<String> {
-    let Some(separator) = b"\t;,".iter().find(|mark| line.as_bytes().contains(mark)) else {
-        return line.split_whitespace().map(|cell| cell.trim_matches('"').into()).collect();
-    };
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(*separator).has_headers(false).buffer_capacity(line.len());
-    let row = reader.from_reader(line.as_bytes()).into_records().flatten().next();
-    row.iter().flatten().map(|cell| cell.trim().trim_matches('"').into()).collect()
+    table.rows.iter().filter(|row| !TOTALS.contains(&row.cell(0))).map(label).collect()
 }

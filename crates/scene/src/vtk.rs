@@ -45,6 +45,21 @@ pub fn stage_image(
     Ok(output::stage(to, inputs, |out| image.write(out))?)
 }
 
+/// As [`stage_image`], for one array of `cells` that is never in memory whole. `plane` gives the
+/// values at one index of z, with x running fastest.
+pub fn stage_planes(
+    to: impl Into<Destination>,
+    inputs: &[PathBuf],
+    [origin_m, spacing_m]: [[f64; 3]; 2],
+    (name, cells): (&str, [usize; 3]),
+    plane: impl Fn(usize) -> io::Result<Vec<f32>>,
+) -> Result<Staged> {
+    let bits = move |[.., k]: Index| Ok(plane(k)?.into_iter().map(f32::to_le_bytes).collect());
+    let layers = vec![Layer { name, kind: "Float32", plane: Box::new(bits) }];
+    let image = Image { cells, origin_m, spacing_m, layers, names: &[] };
+    Ok(output::stage(to, inputs, |out| image.write(out))?)
+}
+
 impl Grid {
     /// Writes the material, permittivity and conductivity of every cell, with the materials' names.
     pub fn write_vtk(&self, to: impl Into<Destination>, inputs: &[PathBuf]) -> Result<()> {
@@ -103,16 +118,25 @@ impl Grid {
 struct Layer<'a> {
     name: &'a str,
     kind: &'static str,
-    bits: Box<dyn Fn(Index) -> u32 + 'a>,
+    /// Takes the cells along x and y, and the index of z.
+    plane: Box<dyn Fn(Index) -> io::Result<Words> + 'a>,
 }
+
+type Words = Vec<[u8; 4]>;
 
 impl<'a> Layer<'a> {
     fn indices(name: &'a str, value: impl Fn(Index) -> u32 + 'a) -> Self {
-        Self { name, kind: "UInt32", bits: Box::new(value) }
+        let plane = move |[nx, ny, k]: Index| {
+            Ok(ndarray::indices((ny, nx))
+                .into_iter()
+                .map(|(j, i)| value([i, j, k]).to_le_bytes())
+                .collect())
+        };
+        Self { name, kind: "UInt32", plane: Box::new(plane) }
     }
 
     fn floats(name: &'a str, value: impl Fn(Index) -> f32 + 'a) -> Self {
-        Self { name, kind: "Float32", bits: Box::new(move |cell| value(cell).to_bits()) }
+        Self { kind: "Float32", ..Self::indices(name, move |cell| value(cell).to_bits()) }
     }
 }
 
@@ -168,13 +192,10 @@ impl Image<'_> {
             )?;
         }
         write!(out, "</CellData></Piece></ImageData>\n<AppendedData encoding=\"raw\">_")?;
-        let mut row = Vec::with_capacity(4 * nx);
         for layer in &self.layers {
             out.write_all(&bytes.to_le_bytes())?;
-            for (k, j) in ndarray::indices((nz, ny)) {
-                row.clear();
-                row.extend((0..nx).flat_map(|i| (layer.bits)([i, j, k]).to_le_bytes()));
-                out.write_all(&row)?;
+            for k in 0..nz {
+                out.write_all((layer.plane)([nx, ny, k])?.as_flattened())?;
             }
         }
         writeln!(out, "\n</AppendedData>\n</VTKFile>")

@@ -13,10 +13,15 @@ const SAMPLES_PER_STRIP: usize = 32;
 /// assert_eq!(samples, ndarray::array![[0.0, -1.0], [0.0, 1.0]]);
 /// ```
 pub fn remove_background(mut samples: ArrayViewMut2<f32>) {
-    let mut sum = TraceSum::new(samples.ncols());
-    sum.add(samples.view());
-    let mean = sum.mean();
+    let mean = mean_trace(samples.view());
     Zip::from(samples.rows_mut()).par_for_each(|mut trace| trace -= &mean);
+}
+
+/// The mean of each sample over the traces.
+pub fn mean_trace(samples: ArrayView2<f32>) -> Array1<f32> {
+    let mut sum = TraceSum::new(samples.ncols());
+    sum.add(samples);
+    sum.mean()
 }
 
 /// Summed in fixed groups, so that neither threads nor streaming change the result.

@@ -19,6 +19,8 @@ impl Step {
         match self {
             Self::TimeZero { .. }
             | Self::Onset { .. }
+            | Self::Align { .. }
+            | Self::CropDepth { .. }
             | Self::Resample { .. }
             | Self::Crop { .. }
             | Self::Reverse {}
@@ -28,8 +30,14 @@ impl Step {
             | Self::Topography { .. } => {}
             Self::Dewow { .. } | Self::Bandpass { .. } => state.is_filtered = true,
             Self::Deconvolve { .. } => state.is_deconvolved = true,
-            Self::Gaussian { .. } | Self::Stack { .. } => state.is_mixed = true,
-            Self::Background { .. } | Self::Svd { .. } => state.is_background_removed = true,
+            Self::Gaussian { .. }
+            | Self::Stack { .. }
+            | Self::Despike { .. }
+            | Self::Normalize {} => state.is_mixed = true,
+            Self::Background { .. }
+            | Self::Svd { .. }
+            | Self::SubtractReference { .. }
+            | Self::Mute { .. } => state.is_background_removed = true,
             Self::SecondDifference {} => {
                 (state.is_mixed, state.is_background_removed) = (true, true)
             }

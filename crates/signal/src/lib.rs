@@ -6,17 +6,18 @@
 //!
 //! | To | Function | Step |
 //! |---|---|---|
-//! | Find time zero | [`DirectWave`], [`AntennaModel`], [`onset`] | `time_zero`, `onset` |
+//! | Find time zero | [`DirectWave`], [`AntennaModel`], [`onset`] | `time_zero`, `onset`, `align` |
+//! | Edit traces | | `mute`, `despike`, `normalize`, `subtract_reference` |
 //! | Remove drift within a trace | [`dewow`] | `dewow` |
 //! | Remove what all traces share | [`remove_background`], [`remove_sliding_background`] | `background` |
 //! | Even out amplitudes | [`apply_gain`], [`agc`] | `power_gain`, `sec_gain`, `gain_curve`, `agc` |
 //! | Reduce noise | [`Bandpass`], [`gaussian`] | `bandpass`, `gaussian` |
 //! | Change the sampling | [`resample`] | `resample` |
-//! | Use the analytic signal | [`analytic_signal`], [`envelope`], [`phase`], [`instantaneous_frequency`] | `envelope`, `phase`, `frequency` |
+//! | Use the analytic signal | [`analytic_signal`], [`envelope`], [`padded_envelope`], [`phase`], [`instantaneous_frequency`] | `envelope`, `phase`, `frequency` |
 //! | Remove clutter | [`FanFilter`], [`remove_singular_components`] | `fk`, `svd` |
 //! | Shorten the pulse | [`SpikingFilter`] | `deconvolve` |
-//! | Choose and place traces | | `stack`, `crop`, `reverse`, `gps`, `equal_spacing` |
-//! | Migrate | [`Stolt`], [`Kirchhoff`] | `stolt`, `kirchhoff` |
+//! | Choose and place traces | | `stack`, `crop`, `crop_depth`, `reverse`, `gps`, `equal_spacing` |
+//! | Migrate | [`Stolt`], [`PanelStolt`], [`Kirchhoff`] | `stolt`, `kirchhoff` |
 //! | Leave the time axis | | `depth`, `topography` |
 //! | Keep what moves | [`MotionFilter`] | `second_difference`, `motion` |
 //! | Get I and Q | [`baseband`], [`Demodulator`] | |
@@ -29,10 +30,12 @@ mod apply;
 mod background;
 mod bandpass;
 mod baseband;
+mod catalogue;
 mod deconvolution;
 mod dewow;
 mod direct_wave;
 mod echoes;
+mod editing;
 mod effect;
 mod error;
 mod fft;
@@ -62,7 +65,7 @@ mod window;
 mod work;
 
 pub use antenna::{AntennaKind, AntennaModel};
-pub use background::{median_trace, remove_background, remove_sliding_background};
+pub use background::{mean_trace, median_trace, remove_background, remove_sliding_background};
 pub use bandpass::Bandpass;
 pub use baseband::{Demodulator, baseband};
 pub use deconvolution::SpikingFilter;
@@ -73,18 +76,18 @@ pub use first_break::FirstBreak;
 pub use fk::FanFilter;
 pub use gain::{agc, apply_gain};
 pub use gaussian::gaussian;
-pub use hilbert::{analytic_signal, envelope, instantaneous_frequency, phase};
+pub use hilbert::{analytic_signal, envelope, instantaneous_frequency, padded_envelope, phase};
 pub use kirchhoff::Kirchhoff;
 pub use layers::{Layer, LayerTracker, Layers};
 pub use motion::MotionFilter;
 pub use onset::onset;
 pub use profile::{VelocityLayer, VelocityProfile};
 pub use recipe::Recipe;
-pub use resample::{resample, resample_at};
+pub use resample::{interpolate_at, resample, resample_at};
 pub use rustfft::num_complex::Complex32;
 pub use semblance::Semblance;
 pub use spectra::{FkSpectrum, Spectrum};
 pub use spectrum::dominant_frequency_mhz;
 pub use step::Step;
-pub use stolt::Stolt;
+pub use stolt::{PanelStolt, Stolt};
 pub use svd::remove_singular_components;

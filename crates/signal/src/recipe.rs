@@ -2,7 +2,7 @@ use std::path::Path;
 
 use echolith_core::{
     FileError, HistoryEntry, Progress, Radargram, Stream, Survey, blank_header_words, input,
-    require,
+    positive, require,
 };
 
 use serde::{Deserialize, Serialize};
@@ -120,7 +120,15 @@ impl Recipe {
     /// the one that failed have run.
     pub fn apply(&self, radargram: &mut Radargram) -> Result<()> {
         radargram.blank_bookkeeping();
-        self.run(Work::Memory(radargram, Queue::default()))
+        self.run(Work::Memory(radargram, Queue::default()), None)
+    }
+
+    /// As [`Self::apply`], with the defaults that suit this dominant frequency. Lines that will be
+    /// compared then get the same settings.
+    pub fn apply_at(&self, radargram: &mut Radargram, dominant_mhz: f64) -> Result<()> {
+        let mhz = positive("the dominant frequency", dominant_mhz)?;
+        radargram.blank_bookkeeping();
+        self.run(Work::Memory(radargram, Queue::default()), Some(mhz))
     }
 
     /// Makes a stream give the numbers that [`Self::apply`] would. Only steps that depend on the
@@ -131,11 +139,12 @@ impl Recipe {
         if count > 0 {
             work.each_trace(move |samples| blank_header_words(samples, count))?;
         }
-        self.run(work)
+        self.run(work, None)
     }
 
-    fn run(&self, mut work: Work) -> Result<()> {
-        let defaults = Defaults::of(&mut work)?;
+    fn run(&self, mut work: Work, dominant_mhz: Option<f64>) -> Result<()> {
+        let defaults =
+            dominant_mhz.map_or_else(|| Defaults::of(&mut work), |mhz| Ok(Defaults(Some(mhz))))?;
         let keeps_its_gain = work.head().state.is_gained && *self == Self::standard();
         let mut steps = self.steps.iter().filter(|step| !(keeps_its_gain && step.compensates()));
         let outcome = steps.try_for_each(|step| step.apply_with(&mut work, defaults));

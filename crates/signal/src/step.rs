@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use echolith_core::Velocity;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -28,6 +29,11 @@ pub enum Step {
         /// The share of its peak at which it begins. Default: 0.1.
         share: Option<f64>,
     },
+    /// Corrects time zero trace by trace: shifts each until its direct wave matches the median trace's.
+    Align {
+        /// Default: one period.
+        max_shift_ns: Option<f64>,
+    },
     /// Subtracts a sliding mean along each trace.
     Dewow {
         /// Default: two periods.
@@ -40,6 +46,31 @@ pub enum Step {
         /// The window in metres, in place of `window_traces`.
         window_m: Option<f64>,
     },
+    /// Subtracts one trace from all, such as that of clear ground or of a shot into the air.
+    SubtractReference {
+        /// The first of the line's own traces whose mean it is. Default: 0.
+        start_trace: Option<usize>,
+        /// The last of them. Default: the first.
+        end_trace: Option<usize>,
+        /// The trace itself, in place of those.
+        samples: Option<Vec<f64>>,
+    },
+    /// Sets a range of time to 0.
+    Mute {
+        /// Default: the first sample.
+        start_ns: Option<f64>,
+        /// Default: 1.5 periods after time zero, or with a start the last sample.
+        end_ns: Option<f64>,
+        /// The samples on either side fade over this time. Default: half a period.
+        taper_ns: Option<f64>,
+    },
+    /// Replaces each sample that stands far from the median of five traces by that median.
+    Despike {
+        /// How far, in units of those traces' usual RMS within a period to each side. Default: 5.
+        threshold: Option<f64>,
+    },
+    /// Scales each trace to an RMS of 1 about its mean.
+    Normalize {},
     /// Multiplies by `t^exponent`, with `t` in ns after time zero.
     PowerGain {
         /// Default: 1.
@@ -143,6 +174,15 @@ pub enum Step {
         /// The last trace.
         end_trace: Option<usize>,
     },
+    /// Keeps a range of depth below the ground, or below the datum after `topography`.
+    CropDepth {
+        /// The least depth.
+        top_m: Option<f64>,
+        /// The greatest depth.
+        bottom_m: Option<f64>,
+        /// The wave speed in m/ns, for a line in time. Default: that of the last migration.
+        velocity: Option<f64>,
+    },
     /// Turns the line round, as if it had been walked the other way.
     Reverse {},
     /// Takes positions along the line, and elevations, from its coordinates or GPS.
@@ -196,54 +236,6 @@ pub enum Step {
 }
 
 impl Step {
-    /// Each step's name, its settings, and what it does.
-    pub const CATALOGUE: &[[&str; 3]] = &[
-        ["time_zero", "time_ns", "Make time zero 0 ns and drop the samples before it"],
-        ["onset", "share", "Start each trace where the direct wave begins"],
-        ["dewow", "window_ns", "Subtract a sliding mean along each trace"],
-        [
-            "background",
-            "window_traces, window_m",
-            "Subtract the mean trace of the line, or of a window",
-        ],
-        ["power_gain", "exponent", "Multiply by a power of time"],
-        [
-            "sec_gain",
-            "spreading_ns, db_per_ns, max_db",
-            "Compensate spherical spreading and exponential loss",
-        ],
-        ["gain_curve", "times_ns, gains_db", "Multiply by your own curve"],
-        ["agc", "window_ns", "Divide by the RMS in a sliding window"],
-        ["bandpass", "low_mhz, high_mhz, order", "Zero-phase Butterworth band-pass"],
-        ["gaussian", "sigma_ns, sigma_traces", "Gaussian smoothing"],
-        ["resample", "interval_ns, spacing_m", "Anti-aliased resampling"],
-        ["envelope", "", "Magnitude of the analytic signal"],
-        ["phase", "", "Instantaneous phase in radians"],
-        ["frequency", "", "Instantaneous frequency in MHz"],
-        ["second_difference", "", "Motion filter 1, -2, 1 across scans"],
-        ["motion", "b, a", "FIR or IIR motion filter across scans"],
-        ["fk", "low_ns_per_m, high_ns_per_m", "Remove echoes whose slope lies in a range"],
-        ["svd", "components", "Remove the strongest singular components"],
-        ["deconvolve", "operator_ns, prewhitening", "Spiking deconvolution"],
-        ["stack", "traces", "Replace each run of traces by its mean"],
-        ["crop", "start_ns, end_ns, start_m, end_m, start_trace, end_trace", "Keep a part"],
-        ["reverse", "", "Turn the line round"],
-        ["gps", "chord_m", "Take positions and elevations from coordinates or GPS"],
-        [
-            "equal_spacing",
-            "spacing_m, mark_spacing_m",
-            "Space traces evenly by marks, positions or GPS",
-        ],
-        ["stolt", "velocity", "Migrate at one velocity, on level ground"],
-        [
-            "kirchhoff",
-            "velocity, velocities, depths_m, max_dip_deg, aperture_m",
-            "Migrate through layers, and from topography",
-        ],
-        ["depth", "velocity, velocities, depths_m", "Convert time to depth"],
-        ["topography", "velocity, velocities, depths_m", "Put the line on an elevation axis"],
-    ];
-
     /// Reads a table of `name` and settings, in any letter case.
     pub(crate) fn from_table(table: toml::Table) -> Result<Self> {
         let mut folded = toml::Table::new();
@@ -256,6 +248,7 @@ impl Step {
                 return Err(Error::Setting(format!("{key} is given twice").into()));
             }
         }
+        use_velocities(&mut folded)?;
         folded.try_into().map_err(|cause: toml::de::Error| {
             Error::Setting(
                 cause.message().replace("variant", "step").replace("field", "setting").into(),
@@ -275,7 +268,36 @@ impl Step {
     }
 }
 
-/// Reads `NAME` or `NAME:key=value,…`. A list is written `[1,2,3]`.
+/// Puts velocities in the place of permittivities.
+fn use_velocities(table: &mut toml::Table) -> Result<()> {
+    fn velocity(value: toml::Value) -> Result<toml::Value> {
+        let permittivity = match value {
+            toml::Value::Array(list) => {
+                return list
+                    .into_iter()
+                    .map(velocity)
+                    .collect::<Result<_>>()
+                    .map(toml::Value::Array);
+            }
+            toml::Value::Integer(whole) => whole as f64,
+            other => {
+                other.as_float().ok_or(Error::Setting("a permittivity must be a number".into()))?
+            }
+        };
+        Ok(Velocity::from_permittivity(permittivity)?.m_per_ns().into())
+    }
+    for [given, own] in [["permittivity", "velocity"], ["permittivities", "velocities"]] {
+        if let Some(value) = table.remove(given)
+            && table.insert(own.into(), velocity(value)?).is_some()
+        {
+            return Err(Error::Setting(format!("give {own} or {given}, not both").into()));
+        }
+    }
+    Ok(())
+}
+
+/// Reads `NAME` or `NAME:key=value,…`. A list is written `[1,2,3]`. `permittivity` and
+/// `permittivities` may stand for `velocity` and `velocities`.
 impl FromStr for Step {
     type Err = Error;
 

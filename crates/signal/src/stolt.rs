@@ -14,7 +14,7 @@ use rustfft::num_complex::Complex32;
 use crate::error::Result;
 use crate::fft::{Transforms, fast_len};
 use crate::resample::bessel_i0;
-use crate::wavenumber::Blocks;
+use crate::wavenumber::{Blocks, Panel};
 
 const TAPS: usize = 4;
 /// The best for four taps at twofold oversampling (Beatty, Nishimura and Pauly 2005).
@@ -40,6 +40,34 @@ const PHASES: usize = 512;
 /// ```
 pub struct Stolt {
     pub(crate) blocks: Blocks,
+    mapping: Mapping,
+}
+
+/// As [`Stolt`], for many small panels, such as the lines and the cross-sections of a volume. Each is
+/// migrated whole on one thread, in about half the time.
+///
+/// ```
+/// use echolith_core::{TimeAxis, Velocity, ndarray::Array2};
+/// use echolith_signal::{PanelStolt, Stolt};
+///
+/// let mut whole = Array2::from_shape_fn((61, 151), |(trace, k)| {
+///     let late = 0.1 * k as f32 - 20.0 * (0.02 * (trace as f32 - 20.0)).hypot(0.4);
+///     (3.0 * late).sin() * (-late * late).exp()
+/// });
+/// let (mut by_blocks, time, velocity) = (whole.clone(), TimeAxis::new(0.0, 0.1)?, Velocity::new(0.1)?);
+/// PanelStolt::new(whole.dim(), time, 0.02, velocity)?.apply(whole.view_mut())?;
+/// Stolt::new(whole.dim(), time, 0.02, velocity)?.apply(by_blocks.view_mut())?;
+/// assert!((&whole - &by_blocks).pow2().sum() < 1e-4 * whole.pow2().sum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct PanelStolt {
+    panel: Panel,
+    traces: usize,
+    mapping: Mapping,
+}
+
+/// The change of variable at each wavenumber.
+struct Mapping {
     input: Transforms,
     output: Transforms,
     /// One per sample.
@@ -60,18 +88,76 @@ struct Source {
 impl Stolt {
     /// Plans it for a line of the shape `dim`. The axis `time` has time zero at 0.
     pub fn new(
-        dim @ (_, len): (usize, usize),
+        dim: (usize, usize),
         time: TimeAxis,
         spacing_m: f64,
         velocity: Velocity,
     ) -> Result<Self> {
-        // From here on, lengths are in traces and times in samples.
-        let speed =
-            velocity.depth_m(time.interval_ns()) / positive("the trace spacing", spacing_m)?;
-        let start = time.start_ns() / time.interval_ns();
-        require(start.abs() < 1e5, "time zero lies far outside the traces")?;
-        let latest = start.abs().max(start + len as f64);
-        let blocks = Blocks::new(dim, (1.05 * speed * latest + 16.0) as usize)?;
+        let (speed, start, reach) = scales(dim.1, time, spacing_m, velocity)?;
+        let blocks = Blocks::new(dim, reach)?;
+        Ok(Self { mapping: Mapping::new(dim.1, blocks.width(), speed, start), blocks })
+    }
+
+    /// Migrates in place.
+    pub fn apply(&self, samples: ArrayViewMut2<f32>) -> Result<()> {
+        require(
+            samples.ncols() == self.mapping.boosts.len(),
+            "the traces differ from those planned for",
+        )?;
+        self.run(samples);
+        Ok(())
+    }
+
+    pub(crate) fn run(&self, samples: ArrayViewMut2<f32>) {
+        let (width, level) = (self.blocks.width(), Level::new());
+        self.blocks.apply(
+            samples,
+            || self.mapping.scratch(),
+            |scratch, bin, trace| self.mapping.apply(level, scratch, bin.min(width - bin), trace),
+        );
+    }
+}
+
+impl PanelStolt {
+    /// Plans it for panels of the shape `dim`, or with fewer traces. The axis `time` has time zero at 0.
+    pub fn new(
+        dim: (usize, usize),
+        time: TimeAxis,
+        spacing_m: f64,
+        velocity: Velocity,
+    ) -> Result<Self> {
+        let (speed, start, reach) = scales(dim.1, time, spacing_m, velocity)?;
+        let panel = Panel::new(dim, reach)?;
+        Ok(Self { mapping: Mapping::new(dim.1, panel.width(), speed, start), panel, traces: dim.0 })
+    }
+
+    /// Migrates in place.
+    pub fn apply(&self, samples: ArrayViewMut2<f32>) -> Result<()> {
+        require(
+            samples.ncols() == self.mapping.boosts.len() && samples.nrows() <= self.traces,
+            "the traces differ from those planned for",
+        )?;
+        let (mut scratch, level) = (self.mapping.scratch(), Level::new());
+        self.panel.apply(samples, |bin, trace| self.mapping.apply(level, &mut scratch, bin, trace));
+        Ok(())
+    }
+}
+
+/// With lengths in traces and times in samples: the speed, the time of the first sample, and how far an echo can move.
+fn scales(
+    len: usize,
+    time: TimeAxis,
+    spacing_m: f64,
+    velocity: Velocity,
+) -> Result<(f64, f64, usize)> {
+    let speed = velocity.depth_m(time.interval_ns()) / positive("the trace spacing", spacing_m)?;
+    let start = time.start_ns() / time.interval_ns();
+    require(start.abs() < 1e5, "time zero lies far outside the traces")?;
+    Ok((speed, start, (1.05 * speed * start.abs().max(start + len as f64) + 16.0) as usize))
+}
+
+impl Mapping {
+    fn new(len: usize, width: usize, speed: f64, start: f64) -> Self {
         let input = Transforms::new(fast_len(2 * len));
         // Echoes move up as far as time zero, and must not come round to the bottom.
         let output = Transforms::new(fast_len(len + len / 4 + start.max(0.0) as usize));
@@ -79,7 +165,7 @@ impl Stolt {
         let (bins_in, bins_out, middle) =
             (input.len() as f64, output.len() as f64, (len / 2) as f64);
         let sources_of = |bin: usize| {
-            let lateral = speed * bin as f64 / blocks.width() as f64;
+            let lateral = speed * bin as f64 / width as f64;
             let source = |bin: usize| {
                 let vertical = bin as f64 / bins_out;
                 let frequency = (vertical * vertical + lateral * lateral).sqrt();
@@ -93,7 +179,7 @@ impl Stolt {
             };
             (0..).map_while(source).collect()
         };
-        let sources = (0..=blocks.width() / 2).into_par_iter().map(sources_of).collect();
+        let sources = (0..=width / 2).into_par_iter().map(sources_of).collect();
         let weights = |phase: usize| {
             std::array::from_fn(|index| {
                 let distance = (index / 2) as f64 - 1.0 - phase as f64 / PHASES as f64;
@@ -107,43 +193,41 @@ impl Stolt {
             (root / root.sinh() / TAPS as f64) as f32
         };
         let (boosts, kernel) = ((0..len).map(boost).collect(), (0..PHASES).map(weights).collect());
-        Ok(Self { blocks, input, output, boosts, kernel, sources })
+        Self { input, output, boosts, kernel, sources }
     }
 
-    /// Migrates in place.
-    pub fn apply(&self, samples: ArrayViewMut2<f32>) -> Result<()> {
-        require(samples.ncols() == self.boosts.len(), "the traces differ from those planned for")?;
-        self.run(samples);
-        Ok(())
+    fn scratch(&self) -> [Vec<Complex32>; 4] {
+        let zeros = |len| vec![Complex32::ZERO; len];
+        [
+            zeros(self.input.len() + 2 * TAPS),
+            zeros(self.output.len()),
+            self.input.scratch(),
+            self.output.scratch(),
+        ]
     }
 
-    pub(crate) fn run(&self, samples: ArrayViewMut2<f32>) {
-        let (bins, level) = (self.input.len(), Level::new());
-        let scratch = || {
-            let zeros = |len| vec![Complex32::ZERO; len];
-            [
-                zeros(bins + 2 * TAPS),
-                zeros(self.output.len()),
-                self.input.scratch(),
-                self.output.scratch(),
-            ]
-        };
-        self.blocks.apply(samples, scratch, |[spectrum, image, forward, inverse], bin, trace| {
-            // The trace's middle goes to time 0, where the kernel's taper is least.
-            let (middle, inner) = (trace.len() / 2, &mut spectrum[TAPS..TAPS + bins]);
-            trace.iter_mut().zip(&self.boosts).for_each(|(value, boost)| *value *= boost);
-            inner[..trace.len() - middle].copy_from_slice(&trace[middle..]);
-            inner[trace.len() - middle..bins - middle].fill(Complex32::ZERO);
-            inner[bins - middle..].copy_from_slice(&trace[..middle]);
-            self.input.forward.process_with_scratch(inner, forward);
-            spectrum.copy_within(bins..bins + TAPS, 0);
-            spectrum.copy_within(TAPS..2 * TAPS, bins + TAPS);
+    fn apply(
+        &self,
+        level: Level,
+        [spectrum, image, forward, inverse]: &mut [Vec<Complex32>; 4],
+        bin: usize,
+        trace: &mut [Complex32],
+    ) {
+        let bins = self.input.len();
+        // The trace's middle goes to time 0, where the kernel's taper is least.
+        let (middle, inner) = (trace.len() / 2, &mut spectrum[TAPS..TAPS + bins]);
+        trace.iter_mut().zip(&self.boosts).for_each(|(value, boost)| *value *= boost);
+        inner[..trace.len() - middle].copy_from_slice(&trace[middle..]);
+        inner[trace.len() - middle..bins - middle].fill(Complex32::ZERO);
+        inner[bins - middle..].copy_from_slice(&trace[..middle]);
+        self.input.forward.process_with_scratch(inner, forward);
+        spectrum.copy_within(bins..bins + TAPS, 0);
+        spectrum.copy_within(TAPS..2 * TAPS, bins + TAPS);
 
-            let sources = &self.sources[bin.min(self.blocks.width() - bin)];
-            dispatch!(level, simd => self.remap(simd, sources, spectrum, image));
-            self.output.inverse.process_with_scratch(image, inverse);
-            trace.copy_from_slice(&image[..trace.len()]);
-        });
+        let sources = &self.sources[bin];
+        dispatch!(level, simd => self.remap(simd, sources, spectrum, image));
+        self.output.inverse.process_with_scratch(image, inverse);
+        trace.copy_from_slice(&image[..trace.len()]);
     }
 
     #[inline(always)]

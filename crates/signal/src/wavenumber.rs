@@ -4,7 +4,7 @@
 //! complex transform carries two blocks.
 
 use echolith_core::require;
-use ndarray::{Array2, ArrayViewMut2, Axis, s};
+use ndarray::{Array2, ArrayView1, ArrayViewMut1, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 use rustfft::num_complex::Complex32;
 
@@ -136,6 +136,72 @@ impl Blocks {
                 }
             },
         );
+    }
+}
+
+/// The same for a panel that fits the cache whole, on one thread. It is padded on one side only, and since
+/// it is real, only half of its wavenumbers are filtered.
+pub(crate) struct Panel {
+    along: Transforms,
+}
+
+impl Panel {
+    pub fn new((traces, len): (usize, usize), reach: usize) -> Result<Self> {
+        let too_large = "the panel is too large to be migrated whole";
+        require(traces.saturating_add(reach).saturating_mul(len) <= MAX_BLOCK_SAMPLES, too_large)?;
+        Ok(Self { along: Transforms::new(fast_len(traces + reach)) })
+    }
+
+    pub fn width(&self) -> usize {
+        self.along.len()
+    }
+
+    /// `filter(bin, trace)` changes the complex trace of one wavenumber. There may be no more traces than were planned.
+    pub fn apply(
+        &self,
+        mut samples: ArrayViewMut2<f32>,
+        mut filter: impl FnMut(usize, &mut [Complex32]),
+    ) {
+        let (len, width) = (samples.ncols(), self.width());
+        // Each row carries two neighbouring times, as its real and imaginary part.
+        let (stride, mut scratch) = (width + SKEW, self.along.scratch());
+        let (mut rows, mut trace) = (
+            vec![Complex32::ZERO; len.div_ceil(2) * stride],
+            vec![Complex32::ZERO; len.next_multiple_of(2)],
+        );
+        let mut padded = vec![0.0; trace.len()];
+        for (at, recorded) in samples.rows().into_iter().enumerate() {
+            ArrayViewMut1::from(&mut padded[..len]).assign(&recorded);
+            for (row, &[re, im]) in rows.chunks_exact_mut(stride).zip(padded.as_chunks().0) {
+                row[at] = Complex32::new(re, im);
+            }
+        }
+        rows.chunks_exact_mut(stride).for_each(|row| {
+            self.along.forward.process_with_scratch(&mut row[..width], &mut scratch)
+        });
+        let (scale, times_i) =
+            (0.5 / width as f32, |value: Complex32| Complex32::new(-value.im, value.re));
+        for bin in 0..=width / 2 {
+            let mirror = (width - bin) % width;
+            for (row, pair) in rows.chunks_exact(stride).zip(trace.as_chunks_mut::<2>().0) {
+                let (own, other) = (row[bin] * scale, row[mirror].conj() * scale);
+                *pair = [own + other, times_i(other - own)];
+            }
+            filter(bin, &mut trace[..len]);
+            for (row, &[early, late]) in rows.chunks_exact_mut(stride).zip(trace.as_chunks().0) {
+                (row[mirror], row[bin]) =
+                    (early.conj() + times_i(late.conj()), early + times_i(late));
+            }
+        }
+        rows.chunks_exact_mut(stride).for_each(|row| {
+            self.along.inverse.process_with_scratch(&mut row[..width], &mut scratch)
+        });
+        for (at, mut image) in samples.rows_mut().into_iter().enumerate() {
+            for (row, pair) in rows.chunks_exact(stride).zip(padded.as_chunks_mut().0) {
+                *pair = [row[at].re, row[at].im];
+            }
+            image.assign(&ArrayView1::from(&padded[..len]));
+        }
     }
 }
 

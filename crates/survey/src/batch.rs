@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use echolith_core::Progress;
+use rayon::prelude::*;
 
 use crate::Error;
 
@@ -52,4 +53,20 @@ pub fn for_each_file<T: Send, E: Send>(
 /// Each file's own work is parallel too, so a few keep every core busy.
 pub(super) fn files_at_once(files: &[PathBuf]) -> usize {
     rayon::current_num_threads().min(8).min(files.len()).max(1)
+}
+
+/// Runs `job` for `count` lines, a few at a time so that no more are in memory, up to the first error.
+pub(crate) fn in_batches<T: Send>(
+    count: usize,
+    progress: &Progress,
+    job: impl Fn(usize) -> crate::Result<T> + Sync,
+) -> crate::Result<Vec<T>> {
+    let mut results = Vec::new();
+    for some in Vec::from_iter(0..count).chunks(4 * rayon::current_num_threads().min(4)) {
+        for result in some.par_iter().map(|&index| job(index)).collect::<Vec<_>>() {
+            results.push(result?);
+        }
+        progress.report(results.len() as u64, count as u64)?;
+    }
+    Ok(results)
 }

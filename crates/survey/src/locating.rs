@@ -2,12 +2,16 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use echolith_core::output::{self, Destination};
-use echolith_core::{FileError, Progress, Survey, require};
+use echolith_core::{FileError, Survey, require};
 use echolith_hyperbola::Findings;
 use echolith_io::OpenOptions;
+use echolith_locate::VelocitySource;
+use echolith_locate::support::save_all;
 
 use super::{FileOutcome, for_each_file};
-use crate::{LocateOptions, Report, Result, locate};
+use crate::export::Deliverables;
+use crate::located::{Located, SiteSearch};
+use crate::{Export, LocateOptions, Report, Result};
 
 /// [`locate`](echolith_locate::locate()) on many files, of which only a few are in memory at once.
 ///
@@ -30,6 +34,10 @@ pub struct Locating {
     pub is_one_site: bool,
     /// Where each report is [saved](Report::save), if anywhere.
     pub folder: Option<Destination>,
+    /// A folder with an edited `NAME.targets.csv` for each file, to take its picks from.
+    pub picks: Option<PathBuf>,
+    /// Written into the folder as `targets.dxf` and the like, each for all the files, unless one fails.
+    pub exports: Vec<Export>,
 }
 
 impl Locating {
@@ -53,32 +61,51 @@ impl Locating {
             self.options.known_depths.is_empty() || files.len() == 1,
             "a known depth lies on one line; locate that alone, and give its velocity to the others",
         )?;
-        let mut quiet = LocateOptions { progress: Progress::default(), ..self.options.clone() };
-        let passes =
-            if self.is_one_site && quiet.velocity.is_none() && quiet.known_depths.is_empty() {
-                2
-            } else {
-                1
-            };
-        if passes == 2 {
+        let mut search = SiteSearch::new(&self.options, self.picks.as_deref(), files.len())?;
+        let pools = self.is_one_site
+            && self.options.velocity.is_none()
+            && self.options.known_depths.is_empty();
+        let passes = 1 + usize::from(pools);
+        if pools {
             let lines: Vec<FileOutcome<Findings>> =
                 for_each_file(files, &self.options.progress.part(0, passes), |file| {
-                    let mut findings = locate(&self.open.open(file)?, &quiet)?.findings;
+                    let mut findings = search.locate(&self.open.open(file)?)?.findings;
                     findings.enhanced = None;
                     Ok(findings)
                 });
             let lines = lines.iter().filter_map(|line| line.result.as_ref().ok());
-            (quiet.velocity, quiet.velocity_sd_m_per_ns) = Findings::site_velocity(lines).unzip();
+            search.use_velocity(Findings::site_velocity(lines), VelocitySource::Site);
         }
-        Ok(for_each_file(files, &self.options.progress.part(passes - 1, passes), |file| {
-            let survey = self.open.open(file)?;
-            let mut report = locate(&survey, &quiet)?;
-            if self.folder.is_some() {
-                report.add_map_warnings();
-            }
-            let kept = keep(&survey, &mut report);
-            self.folder.as_ref().map(|folder| report.save(folder)).transpose()?;
-            Ok(kept)
-        }))
+        let exported = self.folder.as_ref().filter(|_| !self.exports.is_empty());
+        let outcomes: Vec<FileOutcome<_>> =
+            for_each_file(files, &self.options.progress.part(passes - 1, passes), |file| {
+                let survey = self.open.open(file)?;
+                let mut report = search.locate(&survey)?;
+                if self.folder.is_some() {
+                    report.add_map_warnings();
+                }
+                let kept = keep(&survey, &mut report);
+                self.folder.as_ref().map(|folder| report.save(folder)).transpose()?;
+                Ok((kept, exported.map(|_| Located::new(&report, &self.exports)).transpose()?))
+            });
+        let mut lines = Vec::new();
+        let part = |FileOutcome { file, result }: FileOutcome<(T, Option<Located>)>| {
+            let result = result.map(|(kept, line)| {
+                lines.extend(line);
+                kept
+            });
+            FileOutcome { file, result }
+        };
+        let outcomes = Vec::from_iter(outcomes.into_iter().map(part));
+        // A drawing that lacks a line would pass for the whole site.
+        if let Some(folder) = exported.filter(|_| lines.len() == files.len()) {
+            let inputs = Vec::from_iter(lines.iter().flat_map(|line| line.inputs.clone()));
+            save_all(
+                folder,
+                &inputs,
+                Deliverables::files_of_targets("Targets", "targets", &lines, &self.exports)?,
+            )?;
+        }
+        Ok(outcomes)
     }
 }

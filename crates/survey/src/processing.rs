@@ -8,7 +8,7 @@ use echolith_core::{
     Cancelled, FileError, Progress, Setting, Stream, Survey, Warning, WarningKind, output,
 };
 use echolith_io::{Listing, OpenOptions, save_stream};
-use echolith_signal::{Recipe, Step};
+use echolith_signal::{Recipe, Step, mean_trace};
 
 use super::batch::files_at_once;
 use super::{FileOutcome, for_each_file};
@@ -38,6 +38,8 @@ pub struct Processing {
     pub recipe: Recipe,
     /// The file that the recipe came from, which no output may replace.
     pub recipe_file: Option<PathBuf>,
+    /// A recording whose mean trace is subtracted before the recipe, channel by channel.
+    pub reference: Option<PathBuf>,
     /// How the files are read.
     pub open: OpenOptions,
     /// The only channel to keep.
@@ -60,7 +62,15 @@ pub struct Written {
 impl Default for Processing {
     fn default() -> Self {
         let (recipe, open, progress) = Default::default();
-        Self { recipe, recipe_file: None, open, channel: None, memory_bytes: 384 << 20, progress }
+        Self {
+            recipe,
+            recipe_file: None,
+            reference: None,
+            open,
+            channel: None,
+            memory_bytes: 384 << 20,
+            progress,
+        }
     }
 }
 
@@ -190,6 +200,33 @@ impl Processing {
     }
 
     fn process(&self, survey: &mut Survey<Stream>) -> Result<()> {
+        if let Some(path) = &self.reference {
+            let mut reference =
+                OpenOptions { coordinates: None, ..self.open.clone() }.open(path)?;
+            self.channel
+                .map(|channel| reference.keep_channel(channel))
+                .transpose()
+                .map_err(about(&reference))?;
+            survey.sources.extend_from_slice(&reference.sources);
+            for (index, channel) in survey.channels_mut().iter_mut().enumerate() {
+                let own = reference.channel(index).map_err(about(&reference))?;
+                if (own.time().interval_ns() / channel.head.time().interval_ns() - 1.0).abs() > 1e-3
+                {
+                    return Err(FileError::new(
+                        path,
+                        "its sample interval is not that of the line",
+                    )
+                    .into());
+                }
+                let samples =
+                    Some(mean_trace(own.samples()).iter().map(|&value| value.into()).collect());
+                let steps =
+                    vec![Step::SubtractReference { start_trace: None, end_trace: None, samples }];
+                Recipe { steps }
+                    .apply_to_stream(channel, &self.progress)
+                    .map_err(about(&reference))?;
+            }
+        }
         let (fits, named) = (bytes(survey) * COPIES_OF_A_LINE <= self.memory_bytes, about(survey));
         let process = |channel: &mut Stream| {
             channel.block_samples =

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::spectra::cell_span;
 use crate::LocateOptions;
 use crate::Result;
-use echolith_hyperbola::Target;
+use echolith_hyperbola::{Finder, Target};
 use echolith_locate::support::{about, name_of, pretty_json, save_all};
 
 /// Fitted velocities that differ by less than this share are taken to be of one layer.
@@ -82,8 +82,12 @@ impl VelocityReport {
                 target.hyperbola_velocity_m_per_ns?,
             ])
         };
-        report.hyperbolas =
-            findings.targets.iter().filter_map(pick).filter(|pick| pick[0] > 0.0).collect();
+        report.hyperbolas = findings
+            .targets
+            .iter()
+            .filter_map(pick)
+            .filter(|pick| pick[0] > 0.0 && pick[1] <= Finder::FASTEST_GROUND_M_PER_NS)
+            .collect();
         report.hyperbolas.sort_by(|a, b| a[0].total_cmp(&b[0]));
         report.profile =
             layers_of(&report.hyperbolas, findings.dominant_mhz.map_or(0.0, |mhz| 1000.0 / mhz));

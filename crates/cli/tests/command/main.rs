@@ -3,7 +3,10 @@
 mod anomaly;
 mod basics;
 mod clusters;
+mod deliverables;
+mod figures;
 mod folder;
+mod picks;
 mod railway;
 #[cfg(target_os = "linux")]
 mod robustness;
@@ -11,5 +14,6 @@ mod simulate;
 mod surveys;
 mod terminal;
 mod uwb;
+mod walkthroughs;
 
 use folder::Folder;

@@ -36,6 +36,10 @@ pub struct Echo {
     pub(super) curve: Curve,
     /// The scan and the boxes propose every hyperbola, but an [`Apex`] claims to be an object's first.
     pub(super) is_proposed_as_first: bool,
+    /// The index of that apex.
+    pub(super) apex: usize,
+    /// The index of the pick that it was snapped from.
+    pub(super) pick: Option<usize>,
 }
 
 impl Echo {

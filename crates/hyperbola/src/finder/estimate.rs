@@ -100,6 +100,7 @@ impl Finder {
                 time_ns,
                 velocity_m_per_ns: self.velocity.map(|given| given.m_per_ns()),
                 score: echo.score,
+                pick: echo.pick,
                 ..Target::default()
             };
             let focused = study.as_ref().and_then(|study| {

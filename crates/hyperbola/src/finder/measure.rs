@@ -48,17 +48,17 @@ impl Finder {
         check(apexes, distances_m, radargram)?;
         measured.distances_m = distances_m.into();
         let Some(pulse) = measured.pulse else { return Ok(measured) };
-        let along = |apex: &Apex| {
-            Some((at_fraction(distances_m.len(), apex.trace, |at| distances_m[at])?, *apex))
+        let along = |(index, apex): (usize, &Apex)| {
+            Some((at_fraction(distances_m.len(), apex.trace, |at| distances_m[at])?, *apex, index))
         };
-        let mut apexes: Vec<_> = apexes.iter().filter_map(along).collect();
+        let mut apexes: Vec<_> = apexes.iter().enumerate().filter_map(along).collect();
         apexes.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let [span_m, margin_m] =
             [SECTION_WAVELENGTHS, MARGIN_WAVELENGTHS].map(|count| count * pulse.wavelength_m());
         let (mut rest, mut most) = (&apexes[..], 0);
-        while let Some(&(first_m, _)) = rest.first() {
-            let is_apart = |pair: &[(f64, Apex)]| {
+        while let Some(&(first_m, ..)) = rest.first() {
+            let is_apart = |pair: &[(f64, Apex, usize)]| {
                 pair[1].0 - pair[0].0 > 2.0 * margin_m || pair[1].0 - first_m > span_m
             };
             let section;
@@ -71,11 +71,11 @@ impl Finder {
             let within_m: Vec<f64> =
                 distances_m[traces.clone()].iter().map(|at_m| at_m - start_m).collect();
             let image = Image::new(&Traces::new(radargram, traces, pulse)?, &within_m);
-            measured.echoes.par_extend(section.par_iter().map(|(x_m, apex)| {
+            measured.echoes.par_extend(section.par_iter().map(|(x_m, apex, index)| {
                 let mut echo = image.echo_at(x_m - start_m, apex.time_ns - pulse.zero_ns);
                 echo.curve.x_m += start_m;
                 echo.picks.iter_mut().for_each(|pick| pick.x_m += start_m);
-                Echo { score: apex.score, ..echo }
+                Echo { score: apex.score, apex: *index, ..echo }
             }));
             if section.len() > most {
                 (most, measured.background) = (section.len(), Some(image.background));
@@ -123,6 +123,8 @@ impl Image {
                 shape,
                 top_ns: time_ns,
                 picks: vec![],
+                apex: 0,
+                pick: None,
                 is_proposed_as_first: true,
             };
         }

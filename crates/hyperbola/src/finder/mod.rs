@@ -18,6 +18,7 @@ mod proposals;
 mod scan;
 mod search;
 mod size;
+mod snap;
 mod traces;
 mod trial;
 mod velocity;
@@ -83,19 +84,25 @@ pub struct Finder {
 #[non_exhaustive]
 pub struct Findings {
     /// When the pulse left the transmitter, on the radargram's time axis.
+    #[serde(serialize_with = "crate::digits::three")]
     pub time_zero_ns: Option<f64>,
     /// The frequency that the data centres on.
+    #[serde(serialize_with = "crate::digits::one")]
     pub dominant_mhz: Option<f64>,
     /// The antenna's height above the ground: given, or estimated where the echoes show one. With
     /// `None`, depths take the antenna to be on the ground.
+    #[serde(serialize_with = "crate::digits::four")]
     pub antenna_height_m: Option<f64>,
     /// The antenna's entry in the table of known ones.
     pub antenna_product: Option<&'static str>,
     /// The line's own, the table's, or one that the echoes' strength suggests.
+    #[serde(serialize_with = "crate::digits::four")]
     pub antenna_separation_m: Option<f64>,
     /// The wave speed of the whole line: given, from known depths, or fitted to all its hyperbolas.
+    #[serde(serialize_with = "crate::digits::four")]
     pub velocity_m_per_ns: Option<f64>,
     /// Its standard deviation.
+    #[serde(serialize_with = "crate::digits::five")]
     pub velocity_sd_m_per_ns: Option<f64>,
     /// The rays along which a time from time zero becomes a depth. Under a shielded antenna they go
     /// straight down.
@@ -130,6 +137,9 @@ impl Finder {
     /// The score at which an echo is as likely an object as not.
     pub const DEFAULT_MIN_SCORE: f64 = 0.5;
 
+    /// No depth rests on a fitted velocity above this.
+    pub const FASTEST_GROUND_M_PER_NS: f64 = crate::focus::FASTEST_GROUND;
+
     /// Searches the line. Time zero, antenna separation and height are taken from the radargram
     /// where it has them.
     pub fn find(&self, radargram: &Radargram) -> Result<Findings> {
@@ -144,7 +154,11 @@ impl Finder {
     /// The last three stages: [`associate`](Self::associate), [`calibrate`](Self::calibrate) and
     /// [`estimate`](Self::estimate).
     pub fn conclude(&self, radargram: &Radargram, echoes: Echoes) -> Findings {
-        let objects = self.associate(echoes);
+        self.describe(radargram, self.associate(echoes))
+    }
+
+    /// The last two stages, for echoes that are each an object's.
+    pub fn describe(&self, radargram: &Radargram, objects: Echoes) -> Findings {
         let study = self.study(radargram, &objects, None);
         let calibration = self.calibration(study.as_ref());
         self.findings(radargram, objects, study, calibration)

@@ -44,6 +44,8 @@ impl Image {
             picks,
             curve,
             is_proposed_as_first: false,
+            apex: 0,
+            pick: None,
         }
     }
 }

@@ -257,6 +257,7 @@ fn measure(
         soil_conductivity_s_per_m: Some(guess.ground(record).soil.conductivity_s_per_m),
         assumed_cosine: (fit.beliefs.source != Source::Line).then(|| guess.scale()),
         curve: target.curve.iter().map(|&[trace, _]| [trace, time_ns(position_m(trace))]).collect(),
+        label: target.label.take(),
         ..*target
     };
 }

@@ -1,7 +1,7 @@
 //! What the columns of a coordinate file mean.
 
-use super::table::{Row, Table};
 use crate::records::HIGHEST_GROUND_M;
+use echolith_core::table::{Row, Table};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Column {

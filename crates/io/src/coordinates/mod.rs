@@ -1,7 +1,8 @@
 //! Coordinate and topography files.
 
 mod columns;
-mod table;
+mod gpx;
+mod values;
 
 use std::path::{Path, PathBuf};
 
@@ -10,17 +11,14 @@ use echolith_core::{
     Crs, Line, Setting, SettingError, Utm, Warning, WarningKind, distances_along, input,
 };
 
-use self::columns::{Column, Meaning};
-use self::table::Table;
+use self::columns::Column;
+use self::values::values;
 use crate::error::{Error, InFile, Result};
 use crate::records::HIGHEST_GROUND_M;
+use echolith_core::table::{MAX_BYTES, Row, Table};
 
-const MAX_BYTES: u64 = 64 << 20;
 /// The share by which a file's length may differ from the line's without a warning, and at all.
 const MISMATCH: [f64; 2] = [0.03, 0.25];
-
-/// What programs write for a value that they lack.
-const NO_DATA: [f64; 4] = [-9999.0, -99999.0, -999.25, -32768.0];
 
 /// Surveyed points along a line: their places on the map, their elevations, or both.
 ///
@@ -49,16 +47,31 @@ pub struct Coordinates {
 }
 
 impl Coordinates {
-    /// Reads a file of at most 64 MiB.
+    /// Reads a table or a GPX track, of at most 64 MiB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(path, &input::read_text(path, MAX_BYTES)?)
+        Self::open_with(path.as_ref(), None)
+    }
+
+    /// `columns` names a table's columns, between commas.
+    pub(crate) fn open_with(path: &Path, columns: Option<&str>) -> Result<Self> {
+        Self::from_text(path, &input::read_text(path, MAX_BYTES)?, columns)
     }
 
     /// Reads the text of a file; `name` is for messages.
     pub fn parse(name: impl AsRef<Path>, text: &str) -> Result<Self> {
-        let path = name.as_ref();
-        let (mut table, mut warnings) = (Table::parse(text).in_file(path)?, Vec::new());
+        Self::from_text(name.as_ref(), text, None)
+    }
+
+    fn from_text(path: &Path, text: &str, columns: Option<&str>) -> Result<Self> {
+        let track = text.contains("<gpx").then(|| gpx::rows(text)).transpose().in_file(path)?;
+        let table = Table::parse(track.as_deref().unwrap_or(text))
+            .map_err(|cause| format!("{cause}; degrees must be decimal"));
+        let (mut table, mut warnings) = (table.in_file(path)?, Vec::new());
+        if let Some(names) = columns {
+            let mut cells = Vec::from_iter(names.split(',').map(String::from));
+            cells.resize(cells.len().max(table.numeric.len()), String::new());
+            table.headings = vec![Row { line: 0, cells }];
+        }
         let meanings = columns::meanings(&table, &mut warnings).in_file(path)?;
         let values = values(&mut table, &meanings, &mut warnings).in_file(path)?;
         let column = |wanted: Column| -> Vec<f64> {
@@ -282,64 +295,4 @@ impl Coordinates {
                 .collect(),
         })
     }
-}
-
-/// The numbers of each meaning, in metres and signed degrees. Rows without a position leave the table.
-fn values(
-    table: &mut Table,
-    meanings: &[Meaning],
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Vec<f64>>, String> {
-    let mut values = table.columns(&Vec::from_iter(meanings.iter().map(|meaning| meaning.0)))?;
-    let of = |kinds: &[Column]| {
-        Vec::from_iter((0..meanings.len()).filter(|&at| kinds.contains(&meanings[at].1)))
-    };
-    let (angles, lengths) = (
-        of(&[Column::Latitude, Column::Longitude]),
-        of(&[
-            Column::Easting,
-            Column::Northing,
-            Column::Elevation,
-            Column::Latitude,
-            Column::Longitude,
-        ]),
-    );
-    let is_lost = |row: usize| {
-        !angles.is_empty() && angles.iter().all(|&at| values[at][row] == 0.0)
-            || lengths.iter().any(|&at| NO_DATA.contains(&values[at][row]))
-    };
-    let lost = Vec::from_iter((0..table.rows.len()).map(is_lost));
-    if let Some(first) = lost.iter().position(|&is_lost| is_lost) {
-        let count = lost.iter().filter(|&&is_lost| is_lost).count();
-        let rows = format!(
-            "{count} row(s) from line {} on have no fix or no value",
-            table.rows[first].line
-        );
-        if lost.len() - count < 2 {
-            return Err(format!("{rows}, and fewer than two are left"));
-        }
-        // Without a trace or a distance, a row's place in the file may be what ties it to the line.
-        if of(&[Column::Trace, Column::Distance]).is_empty() {
-            return Err(format!("{rows}; delete them, or add a column of traces"));
-        }
-        warnings.push(format!("{rows}, and are left out"));
-        fn keep<T>(list: &mut Vec<T>, lost: &[bool]) {
-            let mut lost = lost.iter();
-            list.retain(|_| lost.next() == Some(&false));
-        }
-        values.iter_mut().for_each(|list| keep(list, &lost));
-        keep(&mut table.rows, &lost);
-    }
-    for (list, &(index, column, factor)) in values.iter_mut().zip(meanings) {
-        for (value, row) in list.iter_mut().zip(&table.rows) {
-            let beside = [index + 1, index.wrapping_sub(1)]
-                .into_iter()
-                .find_map(|at| columns::hemisphere(row.cells.get(at)?, column));
-            *value = match beside.or((factor < 0.0).then_some(factor)) {
-                Some(sign) if sign < 0.0 => -value.abs(),
-                _ => *value * factor.abs(),
-            };
-        }
-    }
-    Ok(values)
 }

@@ -12,6 +12,7 @@ use crate::records::Encoding;
 pub(super) fn write(job: &mut Job) -> Result<()> {
     let (channel, progress) = (job.only_channel()?, job.progress);
     let (head, line) = (&channel.head, &channel.head.line);
+    job.leave_out(&[]);
     job.check_alone(&["dt1"])?;
     let span = Span::of(job)?;
     let integers = span.fits(Encoding::I16).then(|| span.integers(Encoding::I16, job));
@@ -82,7 +83,12 @@ fn header(head: &Radargram, traces: usize) -> Vec<String> {
     // Readers that go by line number expect a date, and the recording's is not kept.
     let titles = ["1234", "Written by Echolith", "1980-01-01"].map(String::from);
     let values = values.map(|(key, value)| format!("{key:<19}= {value}"));
-    titles.into_iter().chain(values).chain(facts::lines(head, '=', &more)).collect()
+    titles
+        .into_iter()
+        .chain(values)
+        .chain(facts::lines(head, '=', &more))
+        .chain(facts::antenna_line(head))
+        .collect()
 }
 
 fn gga(fix: &Fix) -> String {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use echolith_core::output::{self, Destination, Outputs};
 use echolith_core::{
-    ErrorKind, Progress, Setting, SettingError, Stream, Survey, Warning, WarningKind,
+    ErrorKind, Progress, Radargram, Setting, SettingError, Stream, Survey, Warning, WarningKind,
 };
 
 use crate::error::{Error, InFile, Result};
@@ -82,13 +82,20 @@ impl<'a> Job<'a> {
 
     /// Warns of each named thing that the line has and the format cannot hold.
     pub(super) fn leave_out(&mut self, things: &[(&str, bool)]) {
-        let lost: Vec<&str> = things.iter().filter(|thing| thing.1).map(|thing| thing.0).collect();
+        let history = ("history of steps", self.any_channel(|head| !head.history.is_empty()));
+        let lost = Vec::from_iter(
+            things.iter().chain([&history]).filter(|thing| thing.1).map(|thing| thing.0),
+        );
         if !lost.is_empty() {
             self.warn(format!(
                 "this format has no place for the line's {}; .h5 keeps everything",
                 lost.join(", ")
             ));
         }
+    }
+
+    pub(super) fn any_channel(&self, has: impl Fn(&Radargram) -> bool) -> bool {
+        self.survey.channels().iter().any(|channel| has(&channel.head))
     }
 
     pub(super) fn only_channel(&self) -> Result<&'a Stream<'a>> {

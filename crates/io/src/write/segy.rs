@@ -39,8 +39,12 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
         "GROUND-PENETRATING RADAR, WRITTEN BY ECHOLITH",
         "TIMES ARE IN PICOSECONDS, DELAYS IN NANOSECONDS AND LENGTHS IN METRES",
     ];
-    let mut cards: Vec<String> =
-        notes.map(String::from).into_iter().chain(facts::lines(head, '=', &more)).collect();
+    let mut cards: Vec<String> = notes
+        .map(String::from)
+        .into_iter()
+        .chain(facts::lines(head, '=', &more))
+        .chain(facts::antenna_line(head))
+        .collect();
     cards.resize(38, String::new());
     cards.extend(["SEG Y REV1".into(), "END TEXTUAL HEADER".into()]);
     let text: String =

@@ -5,12 +5,15 @@ use std::io::{self, Write};
 use ndarray_npy::WritableElement;
 use ndarray_npy::npy::header::{Header, Layout};
 
+use echolith_core::Antenna;
+
 use super::{Job, encoded, records};
 use crate::error::Result;
 
 pub(super) fn npy(job: &mut Job) -> Result<()> {
     let ((traces, len), channels, progress) =
         (job.common_dim()?, job.survey.channels(), job.progress);
+    keep_only_samples(job, false);
     let shape = [channels.len(), traces, len][usize::from(channels.len() == 1)..].to_vec();
     let header =
         Header { type_descriptor: f32::type_descriptor(), layout: Layout::Standard, shape };
@@ -28,6 +31,7 @@ pub(super) fn npy(job: &mut Job) -> Result<()> {
 pub(super) fn csv(job: &mut Job) -> Result<()> {
     let (channel, progress) = (job.only_channel()?, job.progress);
     let head = &channel.head;
+    keep_only_samples(job, true);
     job.fill(|out| {
         write!(out, "trace,position_m")?;
         for time_ns in (0..head.samples_per_trace()).map(|sample| head.time().at(sample as f64)) {
@@ -47,4 +51,20 @@ pub(super) fn csv(job: &mut Job) -> Result<()> {
                 .expect("a vector takes any text");
         })
     })
+}
+
+fn keep_only_samples(job: &mut Job, with_axes: bool) {
+    job.leave_out(&[
+        ("sample interval", !with_axes),
+        ("positions", !with_axes && job.any_channel(|head| head.line.position_m(0.0).is_some())),
+        ("time zero", job.any_channel(|head| head.time_zero_ns.is_some())),
+        ("antenna", job.any_channel(|head| head.antenna != Antenna::default())),
+        ("gather type", job.any_channel(|head| head.line.is_gather)),
+        ("marks", job.any_channel(|head| !head.line.marks.is_empty())),
+        ("GPS", job.any_channel(|head| !head.line.fixes.is_empty())),
+        ("coordinates", job.any_channel(|head| !head.line.map_m.is_empty())),
+        ("elevations", job.any_channel(|head| !head.line.elevations_m.is_empty())),
+        ("recorded gain", job.any_channel(|head| head.recorded_gain.is_some())),
+        ("processing state", job.any_channel(|head| !head.state.is_raw())),
+    ]);
 }

@@ -33,7 +33,7 @@ fn refusals_name_the_file_and_the_cause() {
     refuses(&[("a.DT1", text)], &["header file a.HD is missing"]);
     refuses(&[("a.rad", text)], &["data file a.rd3 is missing"]);
     refuses(&[("a.rd3", text), ("a.rad", huge)], &["4000000000000 samples per trace"]);
-    refuses(&[("a.gpz", b"PK\x03\x04")], &["GPZ project", "export", "DT1"]);
+    refuses(&[("a.gpz", b"PK\x03\x04")], &["zip file", "unpack"]);
     refuses(&[("a.xyz", text)], &[".xyz is unknown", ".dzt", ".rd3"]);
 }
 

@@ -1,11 +1,13 @@
 //! Files built from each format's layout, among them the kinds that break other readers.
 
+mod archives;
 mod bad_input;
 mod coordinates;
 mod dt1;
 mod dzt;
 mod ids;
 mod mala;
+mod matrices;
 mod misreads;
 mod segy;
 mod survey_file;

@@ -221,3 +221,25 @@ fn a_replaced_line_takes_its_sidecars_with_it_but_not_those_of_others() {
         assert!(!sidecar.exists(), "{name}");
     }
 }
+
+#[test]
+fn the_antenna_keeps_its_name_or_its_loss_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut line = echolith_core::Radargram::new(ndarray::Array2::ones((3, 8)), 0.1).unwrap();
+    line.antenna.name = Some("Unshielded 100".into());
+    line.line.marks = vec![echolith_core::Mark { trace: 1, label: String::new() }];
+    let survey = line.into();
+    for name in ["a.dt1", "b.sgy", "c.rd3", "d.dzt"] {
+        echolith_io::save(&survey, folder.path().join(name)).unwrap();
+        let read = echolith_io::open(folder.path().join(name)).unwrap();
+        assert_eq!(read.channels()[0].antenna.name.as_deref(), Some("Unshielded 100"), "{name}");
+    }
+    for (name, lost) in
+        [("e.csv", "line's antenna, marks;"), ("f.npy", "line's sample interval, antenna, marks;")]
+    {
+        crate::assert_says(
+            &echolith_io::save(&survey, folder.path().join(name)).unwrap()[0].0,
+            &[lost],
+        );
+    }
+}

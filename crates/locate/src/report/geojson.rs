@@ -39,7 +39,7 @@ impl GeoJson {
     ) -> Option<Self> {
         let any = (0..channel.traces()).find_map(|trace| channel.line.place(trace as f64))?;
         let feature = |target: &Target| {
-            let place = channel.line.place(target.trace as f64);
+            let place = crate::place_of(target, channel);
             let mut properties = json!(target);
             properties["file"] = json!(name_of(sources));
             properties["ground_elevation_m"] = json!(place.and_then(|place| place.elevation_m));

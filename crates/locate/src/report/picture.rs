@@ -21,6 +21,7 @@ const MOST_STRIPS: usize = 20;
 const PIXELS_PER_WAVELENGTH: f64 = 6.0;
 /// The room for a target's number.
 const PIXELS_PER_TARGET: usize = 36;
+const MOST_LABEL_CHARS: usize = 24;
 /// Longer than any hyperbola is flat, so that the sliding mean leaves their tops.
 const BACKGROUND_WAVELENGTHS: f64 = 40.0;
 /// The most that the gain adds, so that a noise-free line does not show its rounding.
@@ -59,7 +60,12 @@ impl Report<'_> {
                 .zip(&findings.targets)
                 .map(|(number, target)| Curve {
                     points: target.curve.clone(),
-                    label: format!("{number}"),
+                    label: target.label.as_ref().map_or(format!("{number}"), |label| {
+                        format!(
+                            "{number} {}",
+                            String::from_iter(label.chars().take(MOST_LABEL_CHARS))
+                        )
+                    }),
                 })
                 .collect(),
             depth: velocity.zip(findings.time_zero_ns).map(|(velocity_m_per_ns, zero_ns)| {

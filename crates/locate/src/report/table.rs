@@ -1,64 +1,97 @@
 use std::fmt;
 
-use echolith_hyperbola::{Material, Method};
+use echolith_hyperbola::{Material, Method, Target};
 
-use super::Report;
+use super::{Report, VelocitySource};
+use crate::support::aligned;
 
-impl fmt::Display for Report<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let findings = &self.findings;
-        if findings.targets.is_empty() {
-            return write!(f, "No targets found.");
-        }
-        let known = |value: Option<f64>| value.map_or("-".into(), |value| format!("{value:.3}"));
-        let with_sd = |value: Option<f64>, sd: Option<f64>| match value.zip(sd) {
-            Some((value, sd)) => {
-                format!("{value:.digits$} ± {sd:.digits$}", digits = if sd < 0.002 { 4 } else { 3 })
-            }
-            None => known(value),
+impl Report<'_> {
+    /// The table of targets as text: its headings, and then a row for each.
+    pub fn cells(&self) -> Vec<Vec<String>> {
+        let (units, unit) = (self.units, self.units.symbol());
+        let targets = &self.findings.targets;
+        let known = |value: Option<f64>, digits: usize| {
+            value.map_or("-".into(), |value| format!("{value:.digits$}"))
         };
-        writeln!(
-            f,
-            "   #   trace     x (m)  time (ns)   top depth (m)    diameter (m)  v (m/ns)  score  from"
-        )?;
-        for (number, target) in (1..).zip(&findings.targets) {
-            writeln!(
-                f,
-                "{number:>4} {:>7} {:>9} {:>10.2} {:>15} {:>15} {:>9} {:>6.2}  {}",
-                target.trace,
-                known(target.x_m),
-                target.time_ns,
-                with_sd(target.top_depth_m, target.top_depth_sd_m),
-                with_sd(target.diameter_m, target.diameter_sd_m),
-                known(target.velocity_m_per_ns),
-                target.score,
-                match (target.method, target.material) {
-                    _ if target.above_ground => "above ground".into(),
-                    (Method::Waveform, Some(Material::Metal)) => "waveform: metal".into(),
-                    (Method::Waveform, _) =>
-                        target.permittivity.map_or("waveform".into(), |own| format!(
-                            "waveform: permittivity {own:.0}"
-                        )),
-                    _ => String::from("travel time"),
-                },
-            )?;
+        let row = |(number, target): (usize, &Target)| {
+            vec![
+                number.to_string(),
+                target.trace.to_string(),
+                units.cell(target.x_m, None),
+                format!("{:.2}", target.time_ns),
+                units.cell(target.top_depth_m, target.top_depth_sd_m),
+                units.cell(target.diameter_m, target.diameter_sd_m),
+                known(target.velocity_m_per_ns, 3),
+                known(target.amplitude_db, 1),
+                format!("{:.2}", target.score),
+                origin(target),
+                target.label.clone().unwrap_or_default(),
+            ]
+        };
+        let headings = format!(
+            "#|trace|x ({unit})|time (ns)|top depth ({unit})|diameter ({unit})|v (m/ns)|dB|score|from|label"
+        );
+        let mut cells = vec![headings.split('|').map(String::from).collect()];
+        cells.extend((1..).zip(targets).map(row));
+        if targets.iter().all(|target| target.label.is_none()) {
+            cells.iter_mut().for_each(|row: &mut Vec<String>| drop(row.pop()));
         }
-        write!(f, "\nA dash is a value that the data cannot give.")?;
-        if let Some(zero_ns) = findings.time_zero_ns {
-            write!(f, " Time zero is at {zero_ns:.2} ns.")?;
+        cells
+    }
+
+    /// What the depths rest on, in sentences.
+    pub fn basis(&self) -> String {
+        let (findings, units) = (&self.findings, self.units);
+        let mut sentences = Vec::new();
+        if let Some((velocity, source)) = findings.velocity_m_per_ns.zip(self.velocity_source) {
+            let sd =
+                findings.velocity_sd_m_per_ns.map_or(String::new(), |sd| format!(" ± {sd:.4}"));
+            let how = match source {
+                VelocitySource::Given => "was given",
+                VelocitySource::KnownDepth => "comes from a known depth",
+                VelocitySource::Hyperbolas => "is fitted to the line's hyperbolas",
+                VelocitySource::Site => "is fitted to the hyperbolas of the whole site",
+                VelocitySource::Waveform => "comes from the waveform fit",
+            };
+            sentences.push(format!("The velocity, {velocity:.4}{sd} m/ns, {how}."));
         }
+        sentences.extend(
+            findings.time_zero_ns.map(|zero_ns| format!("Time zero is at {zero_ns:.2} ns.")),
+        );
         if let Some((product, separation_m)) =
             findings.antenna_product.zip(findings.antenna_separation_m)
         {
-            write!(
-                f,
-                " The antenna is taken to be a {product}, with a separation of {separation_m:.3} m."
-            )?;
+            sentences.push(format!(
+                "The antenna is taken to be a {product}, with a separation of {}.",
+                units.spelt(separation_m)
+            ));
         }
         if let Some(height_m) = findings.antenna_height_m.filter(|&height_m| height_m >= 0.002) {
             let how = if self.radargram.antenna.height_m.is_some() { "is" } else { "seems to be" };
-            write!(f, " The antenna {how} {height_m:.3} m above the ground.")?;
+            sentences
+                .push(format!("The antenna {how} {} above the ground.", units.spelt(height_m)));
         }
-        Ok(())
+        sentences.join(" ")
+    }
+}
+
+fn origin(target: &Target) -> String {
+    match (target.method, target.material) {
+        _ if target.above_ground => "above ground".into(),
+        (Method::Waveform, Some(Material::Metal)) => "waveform: metal".into(),
+        (Method::Waveform, _) => target
+            .permittivity
+            .map_or("waveform".into(), |own| format!("waveform: permittivity {own:.0}")),
+        _ => "travel time".into(),
+    }
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.findings.targets.is_empty() {
+            return write!(f, "No targets found.");
+        }
+        let notes = format!("A dash is a value that the data cannot give. {}", self.basis());
+        write!(f, "{}\n{}", aligned(&self.cells(), 9), notes.trim_end())
     }
 }

@@ -11,6 +11,7 @@ use super::geometry::positions_m;
 use super::{Defaults, even_spacing_m, no_spacing};
 use crate::error::{Error, Result};
 use crate::kirchhoff::Stencil;
+use crate::resample::cubic;
 use crate::work::{Context, Work};
 use crate::{Kirchhoff, Recipe, Step, Stolt};
 
@@ -61,6 +62,35 @@ fn after_zero(work: &mut Work, defaults: Defaults) -> Result<TimeAxis> {
         time.start_ns() - work.head().time_zero_ns.unwrap_or(0.0),
         time.interval_ns(),
     )?)
+}
+
+/// The times at which reflections from these depths arrive.
+pub(super) fn times_of(
+    work: &mut Work,
+    defaults: Defaults,
+    depths_m: [Option<f64>; 2],
+    velocity: &mut Option<f64>,
+) -> Result<[Option<f64>; 2]> {
+    require(
+        depths_m.iter().flatten().all(|depth_m| (0.0..1e6).contains(depth_m)),
+        "a depth must be 0 or more",
+    )?;
+    if let Some(scale) = work.head().depth {
+        require(velocity.is_none(), "the line is already in depth, so it takes no velocity")?;
+        return Ok(depths_m.map(|depth_m| Some(2.0 * depth_m? / scale.velocity_m_per_ns)));
+    }
+    let ground = ground(work, velocity, &mut None, &mut None)?;
+    let (zero_ns, antenna) = (known_zero_ns(work, defaults)?, &work.head().antenna);
+    let (height_m, separation_m) =
+        (antenna.height_m.unwrap_or(0.0), antenna.separation_m.unwrap_or(0.0));
+    let ground = ground.under_air(height_m);
+    Ok(depths_m.map(|depth_m| Some(zero_ns + ground.time_ns(height_m + depth_m?, separation_m))))
+}
+
+fn known_zero_ns(work: &mut Work, defaults: Defaults) -> Result<f64> {
+    after_zero(work, defaults)?;
+    let cause = "with no direct wave to pick, time zero is unknown, and so is every depth";
+    Ok(work.head().time_zero_ns.ok_or_else(|| SettingError::needs(Setting::TimeZero, cause))?)
 }
 
 pub(super) fn stolt(work: &mut Work, defaults: Defaults, velocity: f64) -> Result<()> {
@@ -118,11 +148,8 @@ pub(super) fn kirchhoff(
 }
 
 pub(super) fn depth(work: &mut Work, defaults: Defaults, ground: VelocityModel) -> Result<()> {
+    let zero_ns = known_zero_ns(work, defaults)?;
     let (time, len) = (after_zero(work, defaults)?, work.dim().1);
-    if work.head().time_zero_ns.is_none() {
-        let cause = "with no direct wave to pick, time zero is unknown, and so is every depth";
-        return Err(SettingError::needs(Setting::TimeZero, cause).into());
-    }
     let antenna = &work.head().antenna;
     let (height_m, separation_m) =
         (antenna.height_m.unwrap_or(0.0), antenna.separation_m.unwrap_or(0.0));
@@ -145,7 +172,6 @@ pub(super) fn depth(work: &mut Work, defaults: Defaults, ground: VelocityModel) 
         out
     })?;
     let head = work.head();
-    let zero_ns = head.time_zero_ns.unwrap_or(0.0);
     let moved = |time_ns: f64| {
         let depth_m = ground.reflector_depth_m(time_ns - zero_ns, separation_m).unwrap_or(0.0);
         2.0 * (depth_m - height_m) / velocity_m_per_ns
@@ -194,10 +220,4 @@ pub(super) fn topography(work: &mut Work) -> Result<()> {
     })?;
     work.head().depth = Some(DepthScale { datum_m: Some(datum_m), ..scale });
     Ok(())
-}
-
-/// Lagrange's weights on four samples, for a place `x` past the second.
-fn cubic(x: f32) -> [f32; 4] {
-    let (a, c, d) = (x + 1.0, x - 1.0, x - 2.0);
-    [-x * c * d / 6.0, a * c * d / 2.0, -a * x * d / 2.0, a * x * c / 6.0]
 }

@@ -1,5 +1,6 @@
 //! Running a [`Step`]: its defaults, its checks, and the conversion of its units to samples.
 
+mod editing;
 mod filters;
 mod geometry;
 mod imaging;
@@ -7,6 +8,7 @@ mod imaging;
 use echolith_core::{ErrorKind, HistoryEntry, Radargram, Setting, SettingError, require};
 
 use crate::error::{Error, Result};
+use crate::hilbert::{self, Ends};
 use crate::work::Work;
 use crate::{
     AntennaKind, AntennaModel, DirectWave, Step, direct_wave, dominant_frequency_mhz, spectrum,
@@ -14,7 +16,7 @@ use crate::{
 
 /// The dominant frequency, measured once so that every step of a recipe sees the same one.
 #[derive(Clone, Copy)]
-pub(crate) struct Defaults(Option<f64>);
+pub(crate) struct Defaults(pub Option<f64>);
 
 impl Defaults {
     pub fn of(work: &mut Work) -> Result<Self> {
@@ -78,6 +80,21 @@ impl Step {
         match self {
             Self::TimeZero { time_ns } => geometry::time_zero(work, defaults, time_ns),
             Self::Onset { share } => geometry::onset(work, *share.get_or_insert(0.1)),
+            Self::Align { max_shift_ns } => editing::align(work, defaults, max_shift_ns),
+            Self::SubtractReference { start_trace, end_trace, samples } => {
+                editing::subtract_reference(work, [*start_trace, *end_trace], samples.as_deref())
+            }
+            Self::Mute { start_ns, end_ns, taper_ns } => {
+                editing::mute(work, defaults, *start_ns, end_ns, taper_ns)
+            }
+            Self::Despike { threshold } => {
+                editing::despike(work, defaults, *threshold.get_or_insert(5.0))
+            }
+            Self::Normalize {} => work.each_trace(crate::editing::normalize),
+            Self::CropDepth { top_m, bottom_m, velocity } => {
+                let bounds_ns = imaging::times_of(work, defaults, [*top_m, *bottom_m], velocity)?;
+                geometry::crop_time(work, defaults, bounds_ns)
+            }
             Self::Dewow { window_ns } => {
                 let window_ns = defaults.fill(window_ns, "window_ns", |period| 2.0 * period)?;
                 let window = window(window_ns / interval_ns, "samples")?;
@@ -121,11 +138,11 @@ impl Step {
             Self::Resample { interval_ns, spacing_m } => {
                 geometry::change_sampling(work, defaults, interval_ns, *spacing_m)
             }
-            Self::Envelope {} => work.each_trace(crate::envelope),
-            Self::Phase {} => work.each_trace(crate::phase),
-            Self::Frequency {} => {
-                work.each_trace(move |samples| crate::instantaneous_frequency(samples, interval_ns))
-            }
+            Self::Envelope {} => work.each_trace(crate::padded_envelope),
+            Self::Phase {} => work.each_trace(|samples| hilbert::phase_with(samples, Ends::Padded)),
+            Self::Frequency {} => work.each_trace(move |samples| {
+                hilbert::frequency_with(samples, interval_ns, Ends::Padded)
+            }),
             Self::SecondDifference {} => filters::motion(work, &[1.0, -2.0, 1.0], &[1.0]),
             Self::Motion { b, a } => filters::motion(work, b, a.get_or_insert(vec![1.0])),
             Self::Fk { low_ns_per_m, high_ns_per_m } => {

@@ -23,7 +23,8 @@ def motion(b: list[float], a: list[float]) -> np.ndarray:
     return signal.lfilter(b, a, x, axis=0, zi=np.outer(signal.lfilter_zi(b, a), x[0]))[0]
 
 
-analytic = signal.hilbert(x)
+# The steps pad the 75 samples with zeros, so that the end does not wrap onto the start.
+analytic = signal.hilbert(x, 160)[:, :75]
 steps = {
     "dewow:window_ns=1.1": x - mean(x, 11, 1),
     "background": x - x.mean(axis=0),

@@ -1,5 +1,6 @@
 //! Migration, geometry, measurements and streaming, against closed forms.
 
+mod editing;
 mod geometry;
 mod measuring;
 mod migration;

@@ -23,6 +23,7 @@ fn every_step_streams_to_the_same_bits() {
         "crop:start_trace=33,start_ns=1 reverse stack:traces=3 equal_spacing:spacing_m=0.05",
         "equal_spacing:mark_spacing_m=5 kirchhoff:velocity=0.1 depth",
         "dewow onset",
+        "align despike normalize subtract_reference:start_trace=250,end_trace=700 mute crop_depth:bottom_m=0.3,permittivity=9",
         "crop:start_ns=0 stolt:velocity=0.1",
         "background fk:low_ns_per_m=2",
         "kirchhoff:velocities=[0.12,0.1],depths_m=[0.1] topography",

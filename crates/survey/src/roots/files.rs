@@ -2,15 +2,19 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use echolith_core::output::Destination;
+use echolith_hyperbola::digits::rounded;
 use echolith_hyperbola::roots::Node;
+use echolith_locate::support::{csv_table, save_all, to_cell};
 use echolith_plot::{Chart, Series};
+use serde_json::json;
 
 use super::RootReport;
 use crate::Result;
-use echolith_locate::support::{csv_table, save_all};
+use crate::export::{Deliverables, Feature, Layer, Part};
+use crate::site::Placement;
 
 /// The fields of a node, spelled out so that a map with none still gets its header.
-const COLUMNS: [&str; 13] = [
+const COLUMNS: [&str; 14] = [
     "node",
     "root",
     "parent",
@@ -24,12 +28,18 @@ const COLUMNS: [&str; 13] = [
     "diameter_sd_m",
     "crossing_deg",
     "score",
+    "label",
 ];
 
 impl RootReport {
     /// The nodes as CSV with a header row. Unknown values are empty.
     pub fn csv(&self) -> String {
-        csv_table(COLUMNS, self.map.nodes.iter().enumerate())
+        let row = |node: &Node| {
+            let mut row = node.clone();
+            row.label = row.label.as_deref().map(to_cell);
+            row
+        };
+        csv_table(COLUMNS, self.map.nodes.iter().map(row).enumerate())
     }
 
     /// The nodes and links as legacy VTK polygons, with z up. A node with no diameter lies
@@ -81,18 +91,13 @@ impl RootReport {
 
     /// The lines and the roots from above.
     pub fn plan(&self) -> Chart {
-        const STEPS: u32 = 120;
         let nodes = &self.map.nodes;
-        let place = |node: &Node| [node.x_m, node.y_m];
+        let place = Node::place;
         let broken = |runs: &mut dyn Iterator<Item = Vec<[f64; 2]>>| {
             runs.flat_map(|run| run.into_iter().chain([[f64::NAN; 2]])).collect()
         };
-        let mut lines = self.routes.iter().map(|(route, [first_m, last_m])| {
-            (0..=STEPS)
-                .map(|step| {
-                    route.point_m(first_m + (last_m - first_m) * f64::from(step) / f64::from(STEPS))
-                })
-                .collect()
+        let mut lines = self.placement.tracks.iter().map(|track| {
+            track.iter().step_by(track.len().div_ceil(500)).chain(track.last()).copied().collect()
         });
         let mut roots = self
             .map
@@ -101,7 +106,7 @@ impl RootReport {
             .map(|root| self.path(root).map(|index| place(&nodes[index])).collect());
         let mut series = vec![
             Series::line("Scan lines", broken(&mut lines)),
-            Series::line("Roots", broken(&mut roots)),
+            Series::line(if self.are_pipes { "Pipes" } else { "Roots" }, broken(&mut roots)),
         ];
         let classes = [
             ("Under 2 cm", 0.0..0.02),
@@ -118,19 +123,61 @@ impl RootReport {
                 .collect();
             series.extend((!dots.is_empty()).then(|| Series::dots(name, dots)));
         }
-        let title = format!("Plan: {} roots, {} nodes", self.map.roots.len(), nodes.len());
-        Chart { title, is_to_scale: true, ..Chart::around(["x (m)", "y (m)"], series) }
+        let title =
+            format!("Plan: {} {}s, {} nodes", self.map.roots.len(), self.noun(), nodes.len());
+        Chart {
+            title,
+            is_to_scale: true,
+            ..Chart::around(Placement::axes(self.placement.is_mapped), series)
+        }
     }
 
-    /// Writes `roots.csv`, `roots.vtk` and `roots.png` into `folder`, and returns their paths. If one
-    /// cannot be written, none is.
+    /// Writes `roots.csv`, `roots.vtk`, `roots.png` and the exports into `folder`, and returns their paths.
+    /// For pipes they are named `pipes`. If one cannot be written, none is.
     pub fn save(&self, folder: impl Into<Destination>) -> Result<Vec<PathBuf>> {
-        let files = [
-            ("roots.csv", self.csv().into()),
-            ("roots.vtk", self.vtk().into()),
-            ("roots.png", self.plan().png((1200, 900))?),
+        let stem = format!("{}s", self.noun());
+        let own = [
+            ("csv", self.csv().into()),
+            ("vtk", self.vtk().into()),
+            ("png", self.plan().png((1200, 900))?),
         ];
-        save_all(&folder.into(), &self.sources, files)
+        let files = own.map(|(ending, bytes)| (format!("{stem}.{ending}"), bytes));
+        let inputs = Vec::from_iter(self.lines.iter().flat_map(|line| line.inputs.clone()));
+        save_all(&folder.into(), &inputs, files.into_iter().chain(self.exported(&stem)?))
+    }
+
+    fn exported(&self, stem: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        let (layer, title) =
+            if self.are_pipes { (Layer::Pipes, "Pipes") } else { (Layer::Roots, "Roots") };
+        let mut all = Deliverables::of_lines(title, &self.placement, &self.lines);
+        for (number, root) in self.map.roots.iter().enumerate() {
+            let nodes = Vec::from_iter(self.path(root).map(|index| &self.map.nodes[index]));
+            let points = nodes
+                .iter()
+                .map(|node| {
+                    all.point(node.line, self.lines[node.line].at[node.target], node.top_depth_m)
+                })
+                .collect();
+            let properties = json!({
+                "number": number,
+                "label": self.label(root),
+                "length_m": rounded(self.length_m(root), 3),
+                "diameter_m": self.diameter_m(root).map(|metres| rounded(metres, 4)),
+                "top_depths_m": Vec::from_iter(nodes.iter().map(|node| rounded(node.top_depth_m, 4))),
+            });
+            let name = self.label(root).map_or(format!("{} {number}", self.noun()), String::from);
+            all.features.push(Feature::new(layer, &name, points, properties));
+        }
+        let results = vec![Part::Heading(title.into()), Part::Table(self.cells())];
+        let steps = vec![format!(
+            "Targets that keep their course and depth from line to line were linked into {stem}."
+        )];
+        let limit = format!(
+            "A {} is drawn straight between the lines that show it, and ends at the last of them. It may go on.",
+            self.noun()
+        );
+        all.finish(stem, &self.lines, &self.exports, results, steps, &[&limit])?;
+        all.files(stem, &self.exports)
     }
 
     /// A root's nodes, from the one that it branches off.

@@ -1,37 +1,69 @@
-//! Parallel lines as a volume, and level slices through it.
+//! The lines of a site as a volume, and level slices through it.
+//!
+//! Each line is processed and kept in memory or on disk. The volume is then made a column at a time.
 
-mod grid;
+mod background;
+mod cube;
+mod files;
+mod lines;
+mod migration;
+mod scratch;
 mod slices;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use echolith_core::ndarray::Array3;
-use echolith_core::statistics::median;
-use echolith_core::{
-    Attribute, ErrorKind, Progress, Radargram, Setting, SettingError, Survey, Velocity, Warning,
-    WarningKind,
-};
-use echolith_signal::{DirectWave, Recipe, Step, dominant_frequency_mhz};
+use echolith_core::{Progress, Survey, Velocity, Warning};
+use echolith_signal::Recipe;
+use rayon::prelude::*;
 
-pub use self::slices::Slice;
+use self::cube::{Axes, Cube};
+pub use self::files::Saved;
+use self::scratch::Scratch;
+pub use self::slices::{Slice, Slicing};
+use crate::site::{Frame, Plan};
 use crate::{Error, Result};
-use echolith_locate::support::{about, name_of};
 
-/// How parallel lines become a [`Volume`].
+/// Of a volume in memory, and of all its slices.
+const MOST_CELLS: usize = 1 << 29;
+
+/// How lines become a [`Volume`].
+///
+/// ```
+/// use echolith_survey::{SampleSite, Slicer};
+///
+/// let lines = SampleSite::Grid.lines();
+/// let slicer = Slicer { velocity: Some(SampleSite::Grid.ground().velocity), on_map_axes: true, ..Default::default() };
+/// assert_eq!(slicer.volume(&lines)?.slices(Some(0.5))?[1].levels, [0.5, 1.0]);
+/// # Ok::<(), echolith_error::Error>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct Slicer {
-    /// The distance from each line to the next. If `None`, the lines' coordinates place them.
+    /// The distance from each line to the next. If `None`, the lines' coordinates place them, and they
+    /// may have any direction and shape.
     pub line_spacing_m: Option<f64>,
     /// Every second line was walked back, from where the longest line ends.
     pub is_zigzag: bool,
-    /// Run on each line before its envelope is taken, with the defaults of the first line for all.
-    /// If `None`: [`Recipe::standard`], unless the lines are processed already.
+    /// Parallel lines with coordinates also go on eastings and northings, as all others do. They
+    /// otherwise keep axes along the first line and to its left.
+    pub on_map_axes: bool,
+    /// The side of a cell. Default: on map axes, half the line spacing or a quarter of a wavelength if that
+    /// is less; on the lines' axes, the spacings of the traces and of the lines.
+    pub cell_m: Option<f64>,
+    /// Run on each line before its envelope is taken, with one dominant frequency for all. If `None`:
+    /// [`Recipe::standard`] with the site's background in place of each line's own, unless the lines are
+    /// processed already.
     pub recipe: Option<Recipe>,
     /// Gives depth in place of time.
     pub velocity: Option<Velocity>,
-    /// Migrates each line at that velocity.
+    /// Migrates in 3D at that velocity: along the lines, and across those within a wavelength of each other.
     pub migrates: bool,
-    /// Counts the lines.
+    /// Scales each line to the site's usual strength.
+    pub destripes: bool,
+    /// About how much memory the samples may take in [`Self::save`]; `None` for 384 MiB.
+    pub memory_bytes: Option<usize>,
+    /// Follows the work.
     pub progress: Progress,
 }
 
@@ -50,9 +82,9 @@ pub enum Vertical {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Volume {
-    /// The envelope, indexed `[along, across, down]`; NaN where no line reaches.
+    /// The envelope, indexed along the two axes of its frame and then down; NaN where no line reaches.
     pub values: Array3<f32>,
-    /// The middle of the first cell: metres along the lines and across them, and the vertical.
+    /// The middle of the first cell: metres on the axes of its frame, and the vertical.
     pub origin: [f64; 3],
     /// The size of a cell.
     pub cell: [f64; 3],
@@ -60,89 +92,70 @@ pub struct Volume {
     pub vertical: Vertical,
     /// The pulse's period along that axis.
     pub period: Option<f64>,
+    /// Where its first two axes lie among the lines' coordinates.
+    pub frame: Frame,
+    /// The system of those.
+    pub epsg: Option<u32>,
     /// What limits these results.
     pub warnings: Vec<Warning>,
-    sources: Vec<PathBuf>,
+    site: cube::Site,
 }
 
 impl Slicer {
     /// Processes the first channel of each survey, and grids them in the order given.
     pub fn volume(&self, surveys: &[Survey]) -> Result<Volume> {
-        if surveys.len() < 2 {
-            return Err(Error::Setting("a volume needs two lines or more".into()));
+        let scratch = Scratch::new(usize::MAX, PathBuf::new());
+        let cube = Cube::new(
+            self,
+            surveys.len(),
+            &|index| Ok(Cow::Borrowed(&surveys[index])),
+            &scratch,
+            &self.progress,
+        )?;
+        let Axes {
+            plan: Plan { frame, origin: [x, y], cell: [dx, dy], dim: [nx, ny] },
+            top,
+            step,
+            len,
+            vertical,
+            period,
+        } = cube.axes;
+        if nx * ny * len > MOST_CELLS {
+            return Err(Error::Setting("the volume has more than 2^29 cells, too many for memory; save it from its files, or make the cells larger".into()));
         }
-        let state = |survey: &Survey| survey.channels()[0].state;
-        if self.recipe.is_none()
-            && let Some(odd) = surveys.iter().find(|survey| state(survey) != state(&surveys[0]))
-        {
-            let cause = "this line and the first were not processed before in the same way; give lines that are alike";
-            return Err(about(odd)(SettingError::new(ErrorKind::Processed, cause)));
-        }
-        let mut warnings = Vec::new();
-        let mhz = median(
-            surveys.iter().filter_map(|survey| dominant_frequency_mhz(&survey.channels()[0])),
-        );
-        let pick = |line: &Radargram| {
-            line.time_zero_ns.or_else(|| Some(DirectWave::pick(line, mhz?)?.time_zero_ns))
-        };
-        let zeros_ns: Vec<Option<f64>> =
-            surveys.iter().map(|survey| pick(&survey.channels()[0])).collect();
-        let usual_ns = median(zeros_ns.iter().flatten().copied());
-        if usual_ns.is_none() {
-            let message = format!(
-                "no line has a direct wave, so times count from the axis's 0; give {}",
-                Setting::TimeZero
-            );
-            warnings
-                .push(Warning::new(WarningKind::UnknownTimeZero, message).needs(Setting::TimeZero));
-        }
-        let mut steps = self.steps(&surveys[0].channels()[0])?;
-        let mut lines = Vec::new();
-        for (survey, zero_ns) in surveys.iter().zip(zeros_ns) {
-            let mut line = survey.channels()[0].clone();
-            line.time_zero_ns = zero_ns.or(usual_ns);
-            let earlier = line.history.len();
-            Recipe { steps: steps.clone() }.apply(&mut line).map_err(about(survey))?;
-            // Defaults that differed from line to line would stripe the slices; time zero is each line's own.
-            let filled =
-                Recipe::from_history(&line.history[earlier..]).map_err(about(survey))?.steps;
-            let shared = steps
-                .iter_mut()
-                .zip(filled)
-                .filter(|(step, _)| !matches!(step, Step::TimeZero { .. }));
-            shared.for_each(|(step, filled)| *step = filled);
-            lines.push((name_of(&survey.sources), line));
-            self.progress.report(lines.len() as u64, surveys.len() as u64)?;
-        }
-        let mut volume = grid::volume(&lines, self.line_spacing_m, self.is_zigzag)?;
-        let per_ns = lines[0].1.depth.map_or(1.0, |depth| depth.velocity_m_per_ns / 2.0);
-        (volume.period, volume.warnings) = (mhz.map(|mhz| per_ns * 1000.0 / mhz), warnings);
-        volume.sources = surveys.iter().flat_map(|survey| survey.sources.clone()).collect();
-        Ok(volume)
+        let mut values = Array3::zeros((nx, ny, len));
+        let columns = values.outer_iter_mut().into_par_iter().enumerate();
+        columns.try_for_each(|(index, mut column)| {
+            cube.column(index).map(|own| column.assign(&own))
+        })?;
+        let (Cube { warnings, site, .. }, origin, cell) = (cube, [x, y, top], [dx, dy, step]);
+        Ok(Volume {
+            values,
+            origin,
+            cell,
+            vertical,
+            period,
+            frame,
+            epsg: site.placement.epsg,
+            warnings,
+            site,
+        })
     }
+}
 
-    fn steps(&self, first: &Radargram) -> Result<Vec<Step>> {
-        let mut steps = match &self.recipe {
-            Some(recipe) => recipe.steps.clone(),
-            None if !first.state.is_raw() || first.depth.is_some() => Vec::new(),
-            None => Recipe::standard().steps,
-        };
-        let velocity = self.velocity.map(Velocity::m_per_ns);
-        if self.migrates {
-            velocity.ok_or(Error::Setting("migration needs a velocity".into()))?;
-            steps.push(Step::Kirchhoff {
-                velocity,
-                velocities: None,
-                depths_m: None,
-                max_dip_deg: None,
-                aperture_m: None,
-            });
+impl Volume {
+    fn axes(&self) -> Axes {
+        let (
+            &Self { origin: [x, y, top], cell: [dx, dy, step], frame, vertical, period, .. },
+            (nx, ny, len),
+        ) = (self, self.values.dim());
+        Axes {
+            plan: Plan { frame, origin: [x, y], cell: [dx, dy], dim: [nx, ny] },
+            top,
+            step,
+            len,
+            vertical,
+            period,
         }
-        if !steps.contains(&Step::Envelope {}) && first.state.attribute != Some(Attribute::Envelope)
-        {
-            steps.push(Step::Envelope {});
-        }
-        steps.extend(velocity.map(|_| Step::Depth { velocity, velocities: None, depths_m: None }));
-        Ok(steps)
     }
 }

@@ -1,15 +1,42 @@
-use std::path::PathBuf;
+//! Level slices through a volume, and their pictures.
 
-use echolith_core::ndarray::{Array2, ArrayView1, Axis, s};
-use echolith_core::output::{Destination, Outputs, Staged};
-use echolith_plot::Chart;
+use std::ops::Range;
 
-use super::{Vertical, Volume};
+use echolith_core::ndarray::{Array2, ArrayView1, ArrayView2, Zip};
+use echolith_core::require;
+use echolith_core::statistics::quantile;
+use echolith_plot::Colormap;
+use echolith_signal::gaussian;
+use rayon::prelude::*;
 
-use crate::{Error, Result};
+use super::cube::{Axes, Site};
+use super::{MOST_CELLS, Vertical, Volume};
+use crate::site::Frame;
+use crate::{Error, Export, Result};
 
 /// The most slices by default, and at all.
-const MOST_SLICES: [usize; 2] = [16, 100];
+pub(super) const MOST_SLICES: [usize; 2] = [16, 200];
+/// The fraction of cells within a common colour scale.
+const UNCLIPPED: f64 = 0.999;
+
+/// How a [`Volume`] is cut and shown. Lengths on its vertical are in ns for a volume in time.
+#[derive(Debug, Clone, Default)]
+pub struct Slicing {
+    /// Default: one period, or a sixteenth of the range if that is more.
+    pub thickness: Option<f64>,
+    /// The fraction of a slice that the next one shares, from 0 to 0.9.
+    pub overlap: f64,
+    /// The times, depths or elevations between which to cut. Default: the whole volume.
+    pub range: Option<[f64; 2]>,
+    /// The standard deviation of a Gaussian that smooths each slice.
+    pub smoothing_m: Option<f64>,
+    /// All slices have one colour scale, and not each its own.
+    pub has_common_scale: bool,
+    /// `None` for inferno.
+    pub colormap: Option<Colormap>,
+    /// What [`Slicer::save`](super::Slicer::save) writes besides the pictures and the volume.
+    pub exports: Vec<Export>,
+}
 
 /// The mean of a [`Volume`] between two levels.
 #[derive(Debug, Clone)]
@@ -17,114 +44,169 @@ const MOST_SLICES: [usize; 2] = [16, 100];
 pub struct Slice {
     /// On the volume's third axis.
     pub levels: [f64; 2],
-    /// Indexed `[along, across]`; NaN where no line reaches.
+    /// Indexed as the volume's first two axes are; NaN where no line reaches.
     pub values: Array2<f32>,
+    /// The top of its colour scale; `None` to suit its own values.
+    pub clip: Option<f32>,
+    /// `None` for inferno.
+    pub colormap: Option<Colormap>,
+}
+
+/// Slices that are being filled, with the cells of the vertical that each takes in.
+pub(super) struct Cuts {
+    slices: Vec<Slice>,
+    cells: Vec<Range<usize>>,
+}
+
+impl Cuts {
+    pub fn new(axes: &Axes, slicing: &Slicing) -> Result<Self> {
+        let (cell, whole) = (axes.step, axes.len as f64 * axes.step);
+        require((0.0..=0.9).contains(&slicing.overlap), "the overlap is a fraction from 0 to 0.9")?;
+        require(
+            slicing.smoothing_m.is_none_or(|metres| (0.0..1e6).contains(&metres)),
+            "the smoothing must be 0 m or more",
+        )?;
+        let sign = if axes.vertical == Vertical::Elevation { -1.0 } else { 1.0 };
+        let [a, b] =
+            slicing.range.map_or([0.0, whole], |range| range.map(|level| sign * level - axes.top));
+        let (from, height) = (a.min(b).max(0.0), a.max(b).min(whole) - a.min(b).max(0.0));
+        if !(a + b).is_finite() || height < cell * (1.0 - 1e-9) {
+            let [top, bottom] = [0.0, whole].map(|level| sign * (axes.top + level) + 0.0);
+            return Err(Error::Setting(
+                format!("the range holds no sample; the volume runs from {top:.2} to {bottom:.2}")
+                    .into(),
+            ));
+        }
+        let thickness = slicing
+            .thickness
+            .unwrap_or(axes.period.unwrap_or(0.0).max(height / MOST_SLICES[0] as f64).max(cell));
+        let least = cell.max(height / MOST_SLICES[1] as f64 / (1.0 - slicing.overlap));
+        if !(least * (1.0 - 1e-9)..f64::MAX).contains(&thickness) {
+            return Err(Error::Setting(format!("slices must be at least {least:.4} thick: one sample, and no more than {} of them", MOST_SLICES[1]).into()));
+        }
+        let first_cell = |level: f64| axes.len.min(((from + level) / cell - 1e-6).ceil() as usize);
+        let (mut slices, mut cells) = (Vec::new(), Vec::<Range<usize>>::new());
+        while cells.last().is_none_or(|last| last.end < first_cell(height)) {
+            require(
+                (slices.len() + 1) * axes.plan.dim[0] * axes.plan.dim[1] <= MOST_CELLS,
+                "the slices would have more than 2^29 cells; make them thicker, or the cells larger",
+            )?;
+            let top = slices.len() as f64 * thickness * (1.0 - slicing.overlap);
+            let levels = [top, height.min(top + thickness)];
+            cells.push(first_cell(levels[0])..first_cell(levels[1]));
+            let (levels, values) =
+                (levels.map(|level| axes.top + from + level), Array2::zeros(axes.plan.dim));
+            slices.push(Slice { levels, values, clip: None, colormap: slicing.colormap });
+        }
+        Ok(Self { slices, cells })
+    }
+
+    /// The means `[slice, row]` of a column `[row, down]`.
+    pub fn means(&self, column: ArrayView2<f32>) -> Array2<f32> {
+        let mean = |values: &[f32]| {
+            let (whole, known) = (ArrayView1::from(values).sum(), || {
+                values.iter().filter(|value| value.is_finite())
+            });
+            if whole.is_finite() {
+                whole / values.len() as f32
+            } else {
+                known().sum::<f32>() / known().count() as f32
+            }
+        };
+        let (len, column) = (column.ncols(), column.as_standard_layout());
+        let values = column.as_slice().expect("a standard layout is contiguous");
+        Array2::from_shape_fn((self.cells.len(), column.nrows()), |(slice, row)| {
+            mean(&values[row * len..][self.cells[slice].clone()])
+        })
+    }
+
+    pub fn set(&mut self, column: usize, means: &Array2<f32>) {
+        self.slices
+            .iter_mut()
+            .zip(means.rows())
+            .for_each(|(slice, means)| slice.values.row_mut(column).assign(&means));
+    }
+
+    pub fn finish(mut self, axes: &Axes, slicing: &Slicing) -> Vec<Slice> {
+        if let Some(sigma_m) = slicing.smoothing_m {
+            self.slices.par_iter_mut().for_each(|slice| {
+                smooth(&mut slice.values, axes.plan.cell.map(|cell_m| sigma_m / cell_m))
+            });
+        }
+        if slicing.has_common_scale {
+            let stride = (self.slices.len() * self.slices[0].values.len()).div_ceil(1 << 22);
+            let some = self.slices.iter().flat_map(|slice| slice.values.iter().step_by(stride));
+            let clip = quantile(
+                &mut Vec::from_iter(some.copied().filter(|value| value.is_finite())),
+                UNCLIPPED,
+            );
+            self.slices.iter_mut().for_each(|slice| slice.clip = clip);
+        }
+        self.slices
+    }
+}
+
+/// Cells with no value neither count nor get one.
+fn smooth(values: &mut Array2<f32>, sigmas: [f64; 2]) {
+    let mut parts = [
+        values.mapv(|value| if value.is_nan() { 0.0 } else { value }),
+        values.mapv(|value| f32::from(!value.is_nan())),
+    ];
+    parts.iter_mut().for_each(|part| gaussian(part.view_mut(), sigmas[0], sigmas[1]));
+    Zip::from(values)
+        .and(&parts[0])
+        .and(&parts[1])
+        .for_each(|value, sum, weight| *value = if value.is_nan() { *value } else { sum / weight });
+}
+
+impl Axes {
+    pub(super) fn title(&self, slice: &Slice) -> String {
+        let [top, bottom] = slice.levels;
+        match self.vertical {
+            Vertical::Time => format!("{top:.1} to {bottom:.1} ns"),
+            Vertical::Depth if bottom - top < 0.05 => format!("{top:.3} to {bottom:.3} m deep"),
+            Vertical::Depth => format!("{top:.2} to {bottom:.2} m deep"),
+            Vertical::Elevation => format!("Elevation {:.2} to {:.2} m", -top, -bottom),
+        }
+    }
+
+    pub(super) fn png(&self, site: &Site, slices: &[Slice]) -> Result<Vec<u8>> {
+        let is_mapped = site.placement.is_mapped && self.plan.frame == Frame::MAP;
+        let names =
+            if is_mapped { ["Easting (m)", "Northing (m)"] } else { ["Along (m)", "Across (m)"] };
+        let chart = |slice: &Slice| echolith_plot::Chart {
+            title: self.title(slice),
+            scale: slice.clip.map(|clip| [0.0, clip]),
+            colormap: slice.colormap,
+            ..self.plan.chart(names, "Envelope", slice.values.clone())
+        };
+        let side = if slices.len() == 1 {
+            1000.0
+        } else {
+            440.0 * (60.0 / slices.len() as f64).sqrt().min(1.0)
+        };
+        self.plan.png(&Vec::from_iter(slices.iter().map(chart)), side)
+    }
 }
 
 impl Volume {
     /// Cuts it from the top into slices `thickness` thick. The default is one period, or a
     /// sixteenth of the volume if that is more.
     pub fn slices(&self, thickness: Option<f64>) -> Result<Vec<Slice>> {
-        let (len, cell) = (self.values.dim().2, self.cell[2]);
-        let height = len as f64 * cell;
-        let thickness = thickness
-            .unwrap_or(self.period.unwrap_or(0.0).max(height / MOST_SLICES[0] as f64).max(cell));
-        let least = cell.max(height / MOST_SLICES[1] as f64);
-        if !(least * (1.0 - 1e-9)..f64::MAX).contains(&thickness) {
-            return Err(Error::Setting(format!(
-                "slices must be at least {least:.4} thick: one sample, and a hundredth of the volume"
-            ).into()));
-        }
-        let first_cell =
-            |slice: usize| len.min((slice as f64 * thickness / cell - 1e-6).ceil() as usize);
-        let mean = |column: ArrayView1<f32>| {
-            let known = || column.iter().filter(|value| value.is_finite());
-            known().sum::<f32>() / known().count() as f32
-        };
-        let slice = |index: usize| Slice {
-            levels: [index, index + 1]
-                .map(|edge| self.origin[2] + height.min(edge as f64 * thickness)),
-            values: self
-                .values
-                .slice(s![.., .., first_cell(index)..first_cell(index + 1)])
-                .map_axis(Axis(2), mean),
-        };
-        Ok((0..).take_while(|&index| first_cell(index) < len).map(slice).collect())
+        self.cut(&Slicing { thickness, ..Slicing::default() })
     }
 
-    fn chart(&self, slice: &Slice) -> Chart {
-        let [top, bottom] = slice.levels;
-        let span = |axis: usize| {
-            let edge = |index: usize| self.origin[axis] + (index as f64 - 0.5) * self.cell[axis];
-            edge(0)..edge(self.values.shape()[axis])
-        };
-        Chart {
-            title: match self.vertical {
-                Vertical::Time => format!("{top:.1} to {bottom:.1} ns"),
-                Vertical::Depth => format!("{top:.2} to {bottom:.2} m deep"),
-                Vertical::Elevation => format!("Elevation {:.2} to {:.2} m", -top, -bottom),
-            },
-            axes: ["Along (m)".into(), "Across (m)".into()],
-            spans: [span(0), span(1)],
-            is_to_scale: true,
-            values: Some(slice.values.clone()),
-            ..Chart::default()
-        }
+    /// As [`Self::slices`], with more settings.
+    pub fn cut(&self, slicing: &Slicing) -> Result<Vec<Slice>> {
+        let mut cuts = Cuts::new(&self.axes(), slicing)?;
+        let means: Vec<_> =
+            self.values.outer_iter().into_par_iter().map(|column| cuts.means(column)).collect();
+        means.iter().enumerate().for_each(|(column, means)| cuts.set(column, means));
+        Ok(cuts.finish(&self.axes(), slicing))
     }
 
-    /// The size of a picture in which the grid's longer side has `side` pixels.
-    fn picture_size(&self, side: f64) -> (u32, u32) {
-        let size_m = [0, 1].map(|axis| self.values.shape()[axis] as f64 * self.cell[axis]);
-        let [width, height] =
-            size_m.map(|metres| (side * metres / size_m[0].max(size_m[1])).max(104.0) as u32);
-        (width + 184, height + 98)
-    }
-
-    /// The bytes of a PNG file with all of `slices`, each on its own colour scale.
+    /// The bytes of a PNG file with all of `slices`.
     pub fn png(&self, slices: &[Slice]) -> Result<Vec<u8>> {
-        let size = self.picture_size(if slices.len() == 1 { 1000.0 } else { 440.0 });
-        let columns =
-            (slices.len() as f64 * f64::from(size.1) / f64::from(size.0)).sqrt().round() as usize;
-        Ok(Chart::sheet(
-            &Vec::from_iter(slices.iter().map(|slice| self.chart(slice))),
-            columns.min(slices.len()),
-            size,
-        )?)
-    }
-
-    /// Writes VTK image data with the cell array `envelope`. Its third axis points up, so times and
-    /// depths are negative there.
-    pub fn write_vtk(&self, to: impl Into<Destination>) -> Result<()> {
-        Ok(self.stage_vtk(to.into())?.commit()?)
-    }
-
-    fn stage_vtk(&self, to: Destination) -> Result<Staged> {
-        let mut corner = [0, 1, 2].map(|axis| self.origin[axis] - self.cell[axis] / 2.0);
-        corner[2] = -(corner[2] + self.values.dim().2 as f64 * self.cell[2]);
-        let upward = self.values.slice(s![.., .., ..;-1]);
-        Ok(echolith_scene::vtk::stage_image(
-            to,
-            &self.sources,
-            corner,
-            self.cell,
-            &[("envelope", upward)],
-        )?)
-    }
-
-    /// Writes `volume.vti`, `slices.png` and a `slice_NN.png` for each of `slices`, and returns their
-    /// paths. Later numbers that an earlier run wrote are removed.
-    pub fn save(&self, folder: impl Into<Destination>, slices: &[Slice]) -> Result<Vec<PathBuf>> {
-        let folder = folder.into();
-        let numbered = |index: usize| folder.join(format!("slice_{index:02}.png"));
-        let mut outputs = Outputs::new(&self.sources);
-        outputs.push(self.stage_vtk(folder.join("volume.vti"))?)?;
-        outputs.add(folder.join("slices.png"), self.png(slices)?)?;
-        for (index, slice) in slices.chunks(1).enumerate() {
-            outputs.add(numbered(index), self.png(slice)?)?;
-        }
-        outputs.remove_older(
-            (slices.len()..=MOST_SLICES[1]).map(|index| numbered(index).path().into()),
-        );
-        Ok(outputs.commit()?)
+        self.axes().png(&self.site, slices)
     }
 }

@@ -6,6 +6,8 @@ use echolith_core::FileError;
 use serde::{Deserialize, Serialize};
 
 use super::Recording;
+use echolith_core::table;
+
 use crate::error::{Error, Result, parse_file};
 use crate::log::Log;
 
@@ -83,34 +85,27 @@ type Table = BTreeMap<(Option<usize>, usize), usize>;
 
 fn parse(text: &str, labelling: Labelling, phase: Option<&str>) -> Result<Table, String> {
     let name = labelling.name();
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // The separator is the one that yields a header. Titles may stand above that.
-    let table = [b',', b';', b'\t'].into_iter().find_map(|separator| {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut rows = reader.from_reader(text.as_bytes()).into_records().flatten();
-        let header = rows.find(|row| column(row, "scan").and(column(row, name)).is_some())?;
-        Some((header, rows))
-    });
-    let (header, rows) = table.ok_or(format!("no row has the column names scan and {name}"))?;
+    let table =
+        table::Table::under_heading(text, |row| row.column("scan").and(row.column(name)).is_some())
+            .ok_or(format!("no row has the column names scan and {name}"))?;
     let phases =
-        phase.map(|_| column(&header, "phase").ok_or("there is no phase column")).transpose()?;
+        phase.map(|_| table.column("phase").ok_or("there is no phase column")).transpose()?;
     let mut labels = Table::new();
-    for row in rows {
-        let line = row.position().map_or(0, csv::Position::line);
-        let cell = |at: Option<usize>| at.and_then(|at| row.get(at)).unwrap_or("");
+    for row in &table.rows {
+        let line = row.line;
+        let cell = |at: Option<usize>| at.map_or("", |at| row.cell(at));
         let is_wanted = phase.is_none_or(|phase| cell(phases).eq_ignore_ascii_case(phase));
-        if !is_wanted || cell(column(&header, name)).is_empty() {
+        if !is_wanted || cell(table.column(name)).is_empty() {
             continue;
         }
         let number = |name: &str, below: usize| {
-            let text = cell(column(&header, name));
+            let text = cell(table.column(name));
             let number = crate::log::whole_number::<usize>(text).filter(|&number| number < below);
             number.ok_or(format!(
                 "line {line}: {name} is {text:?}, which is not a whole number in its range"
             ))
         };
-        let radar = column(&header, "radar").map(|_| number("radar", usize::MAX)).transpose()?;
+        let radar = table.column("radar").map(|_| number("radar", usize::MAX)).transpose()?;
         let (scan, label) = (number("scan", usize::MAX)?, number(name, MAX_CLASSES)?);
         if labels.insert((radar, scan), label).is_some_and(|earlier| earlier != label) {
             return Err(format!("line {line}: scan {scan} already has another label"));
@@ -121,8 +116,4 @@ fn parse(text: &str, labelling: Labelling, phase: Option<&str>) -> Result<Table,
             .map_or("no row has a label".into(), |name| format!("no row has the phase {name}")));
     }
     Ok(labels)
-}
-
-fn column(header: &csv::StringRecord, name: &str) -> Option<usize> {
-    header.iter().position(|cell| cell.trim_matches('"').eq_ignore_ascii_case(name))
 }

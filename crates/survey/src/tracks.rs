@@ -8,7 +8,7 @@ use echolith_plot::{Chart, Series};
 use serde_json::json;
 
 use crate::{Error, Result};
-use echolith_locate::support::{csv_table, name_of, pretty_json, save_all};
+use echolith_locate::support::{csv_table, name_of, pretty_json, save_all, to_cell};
 use echolith_locate::{GeoJson, support::position};
 
 /// The paths of some lines over the map.
@@ -69,14 +69,12 @@ impl Tracks {
         let columns =
             "file,trace,position_m,easting_m,northing_m,elevation_m,latitude_deg,longitude_deg";
         let rows = self.lines.iter().flat_map(|(name, line, traces)| {
-            // A spreadsheet would run a name that begins like a formula.
-            let quote = if name.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
             (0..*traces).map(move |trace| {
                 let (place, position_m) = (self.place(line, trace), line.position_m(trace as f64));
                 let map_m = [0, 1].map(|axis| Some(place?.map_m[axis]));
                 let degrees = [0, 1].map(|axis| Some(place?.degrees?[axis]));
                 let elevation_m = place.and_then(|place| place.elevation_m);
-                (format!("{quote}{name}"), trace, position_m, map_m, elevation_m, degrees)
+                (to_cell(name), trace, position_m, map_m, elevation_m, degrees)
             })
         });
         csv_table(columns.split(','), rows)
