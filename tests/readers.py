@@ -27,7 +27,6 @@ with segyio.open("line.sgy", ignore_geometry=True) as segy:
     assert b"PICOSECONDS" in segy.text[0]
 
 
-
 def scaled(segy: segyio.SegyFile, field: int, scalar: int) -> np.ndarray:
     scalars = segy.attributes(scalar)[:].astype(float)
     return segy.attributes(field)[:] * np.where(scalars < 0, -1 / scalars, scalars)

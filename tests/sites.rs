@@ -115,6 +115,18 @@ fn each_pipe_under_crossing_grids_is_one_polyline_with_no_velocity_given() {
     assert_eq!(report.epsg, Some(25832));
 }
 
+#[test]
+fn an_oblique_pipe_sets_the_velocity_of_no_line() {
+    let (lines, options) = (SampleSite::Utilities.lines(), LocateOptions::default());
+    let found =
+        Vec::from_iter(lines.iter().map(|line| echolith::locate(line, &options).unwrap().findings));
+    let velocities = Vec::from_iter(found.iter().map(|line| line.velocity_m_per_ns.unwrap()));
+    assert!(
+        velocities.len() == 30 && velocities.iter().all(|velocity| (velocity - 0.1).abs() < 0.005),
+        "{velocities:?}"
+    );
+}
+
 /// Three pipes at random angles and depths among stones, in ground of a random velocity.
 fn random_site(seed: u64) -> Ground {
     let mut random = ChaCha8Rng::seed_from_u64(seed);

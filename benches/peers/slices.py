@@ -47,7 +47,10 @@ def migrated_envelope(lines: Samples, step_m: float) -> Samples:
     """
     length = lines.shape[2]
     reach = [int(length * step_m / spacing_m) for spacing_m in SPACINGS_M]
-    shape = [fft.next_fast_len(n + more, True) for n, more in zip(lines.shape, [*reach, length], strict=True)]
+    shape = [
+        fft.next_fast_len(n + more, True)
+        for n, more in zip(lines.shape, [*reach, length], strict=True)
+    ]
     bins = shape[2] // 2
     vertical = np.arange(bins + 1, dtype=np.float32)
     # Centred in time, the spectrum is smooth enough for linear interpolation.
@@ -77,7 +80,9 @@ def migrated_envelope(lines: Samples, step_m: float) -> Samples:
 def slices(folder: Path, stride: int) -> Samples:
     step_m = stride * INTERVAL_NS * VELOCITY / 2
     volume = migrated_envelope(in_depth(filtered(folder), stride), step_m)
-    tops = np.ceil(np.arange(THICKNESS_M / step_m, volume.shape[2] - 1, THICKNESS_M / step_m) - 1e-6)
+    tops = np.ceil(
+        np.arange(THICKNESS_M / step_m, volume.shape[2] - 1, THICKNESS_M / step_m) - 1e-6
+    )
     return np.array([part.mean(axis=2).T for part in np.split(volume, tops.astype(int), axis=2)])
 
 

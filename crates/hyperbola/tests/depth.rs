@@ -39,6 +39,27 @@ fn a_clear_hyperbola_in_other_ground_keeps_its_own_velocity() {
 }
 
 #[test]
+fn an_oblique_pipe_takes_the_velocity_of_a_square_one_above_it() {
+    // The ground has 0.1 m/ns, and the deeper pipe crosses at 45 degrees.
+    let findings = Finder::default()
+        .find(&line(&[at_speed(0.7, 0.4, 0.1), at_speed(1.9, 0.98, 0.14)]))
+        .unwrap();
+    assert_at(&findings.targets, &[(0.7, 0.4), (1.9, 0.7)]);
+    assert!((findings.velocity_m_per_ns.unwrap() - 0.1).abs() < 0.005);
+    // Faster ground below cannot be ruled out.
+    assert!(error_in_sds(&findings.targets[1], 0.98) < 2.0, "{:?}", findings.targets);
+}
+
+#[test]
+fn the_error_bar_covers_an_oblique_pipe_above_a_square_one() {
+    let targets = find(&line(&[at_speed(0.9, 0.56, 0.14), at_speed(2.2, 0.7, 0.1)]));
+    assert!(
+        error_in_sds(&targets[0], 0.4) < 2.0 && error_in_sds(&targets[1], 0.7) < 2.0,
+        "{targets:?}"
+    );
+}
+
+#[test]
 fn an_echo_through_the_air_has_no_depth_and_sets_no_velocity() {
     let targets = find(&line(&[at_speed(0.7, 0.3, 0.1), at_speed(1.7, 2.4, LIGHT_M_PER_NS)]));
     assert_at(&targets[..1], &[(0.7, 0.3)]);

@@ -25,6 +25,8 @@ const OWN_SDS: f64 = 3.0;
 const OWN_SHARE: f64 = 0.1;
 /// Targets within these wavelengths and periods lie in one ground.
 const NEIGHBOURS: (f64, f64) = (12.0, 1.5);
+/// Within these wavelengths, a slower hyperbola suggests that a faster one is crossed obliquely.
+const WITNESS_WAVELENGTHS: f64 = 32.0;
 /// How near to a known depth its target must be, in wavelengths.
 const KNOWN_WAVELENGTHS: f64 = 1.0;
 
@@ -59,6 +61,10 @@ impl Speed {
         self.gap(other) > sds * self.sd.hypot(other.sd)
     }
 
+    fn departs_from(self, other: Self) -> bool {
+        self.contradicts(other, OWN_SDS) && self.gap(other) > OWN_SHARE
+    }
+
     /// With a spread that reaches towards `other`, as far as that contradicts it.
     fn doubted_by(self, other: Self) -> Self {
         let gap = self.gap(other).exp_m1();
@@ -74,6 +80,10 @@ impl Object {
             focus.velocity <= FASTEST_GROUND && focus.sd() < VAGUEST && focus.clarity > FAINTEST
         })
     }
+}
+
+fn is_clear(focus: &Focus) -> bool {
+    focus.clarity > OWN_CLARITY && focus.limb_periods > OWN_LIMB_PERIODS
 }
 
 impl Finder {
@@ -110,15 +120,45 @@ impl Findings {
 }
 
 impl Study {
-    /// From all the hyperbolas together.
+    /// From all the hyperbolas together, but for those that look oblique.
     pub fn fitted(&self) -> Option<Speed> {
         pooled(
             self.objects
                 .iter()
+                .filter(|object| !self.looks_oblique(object))
                 .filter_map(Object::usable)
                 .map(|focus| (Speed::of(focus), focus.shared_sd))
                 .collect(),
         )
+    }
+
+    fn around(&self, object: &Object, reach_m: f64) -> &[Object] {
+        let [start, end] = [-reach_m, reach_m].map(|side_m| {
+            self.objects.partition_point(|other| other.spot.x_m < object.spot.x_m + side_m)
+        });
+        &self.objects[start..end]
+    }
+
+    /// The time and speed of the earliest clear hyperbola nearby that is much slower than the object's.
+    /// There is none if most hyperbolas nearby side with the object.
+    fn slower_witness(&self, object: &Object) -> Option<(f64, Speed)> {
+        let own = Speed::of(object.usable()?);
+        let near =
+            self.around(object, WITNESS_WAVELENGTHS * Speed::TYPICAL * self.timing.period_ns);
+        let near = near.iter().filter_map(|other| Some((other.spot.time_ns, other.usable()?)));
+        let (slower, rest): (Vec<_>, Vec<_>) =
+            near.partition(|(_, focus)| (own.m_per_ns / focus.velocity).ln() > OWN_SHARE);
+        let clear = slower
+            .iter()
+            .filter(|(_, focus)| is_clear(focus) && Speed::of(focus).departs_from(own));
+        let (time_ns, focus) = clear.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (slower.len() >= rest.len()).then(|| (*time_ns, Speed::of(focus)))
+    }
+
+    /// An oblique crossing can only make a hyperbola faster. That is likelier than much faster ground
+    /// under slow ground.
+    fn looks_oblique(&self, object: &Object) -> bool {
+        self.slower_witness(object).is_some_and(|(time_ns, _)| time_ns < object.spot.time_ns)
     }
 
     /// The velocity that puts the nearest target at a known depth. Of several above each other, it is
@@ -152,25 +192,21 @@ impl Study {
     pub fn speed_at(&self, index: usize, line: Speed, may_depart: bool) -> Speed {
         let object = &self.objects[index];
         let Some(focus) = object.usable() else { return line };
-        let departs = |focus: &Focus| {
-            Speed::of(focus).contradicts(line, OWN_SDS) && Speed::of(focus).gap(line) > OWN_SHARE
-        };
+        let departs = |focus: &Focus| Speed::of(focus).departs_from(line);
         let reach_m = NEIGHBOURS.0 * line.m_per_ns * self.timing.period_ns;
-        let [start, end] = [-reach_m, reach_m].map(|side_m| {
-            self.objects.partition_point(|other| other.spot.x_m < object.spot.x_m + side_m)
-        });
-        let level = self.objects[start..end].iter().filter(|other| {
+        let level = self.around(object, reach_m).iter().filter(|other| {
             (other.spot.time_ns - object.spot.time_ns).abs() < NEIGHBOURS.1 * self.timing.period_ns
         });
         let level = Vec::from_iter(level.filter_map(Object::usable));
         let local = pooled(level.iter().map(|focus| (Speed::of(focus), focus.shared_sd)).collect())
             .unwrap_or(line);
-        let is_clear = focus.clarity > OWN_CLARITY && focus.limb_periods > OWN_LIMB_PERIODS;
-        if may_depart && is_clear && level.into_iter().all(departs) {
-            local
-        } else {
-            line.doubted_by(local)
+        if !may_depart || self.looks_oblique(object) {
+            return line.doubted_by(local);
         }
+        let has_own = is_clear(focus) && level.into_iter().all(departs);
+        let speed = if has_own { local } else { line.doubted_by(local) };
+        // Over slower ground it may be oblique too, or the ground may be drier above.
+        self.slower_witness(object).map_or(speed, |(_, slower)| speed.doubted_by(slower))
     }
 }
 
