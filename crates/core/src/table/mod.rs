@@ -41,8 +41,14 @@ impl Row {
         self.cells.iter().position(|cell| cell.replace(' ', "_").eq_ignore_ascii_case(name))
     }
 
+    /// A spreadsheet's error, such as `#DIV/0!` or `#N/A`, stands for a value and is no comment.
     fn is_comment(&self) -> bool {
-        self.cells[0].starts_with(['#', '%']) || self.cells[0].starts_with("//")
+        let first = &self.cells[0];
+        let is_error = first.starts_with("#N/")
+            || first.starts_with('#')
+                && first.ends_with(['!', '?'])
+                && !first.contains(|c: char| c.is_lowercase() || c == ' ');
+        (first.starts_with(['#', '%']) || first.starts_with("//")) && !is_error
     }
 }
 
@@ -69,8 +75,12 @@ impl Table {
     fn new(headings: Vec<Row>, mut rows: Vec<Row>, separator: u8) -> Self {
         // Files that were joined repeat their heading.
         let last = &headings[headings.len().saturating_sub(8)..];
+        // A label may start as a comment does, as that of a #4 bar.
+        let starts_with_label =
+            last.last().is_some_and(|heading| heading.column("label") == Some(0));
         rows.retain(|row| {
-            !row.is_comment() && last.iter().all(|heading| heading.cells != row.cells)
+            (!row.is_comment() || starts_with_label && row.cells.len() > 1)
+                && last.iter().all(|heading| heading.cells != row.cells)
         });
         Self { headings, rows, numeric: Vec::new(), separator }
     }
@@ -121,6 +131,17 @@ fn split(text: &str, separator: u8) -> impl Iterator<Item = Row> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_row_of_data_is_never_taken_for_a_comment() {
+        let read = |text| Table::under_heading(text, |row| row.column("x_m").is_some()).unwrap();
+        for text in ["x_m,t\n#DIV/0!,2\n3,4", "x_m,t\n#N/A,2\n3,4", "x_m,t\n#REF!,2\n3,4"] {
+            assert!(read(text).sparse_columns(&[0]).unwrap_err().to_string().contains("line 2"));
+        }
+        let table = read("label,x_m\n#4 bar,2\n# moved\nduct,4");
+        assert_eq!(table.sparse_columns(&[1]).unwrap(), [[Some(2.0), Some(4.0)]]);
+        assert_eq!(read("x_m,t\n#1,2\n# CHECK THIS!\n3,4").rows.len(), 1);
+    }
 
     #[test]
     fn named_columns_read_alike_however_they_were_saved() {
