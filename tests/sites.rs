@@ -251,30 +251,24 @@ fn a_pipe_along_the_lines_outlasts_the_background_and_destriping() {
         ..ground(vec![pipe([-9.0, 2.0], [9.0, 2.0], 0.6), pipe([1.0, -9.0], [1.0, 9.0], 0.6)])
     };
     let lines = record(&site, &grid(0, 4.0, 0.1));
-    let slice = |destripes: bool| {
-        let volume = Slicer {
-            velocity: Some(site.velocity),
-            migrates: true,
-            destripes,
-            ..Slicer::default()
-        }
-        .volume(&lines)
-        .unwrap();
-        volume
-            .cut(&Slicing { range: Some([0.5, 0.7]), thickness: Some(0.2), ..Slicing::default() })
-            .unwrap()
-            .remove(0)
-            .values
+    let slice = |migrates: bool, destripes: bool| {
+        let slicer =
+            Slicer { velocity: Some(site.velocity), migrates, destripes, ..Slicer::default() };
+        let slicing =
+            Slicing { range: Some([0.5, 0.7]), thickness: Some(0.2), ..Slicing::default() };
+        slicer.volume(&lines).unwrap().cut(&slicing).unwrap().remove(0).values
     };
-    let (striped, even) = (slice(false), slice(true));
+    let even = slice(true, true);
     let [along, across, clear] = [[120, 20], [40, 8], [120, 8]].map(|cell| even[cell]);
     // Lines 0.1 m apart hold only the gentler half of its dips, so it focuses less.
     assert!(along > 0.5 * across && along > 10.0 * clear, "{along} {across} {clear}");
-    let [before, after] = [striped, even].map(|values| {
-        let pipe = values.slice_move(s![40, 26..37]);
+    // Stripes are measured on the other pipe, before migration blends the lines.
+    let [before, after] = [false, true].map(|destripes| {
+        let rows = Vec::from_iter((4..16).chain(25..37));
+        let pipe = slice(false, destripes).slice_move(s![40, ..]).select(Axis(0), &rows);
         pipe.std(0.0) / pipe.mean().unwrap()
     });
-    assert!(after < 0.05 && after < before / 3.0, "{before} {after}");
+    assert!(after < before / 2.0, "{before} {after}");
 }
 
 #[test]

@@ -150,11 +150,12 @@ pub(crate) fn lines(
     words(channel).into_iter().chain(numbers).map(line).collect()
 }
 
-/// The line for a format that has no field for the antenna's name, by which its separation and delay are known.
-pub(crate) fn antenna_line(channel: &Radargram) -> Option<String> {
+/// The line for the antenna's name, by which its separation and delay are known, unless the format's own
+/// `field` holds it.
+pub(crate) fn antenna_line(channel: &Radargram, field: &str) -> Option<String> {
+    let name = channel.antenna.name.as_deref().filter(|&name| name != field)?;
     let word = |c: char| if c.is_ascii_graphic() { c } else { '_' };
-    let name =
-        String::from_iter(channel.antenna.name.as_deref()?.trim().chars().take(48).map(word));
+    let name = String::from_iter(name.trim().chars().take(48).map(word));
     (!name.is_empty() && !name.contains(PREFIX)).then(|| format!("{PREFIX}ANTENNA_NAME={name}"))
 }
 

@@ -104,5 +104,5 @@ fn lengths_are_shown_in_other_units() {
         "{}",
         table("mm")
     );
-    assert!(table("ft").contains(" 6' 6.7\" "), "{}", table("ft"));
+    assert!(table("ft").contains(" 1' 7.7\" "), "{}", table("ft"));
 }

@@ -87,7 +87,7 @@ fn header(head: &Radargram, traces: usize) -> Vec<String> {
         .into_iter()
         .chain(values)
         .chain(facts::lines(head, '=', &more))
-        .chain(facts::antenna_line(head))
+        .chain(facts::antenna_line(head, ""))
         .collect()
 }
 

@@ -41,7 +41,17 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
     let span = Span::of(job)?;
     let encoding = if span.fits(Encoding::U16) { Encoding::U16 } else { Encoding::I32 };
     let integers = span.integers(encoding, job);
-    let texts = Vec::from_iter(channels.iter().map(|channel| text(&channel.head, integers)));
+    let mut texts = Vec::from_iter(channels.iter().map(|channel| text(&channel.head, integers)));
+    let mut loses_name = false;
+    for (index, (channel, text)) in channels.iter().zip(&mut texts).enumerate() {
+        match facts::antenna_line(&channel.head, &antenna_field(&channel.head, index)) {
+            Some(name) if text.len() + name.len() < MAX_TEXT_BYTES => text.extend(["\n", &name]),
+            name => loses_name |= name.is_some(),
+        }
+    }
+    if loses_name {
+        job.warn("its header has no room for the antenna's name; .h5 keeps everything".to_owned());
+    }
     if texts.iter().any(|text| text.len() > MAX_TEXT_BYTES) {
         return Err(Error::file(
             job.path,
@@ -102,6 +112,10 @@ fn text(head: &Radargram, integers: Integers) -> String {
     facts::lines(head, '=', &more).join("\n")
 }
 
+fn antenna_field(head: &Radargram, index: usize) -> String {
+    antenna::name(&head.antenna, 14, |name| gssi_frequency_mhz(name, index))
+}
+
 fn header(
     head: &Radargram,
     [index, channels]: [usize; 2],
@@ -142,7 +156,7 @@ fn header(
     numbers
         .into_iter()
         .for_each(|(offset, value)| put(&mut bytes, offset, (value as f32).to_le_bytes()));
-    put(&mut bytes, 98, antenna::name(&head.antenna, 14, |name| gssi_frequency_mhz(name, index)));
+    put(&mut bytes, 98, antenna_field(head, index));
     put(&mut bytes, 113, [SYSTEM]);
     put(&mut bytes, TEXT_OFFSET, text);
     bytes

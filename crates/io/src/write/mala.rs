@@ -26,6 +26,7 @@ pub(super) fn write(job: &mut Job, encoding: Encoding) -> Result<()> {
     let (by_distance, separation_m) =
         (u8::from(spacing_m > 0.0), head.antenna.separation_m.unwrap_or(0.0));
     // Some readers go by line number, so the keys stand in an instrument's order.
+    let name = antenna::name(&head.antenna, usize::MAX, antenna::frequency_mhz);
     let text = format!(
         "SAMPLES:{len}\nFREQUENCY:{}\nFREQUENCY STEPS:1\nSIGNAL POSITION:0\nRAW SIGNAL POSITION:0\n\
          DISTANCE FLAG:{by_distance}\nTIME FLAG:{}\nPROGRAM FLAG:0\nEXTERNAL FLAG:0\nTIME INTERVAL:{}\n\
@@ -36,12 +37,13 @@ pub(super) fn write(job: &mut Job, encoding: Encoding) -> Result<()> {
         1000.0 / interval_ns,
         1 - by_distance,
         line.trace_interval_s.unwrap_or(0.0),
-        one_line(&antenna::name(&head.antenna, usize::MAX, antenna::frequency_mhz)),
+        one_line(&name),
         len * interval_ns,
         start_m + (traces - 1) as f64 * spacing_m,
         interval_ns / 1000.0,
     );
     let header = text.lines().map(String::from).chain(facts::lines(head, ':', &[integers.fact()]));
+    let header = header.chain(facts::antenna_line(head, &name));
     job.beside("rad", &Vec::from_iter(header))?;
     job.beside("cor", &Vec::from_iter(line.fixes.iter().map(cor)))?;
     let marks =

@@ -43,7 +43,7 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
         .map(String::from)
         .into_iter()
         .chain(facts::lines(head, '=', &more))
-        .chain(facts::antenna_line(head))
+        .chain(facts::antenna_line(head, ""))
         .collect();
     cards.resize(38, String::new());
     cards.extend(["SEG Y REV1".into(), "END TEXTUAL HEADER".into()]);

@@ -3,13 +3,16 @@
 //! A line's own mean trace holds every pipe and wall that runs along it. The median of all the lines'
 //! means holds only what they share. It is scaled to each line's direct wave, which follows its coupling.
 
-use echolith_core::ndarray::{Array1, Array2, Axis};
+use echolith_core::ndarray::{Array1, Array2, Axis, s};
+use echolith_core::statistics::median;
 use echolith_core::{Radargram, TimeAxis};
 use echolith_signal::interpolate_at;
 
 /// Until the first of these many periods after time zero, a line loses its own mean, since the direct
 /// wave differs between lines by more than any reflection. From the second on it loses the site's.
 const OWN_PERIODS: [f64; 2] = [1.0, 1.75];
+/// A line rings on while it differs from the site by this many times as much as lines usually do.
+const RINGING: f32 = 2.0;
 /// With fewer lines, no majority shows what the background is.
 const LEAST_LINES: usize = 3;
 
@@ -24,8 +27,8 @@ pub(super) fn references(means: &[Radargram], usual: usize, period_ns: f64) -> V
         TimeAxis::new(start_ns, mean.time().interval_ns()).unwrap_or(mean.time())
     };
     // How much of a line's own mean it loses.
-    let own_part = |mean: &Radargram| {
-        let periods = |sample: usize| after_zero(mean).at(sample as f64) / period_ns;
+    let own_part = |mean: &Radargram, ringing: f64| {
+        let periods = |sample: usize| after_zero(mean).at(sample as f64) / period_ns - ringing;
         let part = |sample| {
             ((OWN_PERIODS[1] - periods(sample)) / (OWN_PERIODS[1] - OWN_PERIODS[0])).clamp(0.0, 1.0)
                 as f32
@@ -33,8 +36,8 @@ pub(super) fn references(means: &[Radargram], usual: usize, period_ns: f64) -> V
         Array1::from_shape_fn(mean.samples_per_trace(), part)
     };
     let strength = |mean: &Radargram| {
-        let energy =
-            (own(mean) * own_part(mean)).mapv(f64::from).pow2().sum() * mean.time().interval_ns();
+        let energy = (own(mean) * own_part(mean, 0.0)).mapv(f64::from).pow2().sum()
+            * mean.time().interval_ns();
         Some(energy.sqrt() as f32)
             .filter(|strength| strength.is_normal() && mean.time_zero_ns.is_some())
             .unwrap_or(1.0)
@@ -49,14 +52,33 @@ pub(super) fn references(means: &[Radargram], usual: usize, period_ns: f64) -> V
         known.sort_by(f32::total_cmp);
         known.get(known.len() / 2).map_or(0.0, |upper| (upper + known[(known.len() - 1) / 2]) / 2.0)
     });
-    let reference = |mean: &Radargram| {
+    let reference = |(mean, ringing): (&Radargram, f64)| {
         let shared =
             moved(site.clone(), axis, after_zero(mean), mean.samples_per_trace()) * strength(mean);
         let beyond =
             (shared - own(mean)).mapv_into(|value| if value.is_nan() { 0.0 } else { value });
-        own(mean) + beyond * (1.0 - own_part(mean))
+        own(mean) + beyond * (1.0 - own_part(mean, ringing))
     };
-    means.iter().map(reference).collect()
+    means.iter().zip(ringing_periods(&(all - &site), axis, period_ns)).map(reference).collect()
+}
+
+/// For how many periods each line goes on ringing in a way of its own, from what it has beyond the site's
+/// background. Ringing follows the direct wave without a pause, and a pipe along the line does not.
+fn ringing_periods(beyond: &Array2<f32>, axis: TimeAxis, period_ns: f64) -> Vec<f64> {
+    let first = (axis.sample_at(OWN_PERIODS[0] * period_ns) as usize).min(beyond.ncols());
+    let window = ((period_ns / axis.interval_ns()).round() as usize).max(1);
+    let mut periods = vec![0.0; beyond.nrows()];
+    for (index, part) in beyond.slice(s![.., first..]).axis_chunks_iter(Axis(1), window).enumerate()
+    {
+        let levels = part.pow2().sum_axis(Axis(1)).sqrt();
+        let Some(usual) = median(levels.iter().copied().filter(|level| level.is_finite())) else {
+            break;
+        };
+        for (periods, &level) in periods.iter_mut().zip(&levels) {
+            *periods += f64::from(*periods == index as f64 && level > RINGING * usual);
+        }
+    }
+    periods
 }
 
 /// A trace on another axis; NaN where it was not recorded.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use echolith_core::ndarray::{Array1, Array2, Axis, Zip, s};
-use echolith_core::statistics::median;
+use echolith_core::statistics::{median, quantile};
 use echolith_core::{
     Attribute, ErrorKind, Line, Progress, Radargram, Setting, SettingError, Survey, Warning,
     WarningKind,
@@ -29,6 +29,8 @@ const SAMPLES_PER_PERIOD: f64 = 6.5;
 /// For destriping, a line's level is measured in this many bands of depth, on this many traces.
 const BANDS: usize = 16;
 const LEVEL_TRACES: usize = 48;
+/// The quantile of the gains that its bands ask for which a line gets.
+const QUIET: f64 = 0.75;
 
 pub(super) type Load<'a> = dyn Fn(usize) -> Result<Cow<'a, Survey>> + Sync + 'a;
 
@@ -327,7 +329,7 @@ fn levels(values: &Array2<f32>, len: usize) -> Vec<f64> {
     some.axis_chunks_iter(Axis(1), len.div_ceil(BANDS)).map(level).collect()
 }
 
-/// One gain for each line, from the median over its bands. A wall along a line fills only a few.
+/// One gain for each line, from its quieter bands, since a wall or a pipe along it only adds to the others.
 fn gains(levels: &[Vec<f64>]) -> impl Iterator<Item = f32> {
     let usual = |band: usize| {
         median(
@@ -338,8 +340,10 @@ fn gains(levels: &[Vec<f64>]) -> impl Iterator<Item = f32> {
         )
     };
     let site = Vec::from_iter((0..BANDS).map(usual));
-    levels.iter().map(move |line| {
+    let ratios = Vec::from_iter(levels.iter().map(|line| {
         let ratios = site.iter().zip(line).filter_map(|(site, own)| Some((*site)? - own));
-        median(ratios.filter(|ratio| ratio.is_finite())).map_or(1.0, |ratio| ratio.exp() as f32)
-    })
+        quantile(&mut Vec::from_iter(ratios.filter(|ratio| ratio.is_finite())), QUIET)
+    }));
+    let usual = median(ratios.iter().flatten().copied()).unwrap_or(0.0);
+    ratios.into_iter().map(move |ratio| ratio.map_or(1.0, |ratio| (ratio - usual).exp() as f32))
 }
