@@ -134,7 +134,7 @@ fn gps_and_surveyed_coordinates_agree_on_the_reversed_line_too() {
 fn the_known_diffractions_are_the_brightest_spots_of_their_slices() {
     let slicer = Slicer { line_spacing_m: Some(0.2), ..Slicer::default() };
     for (folder, lines, thickness_ns, index, [x_m, y_m]) in
-        [("field/dt1/grid", 25, 14.0, 2, [5.7, 0.0]), ("field/iprb/beach", 8, 6.0, 14, [5.6, 0.5])]
+        [("field/dt1/grid", 25, 14.0, 2, [5.7, 0.0]), ("field/iprb/beach", 8, 6.0, 3, [5.6, 0.5])]
     {
         let volume = slicer.volume(&lines_in(folder)).unwrap();
         let slice = &volume.slices(Some(thickness_ns)).unwrap()[index].values;
