@@ -138,7 +138,7 @@ impl Locate {
                 options,
                 is_one_site: self.site,
                 folder,
-                picks: picks_folder,
+                picks: picks_folder.map(Into::into),
                 exports: self.exports.kinds,
             },
             &files,

@@ -26,6 +26,7 @@ mod steps;
 mod terminal;
 mod training;
 mod uwb;
+mod view;
 
 use std::process::ExitCode;
 
@@ -47,6 +48,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Locate(locate::Locate),
+    View(view::View),
     Roots(roots::Roots),
     Pipes(roots::Pipes),
     Cover(roots::Cover),
@@ -77,6 +79,7 @@ fn main() -> ExitCode {
     progress::start();
     let outcome = match command {
         Command::Locate(command) => command.run(),
+        Command::View(command) => command.run(),
         Command::Roots(command) => command.run(),
         Command::Pipes(command) => command.run(),
         Command::Cover(command) => command.run(),

@@ -63,7 +63,13 @@ impl Site {
         let (layout, exports) = (self.parallel.layout(), self.exports.kinds.clone());
         Ok((
             lines,
-            Mapping { layout, options, picks: picks_folder, are_pipes: false, exports },
+            Mapping {
+                layout,
+                options,
+                picks: picks_folder.map(Into::into),
+                are_pipes: false,
+                exports,
+            },
             folder,
         ))
     }

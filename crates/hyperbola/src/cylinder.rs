@@ -47,12 +47,7 @@ impl Cylinder {
 
 impl Geometry {
     /// The depth whose echo takes `top_ns` at the apex; `None` if even the surface takes longer.
-    pub(crate) fn top_depth_m(
-        self,
-        top_ns: f64,
-        radius_m: f64,
-        velocity_m_per_ns: f64,
-    ) -> Option<f64> {
+    pub fn top_depth_m(self, top_ns: f64, radius_m: f64, velocity_m_per_ns: f64) -> Option<f64> {
         let time_ns = |top_depth_m| {
             Cylinder { x_m: 0.0, top_depth_m, radius_m, velocity_m_per_ns }
                 .travel_time_ns(0.0, self)

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use echolith_core::{Progress, Radargram, Source, Survey, Velocity};
-use echolith_hyperbola::{AntennaModel, Echoes, Finder, KnownDepth, Target, WaveformFit};
+use echolith_hyperbola::{
+    AntennaModel, Apex, Comparison, Echoes, Finder, Findings, KnownDepth, Target, WaveformFit,
+};
 
 use crate::annotate::annotate;
 use crate::support::about;
-use crate::{Network, Picks, Report, Result, Scoring, Search, Units};
+use crate::{Ground, Network, Picks, Report, Result, Scoring, Search, Units};
 
 /// A line that would be more samples than this as the search saw it is not kept in that form.
 const MOST_ENHANCED_SAMPLES: usize = 4 << 20;
@@ -50,6 +52,17 @@ pub struct LocateOptions {
 
 /// Finds and measures the buried objects in one channel of a survey.
 pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<'a>> {
+    let (findings, comparison) =
+        findings(survey, options, |line, finder| echoes(line, finder, options, &mut None))?;
+    Ok(Report::new(survey, options, findings, comparison))
+}
+
+/// The stages after `search`, which gives the scored echoes.
+pub(crate) fn findings(
+    survey: &Survey,
+    options: &LocateOptions,
+    search: impl FnOnce(&Radargram, &Finder) -> Result<Echoes>,
+) -> Result<(Findings, Option<Comparison>)> {
     let radargram = survey.channel(options.channel).map_err(about(survey))?;
     // The fit of a simulated line finds its own velocity, and would leave a known depth.
     let is_fitted = !options.travel_time_only
@@ -65,7 +78,7 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         min_score: options.min_score.unwrap_or(Finder::DEFAULT_MIN_SCORE),
         progress: options.progress.part(0, parts),
     };
-    let echoes = echoes(radargram, &finder, options).map_err(about(survey))?;
+    let echoes = search(radargram, &finder).map_err(about(survey))?;
     let mut findings = match &options.picks {
         Some(picks) => picks.findings(radargram, &finder, echoes).map_err(about(survey))?,
         None => finder.conclude(radargram, echoes),
@@ -84,7 +97,7 @@ pub fn locate<'a>(survey: &'a Survey, options: &LocateOptions) -> Result<Report<
         keep_to(picked, &mut findings.targets);
     }
     annotate(radargram, &mut findings);
-    Ok(Report::new(survey, options, findings, comparison))
+    Ok((findings, comparison))
 }
 
 /// The waveform fit adds and drops targets, but the user has said which there are.
@@ -95,31 +108,60 @@ fn keep_to(picked: Vec<Target>, fitted: &mut Vec<Target>) {
     fitted.sort_by(|a, b| a.trace.cmp(&b.trace).then(a.time_ns.total_cmp(&b.time_ns)));
 }
 
-/// The stages up to the scored echoes.
-fn echoes(line: &Radargram, finder: &Finder, options: &LocateOptions) -> Result<Echoes> {
+/// What the apex network saw on a line. It depends on no threshold, velocity or pick.
+pub(crate) struct Proposed {
+    apexes: Vec<Apex>,
+    ground: Ground,
+    distances_m: Vec<f64>,
+    period_ns: f64,
+    enhanced: Option<Radargram>,
+}
+
+impl Proposed {
+    /// `None` for a line that cannot be prepared.
+    fn new(line: &Radargram, options: &LocateOptions, progress: &Progress) -> Result<Option<Self>> {
+        let network = options.network.clone().unwrap_or_else(Network::shipped);
+        let Some((prepared, apexes)) = network.propose_at_best_width(line, progress)? else {
+            return Ok(None);
+        };
+        let grid = prepared.grid();
+        let is_short = line.traces() * grid.rows() <= MOST_ENHANCED_SAMPLES;
+        Ok(Some(Self {
+            apexes,
+            ground: prepared.ground(),
+            distances_m: grid.distances_m(),
+            period_ns: grid.period_ns(),
+            enhanced: is_short.then(|| prepared.to_radargram()).transpose()?,
+        }))
+    }
+}
+
+/// The stages up to the scored echoes. The network runs only if nothing is `proposed` yet.
+pub(crate) fn echoes(
+    line: &Radargram,
+    finder: &Finder,
+    options: &LocateOptions,
+    proposed: &mut Option<Proposed>,
+) -> Result<Echoes> {
     if let Some(searched) = crate::propose::without_network(line, finder, options) {
         return Ok(searched?);
     }
     finder.check(line)?;
-    let network = options.network.clone().unwrap_or_else(Network::shipped);
-    let Some((prepared, mut apexes)) =
-        network.propose_at_best_width(line, &finder.progress.part(0, 2))?
-    else {
+    if proposed.is_none() {
+        *proposed = Proposed::new(line, options, &finder.progress.part(0, 2))?;
+    }
+    let Some(Proposed { apexes, ground, distances_m, period_ns, enhanced }) = proposed else {
         // A line that cannot be prepared still has its time zero and its warnings.
         return Ok(finder.measure(line, &[], &vec![0.0; line.traces()], None)?);
     };
-    let grid = prepared.grid();
     let scoring = options.scoring.unwrap_or(Scoring::SHIPPED);
     // A pick may mean any apex, however faint.
-    apexes.retain(|apex| {
-        options.picks.is_some() || scoring.could_reach(apex, prepared.ground(), finder.min_score)
-    });
+    let apexes = Vec::from_iter(apexes.iter().copied().filter(|apex| {
+        options.picks.is_some() || scoring.could_reach(apex, *ground, finder.min_score)
+    }));
     let measurer = Finder { progress: finder.progress.part(1, 2), ..finder.clone() };
-    let mut echoes =
-        measurer.measure(line, &apexes, &grid.distances_m(), Some(grid.period_ns()))?;
-    echoes = scoring.apply(line, echoes);
-    if line.traces() * grid.rows() <= MOST_ENHANCED_SAMPLES {
-        echoes.enhanced = Some(prepared.to_radargram()?);
-    }
+    let measured = measurer.measure(line, &apexes, distances_m, Some(*period_ns))?;
+    let mut echoes = scoring.apply(line, measured);
+    echoes.enhanced = enhanced.take();
     Ok(echoes)
 }

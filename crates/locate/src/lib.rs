@@ -13,16 +13,18 @@
 //! | Estimate | [`Finder::estimate`] | The targets, with depths and their errors |
 //!
 //! [`Finder::search`] can stand in for the first four, and [`Finder::snap`] puts a user's [`Picks`] in the
-//! place of the fifth. With the feature `train`, which builds burn,
+//! place of the fifth. A [`Review`] keeps the early stages while its user corrects the targets. With the feature `train`, which builds burn,
 //! the module `train` makes a [`Network`].
 
 mod annotate;
 mod chain;
+mod corrections;
 mod network;
 mod picks;
 mod prepare;
 mod propose;
 mod report;
+mod review;
 mod score;
 #[doc(hidden)]
 pub mod support;
@@ -31,11 +33,13 @@ pub mod train;
 
 pub use annotate::{place_of, trace_of};
 pub use chain::{LocateOptions, locate};
+pub use corrections::{Correction, Corrections};
 pub use echolith_error::{Error, Result};
 pub use echolith_hyperbola::{AntennaModel, Apex, Calibration, Echo, Echoes, Finder, KnownDepth};
 pub use network::{Ground, Network};
 pub use picks::{Pick, Picks};
 pub use prepare::{Grid, Prepared, Strip};
 pub use propose::Search;
-pub use report::{GeoJson, Report, Units, VelocitySource};
+pub use report::{Diffraction, GeoJson, Report, Units, VelocitySource};
+pub use review::{Review, Revision};
 pub use score::Scoring;

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use echolith_core::statistics::fraction_of;
 use echolith_core::table::{MAX_BYTES, Row, Table};
 use echolith_core::{FileError, Radargram, SettingError, Warning, WarningKind, input};
-use echolith_hyperbola::{Apex, Echoes, Finder, Findings};
+use echolith_hyperbola::{Apex, Echoes, Finder, Findings, Target, digits::rounded};
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::support::{from_cell, one_line};
+use crate::support::{csv_table, from_cell, one_line, to_cell};
 
 const MOST_PICKS: usize = 100_000;
 const MOST_LABEL_CHARS: usize = 250;
 
 /// Roughly where a target is.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pick {
     /// Along the line, in the file's own coordinates.
     pub x_m: Option<f64>,
@@ -81,24 +82,24 @@ impl Picks {
         let numbers = table.sparse_columns(&[x_m, trace, time_ns])?;
         let pick = |(index, row): (usize, &Row)| {
             let [x_m, trace, time_ns] = [0, 1, 2].map(|column| numbers[column][index]);
-            let label =
-                Some(one_line(from_cell(row.cell(label)))).filter(|label| !label.is_empty());
-            if label.as_ref().is_some_and(|label| label.chars().count() > MOST_LABEL_CHARS) {
-                return Err(format!(
-                    "line {}: a label may have {MOST_LABEL_CHARS} characters at most",
-                    row.line
-                ));
-            }
+            let label = label_of(from_cell(row.cell(label)))
+                .map_err(|cause| format!("line {}: {cause}", row.line))?;
             let time_ns = time_ns.filter(|_| x_m.or(trace).is_some());
             let time_ns = time_ns.ok_or_else(|| {
                 format!("line {}: a pick needs x_m and time_ns, each in its column", row.line)
             })?;
-            Ok(Pick { x_m, trace, time_ns, label })
+            Ok::<_, String>(Pick { x_m, trace, time_ns, label })
         };
         Ok(Self {
             rows: table.rows.iter().enumerate().map(pick).collect::<Result<_, _>>()?,
             source: None,
         })
+    }
+
+    /// The table that [`Self::parse`] reads back.
+    pub fn csv(&self) -> String {
+        let row = |pick: &Pick| Pick { label: pick.label.as_deref().map(to_cell), ..pick.clone() };
+        csv_table(["x_m", "trace", "time_ns", "label"], self.rows.iter().map(row))
     }
 
     /// A target for each pick, from what the search saw.
@@ -123,7 +124,7 @@ impl Picks {
         Ok(findings)
     }
 
-    fn apexes(&self, line: &Radargram) -> Result<Vec<Apex>, SettingError> {
+    pub(crate) fn apexes(&self, line: &Radargram) -> Result<Vec<Apex>, SettingError> {
         let last = (line.traces() - 1) as f64;
         let positions_m: Option<Vec<f64>> =
             (0..line.traces()).map(|trace| line.line.position_m(trace as f64)).collect();
@@ -167,6 +168,26 @@ impl Picks {
             Ok(Apex { trace, time_ns: pick.time_ns, score: 1.0 })
         };
         Ok(self.rows.iter().map(apex).collect::<Result<_, _>>()?)
+    }
+}
+
+/// What a user typed, as a pick holds it.
+pub(crate) fn label_of(text: &str) -> Result<Option<String>, SettingError> {
+    let label = one_line(text).trim().to_owned();
+    if label.chars().count() > MOST_LABEL_CHARS {
+        return Err(format!("a label may have {MOST_LABEL_CHARS} characters at most").into());
+    }
+    Ok(Some(label).filter(|label| !label.is_empty()))
+}
+
+impl From<&Target> for Pick {
+    fn from(target: &Target) -> Self {
+        Self {
+            x_m: target.x_m.map(|x_m| rounded(x_m, 4)),
+            trace: Some(target.trace as f64),
+            time_ns: rounded(target.time_ns, 3),
+            label: target.label.clone(),
+        }
     }
 }
 

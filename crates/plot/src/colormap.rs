@@ -29,6 +29,12 @@ pub enum Colormap {
 }
 
 impl Colormap {
+    /// One name for each, as `parse` takes it.
+    pub const NAMES: [&str; 10] = [
+        "grey", "grey_r", "seismic", "puor", "inferno", "magma", "plasma", "viridis", "cividis",
+        "turbo",
+    ];
+
     /// The red, green and blue of a `level` from 0 to 1.
     pub fn colour(self, level: f64) -> [u8; 3] {
         let level = level.clamp(0.0, 1.0);

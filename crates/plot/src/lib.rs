@@ -23,3 +23,4 @@ pub use figure::{Curve, Figure, Style};
 pub use map::{Map, MapContent};
 pub use page::{Format, Page};
 pub use range_time::RangeTime;
+pub use shading::colour_range;

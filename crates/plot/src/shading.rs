@@ -48,6 +48,12 @@ impl Shading {
     }
 }
 
+/// The values at the two ends of the colour scale that a [`Figure`](crate::Figure) of these samples has
+/// by default. That of an envelope starts at 0.
+pub fn colour_range(samples: ArrayView2<f32>) -> [f32; 2] {
+    Shading::default().scale(samples, samples).ends
+}
+
 /// One row per pair of edges: the mean of the rows between them, or else interpolated.
 pub(crate) fn rescale(values: ArrayView2<f32>, edges: &[f64]) -> Array2<f32> {
     let last = values.nrows() - 1;

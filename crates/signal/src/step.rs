@@ -257,7 +257,7 @@ impl Step {
     }
 
     /// The name, and the settings that are set.
-    pub(crate) fn parts(&self) -> (String, serde_json::Map<String, serde_json::Value>) {
+    pub fn parts(&self) -> (String, serde_json::Map<String, serde_json::Value>) {
         let mut settings = serde_json::to_value(self)
             .ok()
             .and_then(|value| value.as_object().cloned())

@@ -1,11 +1,11 @@
 //! How the lines of a survey lie.
 
-use echolith_core::{Radargram, Setting, SettingError, Survey, positive};
+use echolith_core::{Line, Radargram, SettingError, Survey, positive};
 use echolith_hyperbola::roots::Route;
 use echolith_locate::support::naming;
 
 use crate::Result;
-use crate::site::{Placement, along_parallel};
+use crate::site::{Named, Placement, along_parallel, positions_m};
 
 /// How the lines of a survey lie, in their order.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -32,6 +32,19 @@ pub enum Layout {
 }
 
 impl Layout {
+    /// Refuses a line that this layout cannot place.
+    pub fn check(self, line: &Line) -> Result<(), SettingError> {
+        match self {
+            Self::Coordinates => Placement::check(line),
+            _ => positions_m(line, 1).map(drop),
+        }
+    }
+
+    /// The place on the plan of every trace of each line, given with its name and its number of traces.
+    pub fn tracks(self, lines: &[(&str, &Line, usize)]) -> Result<Vec<Vec<[f64; 2]>>> {
+        Ok(self.place_lines(lines)?.0.tracks)
+    }
+
     /// The place of every trace, and each line's route if the lines follow each other across the site.
     pub(crate) fn place(
         self,
@@ -53,16 +66,20 @@ impl Layout {
         let named = Vec::from_iter(
             names.iter().zip(&lines).map(|(name, line)| (name.as_str(), &line.line, line.traces())),
         );
+        self.place_lines(&named)
+    }
+
+    fn place_lines(self, named: &[Named]) -> Result<(Placement, Vec<Route>)> {
         let (first_radius_m, spacing_m, is_clockwise) = match self {
-            Self::Coordinates => return Ok((Placement::by_coordinates(&named)?, Vec::new())),
+            Self::Coordinates => return Ok((Placement::by_coordinates(named)?, Vec::new())),
             Self::Parallel { spacing_m, is_zigzag } => {
                 let route = |(index, [offset_m, sense]): (usize, [f64; 2])| Route::Straight {
                     start_m: [offset_m, index as f64 * spacing_m],
                     heading_deg: 90.0 - 90.0 * sense,
                 };
                 let routes =
-                    along_parallel(&named, is_zigzag)?.into_iter().enumerate().map(route).collect();
-                return Ok((Placement::parallel(&named, spacing_m, is_zigzag)?, routes));
+                    along_parallel(named, is_zigzag)?.into_iter().enumerate().map(route).collect();
+                return Ok((Placement::parallel(named, spacing_m, is_zigzag)?, routes));
             }
             Self::Circles { first_radius_m, spacing_m, is_clockwise } => (
                 positive("the radius of the first circle", first_radius_m)?,
@@ -71,17 +88,9 @@ impl Layout {
             ),
         };
         let (mut placement, mut routes) = (Placement::default(), Vec::new());
-        for (name, line, traces) in named {
-            let positions_m: Option<Vec<f64>> =
-                (0..traces).map(|trace| line.position_m(trace as f64)).collect();
-            let unknown = || {
-                naming(name.into())(SettingError::needs(
-                    Setting::TraceSpacing,
-                    "the trace spacing is unknown",
-                ))
-            };
+        for &(name, line, traces) in named {
             let (positions_m, radius_m) = (
-                positions_m.ok_or_else(unknown)?,
+                positions_m(line, traces).map_err(naming(name.into()))?,
                 first_radius_m + routes.len() as f64 * spacing_m,
             );
             // A file's coordinates may count down as its traces go on.

@@ -39,6 +39,7 @@ pub use cover::{Bar, Cover, CoverReport, Summary};
 pub use export::{Export, save_report};
 pub use layers::LayerReport;
 pub use layout::Layout;
+pub use located::SitePicks;
 pub use locating::Locating;
 pub use plotting::{Hyperbola, Plotting};
 pub use processing::{Processing, Written};

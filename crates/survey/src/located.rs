@@ -1,5 +1,6 @@
 //! What is kept of a line once its targets are found.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use echolith_core::{FileError, Line, Progress, Survey, Velocity, Warning, WarningKind, require};
@@ -73,23 +74,42 @@ impl Located {
     }
 }
 
+/// The picks of the lines of a site. A line that has none keeps the targets of the search.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum SitePicks {
+    /// A folder with an edited `NAME.targets.csv` for each line.
+    Folder(PathBuf),
+    /// By the path of each line's recording.
+    Lines(BTreeMap<PathBuf, Picks>),
+}
+
+impl<P: AsRef<Path>> From<P> for SitePicks {
+    fn from(folder: P) -> Self {
+        Self::Folder(folder.as_ref().into())
+    }
+}
+
 /// How each line of a site is searched.
 #[derive(Clone)]
 pub(crate) struct SiteSearch<'a> {
     pub options: LocateOptions,
-    /// The folder of their edited tables.
-    pub picks: Option<&'a Path>,
+    pub picks: Option<&'a SitePicks>,
     /// Where the velocity in the options comes from, if the user has not given it.
     pub source: Option<VelocitySource>,
 }
 
 impl<'a> SiteSearch<'a> {
-    pub fn new(options: &LocateOptions, picks: Option<&'a Path>, lines: usize) -> Result<Self> {
+    pub fn new(
+        options: &LocateOptions,
+        picks: Option<&'a SitePicks>,
+        lines: usize,
+    ) -> Result<Self> {
         require(
             options.picks.is_none() || lines == 1,
             "a table of picks is of one line; for several, name the folder that holds their tables",
         )?;
-        if let Some(folder) = picks {
+        if let Some(SitePicks::Folder(folder)) = picks {
             let is_table =
                 |path: &PathBuf| path.to_string_lossy().to_lowercase().ends_with(".targets.csv");
             if !echolith_core::input::entries(folder)?.iter().any(is_table) {
@@ -126,15 +146,18 @@ impl<'a> SiteSearch<'a> {
 
     pub fn locate<'s>(&self, survey: &'s Survey) -> Result<Report<'s>> {
         let mut options = self.options.clone();
-        let table = self.picks.map(|folder| {
-            folder.join(Report::stem(&survey.sources, options.channel).with_added_extension("csv"))
-        });
-        options.picks = table
-            .as_ref()
-            .filter(|table| table.exists())
-            .map(Picks::open)
-            .transpose()?
-            .or(options.picks);
+        let (picks, table) = match self.picks {
+            Some(SitePicks::Folder(folder)) => {
+                let stem = Report::stem(&survey.sources, options.channel);
+                let table = folder.join(stem.with_added_extension("csv"));
+                (table.exists().then(|| Picks::open(&table)).transpose()?, Some(table))
+            }
+            Some(SitePicks::Lines(lines)) => {
+                (survey.sources.first().and_then(|file| lines.get(file)).cloned(), None)
+            }
+            None => (None, None),
+        };
+        options.picks = picks.or(options.picks);
         let mut report = locate(survey, &options)?;
         if let Some(table) = table.filter(|_| options.picks.is_none()) {
             let message =

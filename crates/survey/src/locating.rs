@@ -10,7 +10,7 @@ use echolith_locate::support::save_all;
 
 use super::{FileOutcome, for_each_file};
 use crate::export::Deliverables;
-use crate::located::{Located, SiteSearch};
+use crate::located::{Located, SitePicks, SiteSearch};
 use crate::{Export, LocateOptions, Report, Result};
 
 /// [`locate`](echolith_locate::locate()) on many files, of which only a few are in memory at once.
@@ -34,8 +34,8 @@ pub struct Locating {
     pub is_one_site: bool,
     /// Where each report is [saved](Report::save), if anywhere.
     pub folder: Option<Destination>,
-    /// A folder with an edited `NAME.targets.csv` for each file, to take its picks from.
-    pub picks: Option<PathBuf>,
+    /// The targets to report for each line, in place of those that the search finds.
+    pub picks: Option<SitePicks>,
     /// Written into the folder as `targets.dxf` and the like, each for all the files, unless one fails.
     pub exports: Vec<Export>,
 }
@@ -61,7 +61,7 @@ impl Locating {
             self.options.known_depths.is_empty() || files.len() == 1,
             "a known depth lies on one line; locate that alone, and give its velocity to the others",
         )?;
-        let mut search = SiteSearch::new(&self.options, self.picks.as_deref(), files.len())?;
+        let mut search = SiteSearch::new(&self.options, self.picks.as_ref(), files.len())?;
         let pools = self.is_one_site
             && self.options.velocity.is_none()
             && self.options.known_depths.is_empty();

@@ -46,22 +46,30 @@ impl FromStr for Search {
     }
 }
 
+impl LocateOptions {
+    /// The search, or what `Auto` stands for.
+    pub(crate) fn chosen_search(&self) -> Search {
+        match self.search {
+            #[cfg(feature = "detect")]
+            Search::Auto if self.detector.is_some() => Search::Both,
+            Search::Auto => Search::Apex,
+            named => named,
+        }
+    }
+}
+
 /// The echoes of the finder that the options choose; `None` if that is the apex network.
 pub(crate) fn without_network(
     line: &Radargram,
     finder: &Finder,
     options: &LocateOptions,
 ) -> Option<echolith_hyperbola::Result<Echoes>> {
-    #[cfg(feature = "detect")]
-    let both = || finder.search(line, Regions::Both(&boxes::proposer(options, finder)));
-    Some(match options.search {
-        #[cfg(feature = "detect")]
-        Search::Auto if options.detector.is_some() => both(),
+    Some(match options.chosen_search() {
         Search::Auto | Search::Apex => return None,
         Search::Untrained => finder.search(line, Regions::Search),
         #[cfg(feature = "detect")]
         Search::Trained => finder.search(line, Regions::Boxes(&boxes::proposer(options, finder))),
         #[cfg(feature = "detect")]
-        Search::Both => both(),
+        Search::Both => finder.search(line, Regions::Both(&boxes::proposer(options, finder))),
     })
 }

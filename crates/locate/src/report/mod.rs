@@ -1,7 +1,9 @@
 //! What was found, as a table, as files and as a picture.
 
+mod diffraction;
 mod files;
 mod geojson;
+mod labels;
 mod picture;
 mod table;
 mod units;
@@ -13,6 +15,7 @@ use echolith_hyperbola::{Comparison, Findings};
 use serde::Serialize;
 
 use crate::LocateOptions;
+pub use diffraction::Diffraction;
 pub use geojson::GeoJson;
 pub use units::Units;
 

@@ -105,7 +105,7 @@ impl Report<'_> {
         Ok(Figure::stack(&figures)?)
     }
 
-    fn processed(&self, traces_per_wavelength: Option<f64>) -> Radargram {
+    pub(super) fn processed(&self, traces_per_wavelength: Option<f64>) -> Radargram {
         let mut line = self.radargram.clone();
         let window = traces_per_wavelength.map(|traces| (BACKGROUND_WAVELENGTHS * traces) as usize);
         let window_traces = window.filter(|window| (8..line.traces()).contains(window));
@@ -141,7 +141,7 @@ fn compensate_decay(line: &mut Radargram, samples_per_period: f64) {
 }
 
 /// One scale for all strips.
-fn clip(line: &Radargram) -> Option<f32> {
+pub(super) fn clip(line: &Radargram) -> Option<f32> {
     let stride = line.traces().div_ceil(500);
     let rows = line.samples().into_outer_iter().step_by(stride);
     quantile(&mut Vec::from_iter(rows.flatten().map(|value| value.abs())), 0.995)

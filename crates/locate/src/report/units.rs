@@ -10,7 +10,8 @@ use std::str::FromStr;
 /// assert_eq!(Units::FeetAndInches.length(1.0, 0.001), "3' 3.4\"");
 /// assert_eq!(Units::Millimetres.with_sd(0.0524, Some(0.0031)), "52 ± 3");
 /// ```
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Units {
     /// `m`.

@@ -4,7 +4,6 @@ mod attenuation;
 mod files;
 
 use std::fmt;
-use std::path::PathBuf;
 
 use echolith_core::statistics::{mean, quantile};
 use echolith_core::{Setting, SettingError, Survey, Velocity, Warning, WarningKind, positive};
@@ -13,7 +12,7 @@ use echolith_locate::support::aligned;
 use echolith_locate::{Units, VelocitySource};
 use serde::Serialize;
 
-use crate::located::{Located, SiteSearch};
+use crate::located::{Located, SitePicks, SiteSearch};
 use crate::site::Placement;
 use crate::{Export, Layout, LocateOptions, Result};
 
@@ -37,8 +36,8 @@ pub struct Cover {
     /// How each is searched. Known depths lie on the first line. Without them or a velocity, one velocity is
     /// fitted to all the lines.
     pub options: LocateOptions,
-    /// A folder with an edited `NAME.targets.csv` for each line, to take its picks from.
-    pub picks: Option<PathBuf>,
+    /// The targets to report for each line, in place of those that the search finds.
+    pub picks: Option<SitePicks>,
     /// The least cover that the design asks for.
     pub required_m: Option<f64>,
     /// What [`CoverReport::save`] writes besides its own files.
@@ -170,7 +169,7 @@ impl Cover {
         let (placement, _) = layout.place(surveys, self.options.channel)?;
         Export::check(&self.exports, &placement)?;
         let (mut search, progress) = (
-            SiteSearch::new(&self.options, self.picks.as_deref(), surveys.len())?,
+            SiteSearch::new(&self.options, self.picks.as_ref(), surveys.len())?,
             &self.options.progress,
         );
         if !self.options.known_depths.is_empty() {

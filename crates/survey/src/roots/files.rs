@@ -181,7 +181,7 @@ impl RootReport {
     }
 
     /// A root's nodes, from the one that it branches off.
-    fn path<'a>(&self, root: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
+    pub fn path<'a>(&self, root: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
         self.map.nodes[root[0]].parent.into_iter().chain(root.iter().copied())
     }
 }

@@ -3,7 +3,6 @@
 mod files;
 
 use std::fmt;
-use std::path::PathBuf;
 
 use echolith_core::statistics::median;
 use echolith_core::{Survey, Velocity, Warning, WarningKind, require};
@@ -13,7 +12,7 @@ use echolith_locate::support::aligned;
 use echolith_locate::{Units, VelocitySource};
 use serde::Serialize;
 
-use crate::located::{Located, SiteSearch};
+use crate::located::{Located, SitePicks, SiteSearch};
 use crate::site::{Family, Placement};
 use crate::{Export, Layout, LocateOptions, Result};
 
@@ -39,8 +38,8 @@ pub struct Mapping {
     /// How each is searched. Without a velocity, one is fitted to the whole site, allowing for the angle
     /// of each crossing; only circles keep their own.
     pub options: LocateOptions,
-    /// A folder with an edited `NAME.targets.csv` for each line, to take its picks from.
-    pub picks: Option<PathBuf>,
+    /// The targets to report for each line, in place of those that the search finds.
+    pub picks: Option<SitePicks>,
     /// The files, layers and tables speak of pipes, and not of roots.
     pub are_pipes: bool,
     /// What [`RootReport::save`] writes besides its own files.
@@ -89,7 +88,7 @@ impl Mapping {
             self.options.known_depths.is_empty(),
             "a known depth lies on one line; locate that alone, and give its velocity to the others",
         )?;
-        let mut search = SiteSearch::new(&self.options, self.picks.as_deref(), surveys.len())?;
+        let mut search = SiteSearch::new(&self.options, self.picks.as_ref(), surveys.len())?;
         let pools =
             self.options.velocity.is_none() && !matches!(self.layout, Layout::Circles { .. });
         let (progress, passes) = (&self.options.progress, 1 + usize::from(pools));
@@ -218,6 +217,14 @@ impl RootReport {
         if self.are_pipes { "pipe" } else { "root" }
     }
 
+    /// Every target, linked or not, with the index of its line and its place on the plan.
+    pub fn targets(&self) -> impl Iterator<Item = (usize, [f64; 2], &Target)> {
+        self.lines.iter().enumerate().flat_map(move |(index, line)| {
+            let targets = line.findings.targets.iter().zip(&line.at);
+            targets.map(move |(target, &trace)| (index, self.placement.at(index, trace), target))
+        })
+    }
+
     /// What most of a root's picks call it.
     fn label(&self, root: &[usize]) -> Option<&str> {
         let mut labels =
@@ -240,8 +247,8 @@ impl RootReport {
         median(root.iter().filter_map(|&index| self.map.nodes[index].diameter_m))
     }
 
-    /// The headings, and then a row for each root.
-    fn cells(&self) -> Vec<Vec<String>> {
+    /// The table as text: its headings, and then a row for each root.
+    pub fn cells(&self) -> Vec<Vec<String>> {
         let (nodes, units, unit) = (&self.map.nodes, self.units, self.units.symbol());
         let row = |(number, root): (usize, &Vec<usize>)| {
             let [first, last] = [root[0], root[root.len() - 1]].map(|index| &nodes[index]);

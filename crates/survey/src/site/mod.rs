@@ -4,7 +4,7 @@ mod placement;
 mod plan;
 mod runs;
 
-pub(crate) use self::placement::{Placement, along_parallel};
+pub(crate) use self::placement::{Named, Placement, along_parallel, positions_m};
 pub use self::plan::Frame;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::runs::{Family, Run};

@@ -19,7 +19,7 @@ pub(crate) struct Placement {
     pub epsg: Option<u32>,
 }
 
-fn positions_m(line: &Line, traces: usize) -> Result<Vec<f64>, SettingError> {
+pub(crate) fn positions_m(line: &Line, traces: usize) -> Result<Vec<f64>, SettingError> {
     let all: Option<_> = (0..traces).map(|trace| line.position_m(trace as f64)).collect();
     all.ok_or_else(|| SettingError::needs(Setting::TraceSpacing, "the trace spacing is unknown"))
 }

@@ -205,6 +205,11 @@ impl Volume {
         Ok(cuts.finish(&self.axes(), slicing))
     }
 
+    /// The levels of one of its slices, in words.
+    pub fn title(&self, slice: &Slice) -> String {
+        self.axes().title(slice)
+    }
+
     /// The bytes of a PNG file with all of `slices`.
     pub fn png(&self, slices: &[Slice]) -> Result<Vec<u8>> {
         self.axes().png(&self.site, slices)
