@@ -19,7 +19,8 @@ COMMAND = str(Path(__file__).resolve().parents[1] / "target/release/echolith")
 
 # Pans by eight pixels a frame, and gives each frame's time and whether all its tiles had come.
 PAN = """async () => {
-    const [{ radargram }, { pan }] = await Promise.all([import("./radargram.js"), import("./gestures.js")]);
+    const { radargram } = await import("./radargram.js");
+    const { pan } = await import("./gestures.js");
     const frames = [];
     for (let last = await new Promise(requestAnimationFrame); frames.length < 300; ) {
         pan(radargram, [-8, 0]);
@@ -44,7 +45,7 @@ def pan(page: Page, name: str) -> None:
     page.wait_for_selector("#radargram:not([data-drawn=''])")
     frames = np.array(page.evaluate(PAN))
     middle, slow = np.percentile(frames[:, 0], [50, 95])
-    print(f"panning {name}: {middle:.0f} ms a frame, 95 % within {slow:.0f} ms, {frames[:, 1].mean():.0%} whole")
+    print(f"panning {name}: {middle:.0f} ms, 95 % in {slow:.0f}; {frames[:, 1].mean():.0%} whole")
 
 
 def main(recording: str, traces: int) -> None:
@@ -54,7 +55,12 @@ def main(recording: str, traces: int) -> None:
         np.save(f"{folder}/long.npy", np.resize(short, (traces, short.shape[1])))
         print(f"{traces} traces of {short.shape[1]} samples: {traces * short.shape[1] >> 18} MiB")
         info = json.loads(output("info", recording, "--json"))
-        axes = ["--sample-interval", str(info["sample_interval_ns"]), "--trace-spacing", str(info["trace_spacing_m"])]
+        axes = [
+            "--sample-interval",
+            str(info["sample_interval_ns"]),
+            "--trace-spacing",
+            str(info["trace_spacing_m"]),
+        ]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(900_000)
@@ -71,22 +77,26 @@ def main(recording: str, traces: int) -> None:
                 page.wait_for_selector("#radargram[data-drawn]:not([data-drawn=''])")
                 print(f"first picture {time.perf_counter() - read:.2f} s later")
                 page.wait_for_selector("#radargram[data-drawn='1']")
-                print(f"processed picture at {time.perf_counter() - read:.2f} s; {memory(server.pid)}")
+                print(
+                    f"processed picture at {time.perf_counter() - read:.2f} s; {memory(server.pid)}"
+                )
                 for _ in range(12):
                     page.keyboard.press("+")
                 pan(page, "1,500 traces, during the search")
                 expect(page.locator("#count")).not_to_be_empty()
-                print(f"{page.inner_text('#count')} targets at {time.perf_counter() - read:.1f} s; {memory(server.pid)}")
+                print(f"targets at {time.perf_counter() - read:.1f} s; {memory(server.pid)}")
                 pan(page, "1,500 traces")
                 for _ in range(7):
                     page.keyboard.press("-")
                 pan(page, "26,000 traces")
-                for name in ["first", "second"]:
+                for name in ["first deletion", "second"]:
                     count, start = int(page.inner_text("#count")), time.perf_counter()
                     page.keyboard.press("j")
                     page.keyboard.press("Delete")
                     expect(page.locator("#count")).not_to_have_text(str(count))
-                    print(f"{name} correction in {time.perf_counter() - start:.2f} s; {memory(server.pid)}")
+                    print(
+                        f"{name} of {count}: {time.perf_counter() - start:.2f} s; {memory(server.pid)}"
+                    )
             finally:
                 server.kill()
 

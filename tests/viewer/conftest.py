@@ -25,7 +25,10 @@ def folder(tmp_path: Path) -> Path:
 @pytest.fixture
 def serve(folder: Path) -> Iterator[Callable[[str], Server]]:
     def recordings() -> dict[Path, bytes]:
-        return {path: path.read_bytes() for path in [folder / "roots.h5", *folder.glob("site/line??.*[1D]")]}
+        return {
+            path: path.read_bytes()
+            for path in [folder / "roots.h5", *folder.glob("site/line??.*[1D]")]
+        }
 
     def start(arguments: str) -> Server:
         servers.append(Server(folder, arguments))

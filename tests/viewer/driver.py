@@ -75,7 +75,8 @@ class Tab:
         x, y = self.page.evaluate(
             """async ([name, place]) => {
                 const surface = (await import(`./${name}.js`))[name];
-                const [[x, y], box] = [surface.toPixel(place), surface.canvas.getBoundingClientRect()];
+                const [x, y] = surface.toPixel(place);
+                const box = surface.canvas.getBoundingClientRect();
                 return [box.left + x, box.top + y];
             }""",
             [surface, place],

@@ -1,7 +1,6 @@
 """Looking at one line, processing it and correcting it, beside what the command gives."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -124,7 +123,10 @@ def test_corrections_are_those_of_picks(folder: Path, serve: Serve, visit: Visit
 
 def test_the_threshold_works_on_a_corrected_line(folder: Path, serve: Serve, visit: Visit) -> None:
     tab = visit(serve("site/line10.DT1"))
-    counts = {score: len(targets(folder, f"site/line10.DT1 --min-score {score}")) for score in ["0.05", "0.95"]}
+    counts = {
+        score: len(targets(folder, f"site/line10.DT1 --min-score {score}"))
+        for score in ["0.05", "0.95"]
+    }
     assert counts["0.05"] > counts["0.95"] > 0
     tab.page.fill("#threshold", "0.95")
     expect(tab.page.locator("#count")).to_have_text(str(counts["0.95"]))
@@ -136,16 +138,20 @@ def test_the_threshold_works_on_a_corrected_line(folder: Path, serve: Serve, vis
     expect(tab.page.locator("#count")).to_have_text(str(counts["0.05"]))
 
 
-def test_the_velocity_is_dragged_or_comes_from_a_known_depth(folder: Path, serve: Serve, visit: Visit) -> None:
+def test_the_velocity_is_dragged_or_comes_from_a_known_depth(
+    folder: Path, serve: Serve, visit: Visit
+) -> None:
     tab, line = visit(serve("site -o out")), "site/line01.DT1"
     report = json.loads(run(folder, f"locate {line} --json"))
-    target, zero_ns = report["targets"][-1], report["time_zero_ns"]
-    # Forty traces are a metre, and the limb is that of 0.12 m/ns.
-    limb_ns = zero_ns + math.hypot(target["time_ns"] - zero_ns, 2 / 0.12)
+    target = report["targets"][-1]
+    # The limb is read off the samples, a metre from the pipe. The ground has 0.1 m/ns.
+    run(folder, f"process {line} --step background --step envelope -o envelope.npy")
+    envelope = np.load(folder / "envelope.npy").squeeze()
+    top, limb = (180 + envelope[target["trace"] - aside, 180:].argmax() for aside in [0, 40])
     tab.press("v")
-    tab.drag(apex(target), [target["trace"] - 40, limb_ns])
+    tab.drag(apex(target), [target["trace"] - 40, target["time_ns"] + 0.125 * (limb - top)])
     velocity = tab.page.input_value("#velocity")
-    assert abs(float(velocity) - 0.12) < 0.002
+    assert abs(float(velocity) - 0.1) < 0.003
     given = targets(folder, f"{line} --velocity {velocity}")[-1]
     assert abs(float(tab.rows()[-1][2].split()[0]) - given["top_depth_m"]) < 0.001
 
@@ -167,5 +173,5 @@ def test_the_label_set_holds_the_hyperbolas(folder: Path, serve: Serve, visit: V
     tab.press("j", "Delete")
     tab.export("labels")
     assert len((folder / "out/labels/labels/roots.h5-000.txt").read_text().splitlines()) == 4
-    # The shipped detector draws its own boxes where these are.
-    assert json.loads(run(folder, "detect eval out/labels --json"))["recall"] == 1
+    # Each box holds an apex that the shipped detector finds in the picture.
+    assert json.loads(run(folder, "detect eval out/labels --apex --json"))["recall"] == 1

@@ -39,7 +39,12 @@ def test_two_tabs_overwrite_nothing(serve: Serve, visit: Visit) -> None:
     first, second = visit(server), visit(server)
     # The second hears nothing of the first until it has made its own change.
     held = []
-    second.page.route("**/api", lambda route: held.append(route) if '"state"' in route.request.post_data else route.continue_())
+    second.page.route(
+        "**/api",
+        lambda route: (
+            held.append(route) if '"state"' in route.request.post_data else route.continue_()
+        ),
+    )
     first.press("j", "Delete")
     second.press("j", "j", "Delete")
     expect(second.page.locator("#notice")).to_contain_text("changed in another tab")
@@ -50,7 +55,9 @@ def test_two_tabs_overwrite_nothing(serve: Serve, visit: Visit) -> None:
     assert second.rows() == first.rows()
 
 
-def test_a_long_line_is_sent_in_parts_and_its_search_is_cancelled(folder: Path, serve: Serve, visit: Visit) -> None:
+def test_a_long_line_is_sent_in_parts_and_its_search_is_cancelled(
+    folder: Path, serve: Serve, visit: Visit
+) -> None:
     run(folder, "convert site/line10.DT1 short.npy")
     np.save(folder / "long.npy", np.tile(np.load(folder / "short.npy").squeeze(), (400, 1)))
     server = serve("long.npy --sample-interval 0.1 --trace-spacing 0.025")
@@ -68,7 +75,9 @@ def test_a_long_line_is_sent_in_parts_and_its_search_is_cancelled(folder: Path, 
         raise AssertionError("the server goes on searching")
     tab.press(*"+" * 14, "ArrowRight")
     expect(tab.page.locator("#radargram")).not_to_have_attribute("data-drawn", "")
-    sent = tab.page.evaluate("performance.getEntriesByType('resource').map((one) => one.encodedBodySize)")
+    sent = tab.page.evaluate(
+        "performance.getEntriesByType('resource').map((one) => one.encodedBodySize)"
+    )
     assert 0 < max(sent) <= 512 << 10
 
 

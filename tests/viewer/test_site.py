@@ -15,7 +15,9 @@ def test_the_plan_leads_to_its_lines(folder: Path, serve: Serve, visit: Visit) -
     pipes = json.loads(run(folder, "pipes site --json"))
     node = pipes["nodes"][pipes["roots"][1][5]]
     tab.click([node["x_m"], -node["y_m"]], "plan")
-    expect(tab.page.locator("#lines [aria-current=true]")).to_contain_text(f"line{node['line'] + 1:02}")
+    expect(tab.page.locator("#lines [aria-current=true]")).to_contain_text(
+        f"line{node['line'] + 1:02}"
+    )
     expect(tab.page.locator("tr[aria-selected=true]")).to_contain_text(f"{node['along_m']:.3f}")
 
     tab.type("#label", "gas")
@@ -52,20 +54,26 @@ def test_every_product_is_written(folder: Path, serve: Serve, visit: Visit) -> N
     for name in names:
         told = tab.export(name)
         assert told.startswith("Wrote"), (name, told)
-        assert all((folder / "out" / path).exists() for path in told.splitlines()[0][6:].split(", "))
+        assert all(
+            (folder / "out" / path).exists() for path in told.splitlines()[0][6:].split(", ")
+        )
 
 
 def test_a_file_that_will_not_open_stops_no_other(folder: Path, serve: Serve, visit: Visit) -> None:
     (folder / "bare").mkdir()
     for number in [1, 2, 3]:
-        run(folder, f"convert site/line0{number}.DT1 bare/b{number}.npy")
+        # A matrix keeps no coordinates.
+        run(folder, f"convert site/line0{number}.DT1 b.npy")
+        run(
+            folder, f"convert b.npy bare/b{number}.h5 --sample-interval 0.125 --trace-spacing 0.025"
+        )
     name = "<img src=x onerror=alert(1)>.dzt"
     (folder / "bare" / name).write_text("no radar")
-    tab = visit(serve("bare --sample-interval 0.1 --trace-spacing 0.025"))
-    tab.page.get_by_text(name).click()
+    tab = visit(serve("bare"))
+    tab.page.locator("#lines").get_by_text(name).click()
     expect(tab.page.locator("#line-problem")).to_contain_text(name)
     assert tab.page.locator("img").count() == 1
-    tab.page.get_by_text("b2.npy").click()
+    tab.page.get_by_text("b2.h5").click()
     expect(tab.page.locator("#line-problem")).to_be_empty()
     expect(tab.page.locator("#targets tr[aria-selected]")).not_to_have_count(0)
 

@@ -41,19 +41,20 @@ export function list(id, items) {
 }
 
 /**
- * The cells of a table's row, in the columns whose headings begin with these words.
- * @param {"th" | "td"} tag
- * @param {string[]} row
- * @param {string[]} headings
+ * Gives the cells of a table's rows, in the columns whose headings begin with these words and that hold anything.
+ * @param {string[][]} table Its headings come first.
  * @param {string[]} wanted
+ * @returns {(tag: "th" | "td", row: string[]) => HTMLElement[]}
  */
-export function cells(tag, row, headings, wanted) {
-  return wanted.flatMap((word) => {
-    const text = row[headings.findIndex((heading) => heading.startsWith(word))];
-    return text === undefined
-      ? []
-      : make(tag, { className: word === "label" ? "text" : "", title: text }, text);
-  });
+export function cellsOf([headings = [], ...rows], wanted) {
+  const columns = wanted
+    .map((word) => headings.findIndex((heading) => heading.startsWith(word)))
+    .filter((column) => rows.some((row) => row[column] && row[column] !== "-"));
+  return (tag, row) =>
+    columns.map((column) => {
+      const [title = "", className] = [row[column], headings[column] === "label" ? "text" : ""];
+      return make(tag, { className, title }, title);
+    });
 }
 
 let noticeTimer = 0;

@@ -78,6 +78,8 @@ keepLoaded({
   take: (recorded) => update(recorded ? { recorded } : { recorded, processed: null, found: null }),
 });
 
+let processedLine = -1;
+
 keepLoaded({
   question: "section",
   title: "Processing",
@@ -85,14 +87,18 @@ keepLoaded({
   isNeeded: () => app.recorded !== null,
   details: () => ({ line: app.line, steps: app.preview ?? settings().steps }),
   restsOn: () => [app.recorded?.id, app.reloads],
-  take: (processed) => update({ processed }),
+  take: (processed) => {
+    processedLine = app.line;
+    update({ processed });
+  },
 });
 
 keepLoaded({
   question: "targets",
   title: "Locating",
   problem: "targets-problem",
-  isNeeded: () => app.recorded !== null,
+  // The picture has the processors first.
+  isNeeded: () => app.recorded !== null && processedLine === app.line,
   details: () => ({ line: app.line }),
   restsOn: () => [search(), app.state.lines[app.line], app.recorded !== null],
   take: (found) => update({ found }),

@@ -101,7 +101,7 @@ function paint(pen) {
   plan.axis(
     "left",
     north,
-    ticks(-top, -bottom, plan.height / 120).map(([metres, text]) => [-metres, text]),
+    ticks(-top, -bottom, plan.height / 70).map(([metres, text]) => [-metres, text]),
   );
   plan.canvas.dataset.drawn = under ? String(under.index) : "";
 }

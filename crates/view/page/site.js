@@ -1,7 +1,7 @@
 // The panels beside the plan: the layout, the pipes and the slices.
 
 import { app, catalogue, update, watch } from "./app.js";
-import { button, cells, find, input, list, make, onNumber, part, select } from "./dom.js";
+import { button, cellsOf, find, input, list, make, onNumber, part, select } from "./dom.js";
 import { set } from "./edits.js";
 import { fitPlan } from "./plan.js";
 
@@ -45,10 +45,9 @@ watch(
       find("pipes", HTMLTableElement),
       app.pipes?.cells ?? [],
     ];
-    table.tHead?.replaceChildren(make("tr", {}, ...cells("th", headings, headings, COLUMNS)));
-    table.tBodies[0]?.replaceChildren(
-      ...rows.map((row) => make("tr", {}, ...cells("td", row, headings, COLUMNS))),
-    );
+    const cells = cellsOf(app.pipes?.cells ?? [], COLUMNS);
+    table.tHead?.replaceChildren(make("tr", {}, ...cells("th", headings)));
+    table.tBodies[0]?.replaceChildren(...rows.map((row) => make("tr", {}, ...cells("td", row))));
     part("pipe-count").textContent = app.pipes
       ? `${rows.length}, from ${app.pipes.targets.length} targets`
       : "";

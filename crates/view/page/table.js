@@ -1,7 +1,7 @@
 // The table of targets, the selected one, and the velocity that their depths rest on.
 
 import { app, selected, update, watch } from "./app.js";
-import { button, cells, find, input, list, make, onNumber, part, select } from "./dom.js";
+import { button, cellsOf, find, input, list, make, onNumber, part, select } from "./dom.js";
 import { calibrate, correct, removeSelected, set } from "./edits.js";
 
 const COLUMNS = ["#", "x", "top depth", "diameter", "score", "label"];
@@ -20,6 +20,7 @@ export function choose(index) {
 
 function render() {
   const [[headings = [], ...rows], chosen] = [app.found?.cells ?? [], selected()];
+  const cells = cellsOf(app.found?.cells ?? [], COLUMNS);
   /** @param {number} count */
   const spacer = (count) => {
     const row = make("tr", { ariaHidden: "true" });
@@ -34,9 +35,9 @@ function render() {
       ariaSelected: String(index === chosen),
       onclick: () => choose(index),
     };
-    return make("tr", properties, ...cells("td", texts, headings, COLUMNS));
+    return make("tr", properties, ...cells("td", texts));
   });
-  table.tHead?.replaceChildren(make("tr", {}, ...cells("th", headings, headings, COLUMNS)));
+  table.tHead?.replaceChildren(make("tr", {}, ...cells("th", headings)));
   table.tBodies[0]?.replaceChildren(
     spacer(firstRow),
     ...inSight,

@@ -132,7 +132,7 @@ watch(
       if (tool === app.tool)
         part("hint").textContent = shown()?.recorded === null ? OTHER_AXES : hint;
     }
-    button("compare").ariaPressed = String(app.showsRecording);
+    button("compare").ariaPressed = String(shown() !== null && shown()?.id === app.recorded?.id);
     input("contrast").title = `${app.contrastDb} dB`;
     input("gain").title = `${app.gainDb} dB at the end of the trace, for the display only`;
   },

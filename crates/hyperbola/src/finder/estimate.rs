@@ -52,6 +52,7 @@ impl Finder {
             velocity_m_per_ns,
             velocity_sd_m_per_ns,
             rays: study.as_ref().map(|study| study.timing.rays()).unwrap_or_default(),
+            timing: study.as_ref().map(|study| study.timing),
             dominant_mhz: objects.dominant_mhz,
             enhanced: objects.enhanced.take(),
             ..Findings::default()

@@ -36,6 +36,7 @@ use self::traces::Pulse;
 pub use self::velocity::KnownDepth;
 use crate::cylinder::Geometry;
 use crate::error::{Error, Result};
+use crate::focus::Timing;
 use crate::target::Target;
 
 /// Fewer traces than this cannot show both limbs of a curve.
@@ -117,6 +118,8 @@ pub struct Findings {
     /// it out of a very long line.
     #[serde(skip)]
     pub enhanced: Option<Radargram>,
+    #[serde(skip)]
+    timing: Option<Timing>,
 }
 
 impl Default for Finder {
@@ -229,6 +232,20 @@ impl Finder {
 }
 
 impl Findings {
+    /// For a point whose apex lies at `time_ns` in ground of this velocity: its depth, and its time at
+    /// any distance along the line, with the separation and the near field of the line's antenna.
+    /// `None` above the ground, or without time zero.
+    pub fn point_at(
+        &self,
+        time_ns: f64,
+        velocity_m_per_ns: f64,
+    ) -> Option<(f64, impl Fn(f64) -> f64 + use<>)> {
+        let timing = self.timing?;
+        let moveout = timing.moveout(time_ns, 0.0, velocity_m_per_ns);
+        let depth_m = timing.depth_m(time_ns, 0.0, velocity_m_per_ns)?;
+        Some((depth_m, move |away_m| time_ns + moveout(away_m).0))
+    }
+
     pub(crate) fn warn(&mut self, kind: WarningKind, message: impl Display) {
         self.warnings.push(Warning::new(kind, message));
     }

@@ -1,7 +1,6 @@
 //! Depths and hand-fitted hyperbolas, along the rays of a line's own targets.
 
 use echolith_core::{LIGHT_M_PER_NS, Setting, SettingError, Velocity};
-use echolith_hyperbola::Cylinder;
 use serde::Serialize;
 
 use super::Report;
@@ -41,35 +40,33 @@ impl Report<'_> {
     /// The hyperbola with its top at `apex` that goes through `limb`, as far as velocities between
     /// those of water and air allow. Each is a fractional trace and a time in ns.
     pub fn diffraction(&self, apex: [f64; 2], limb: [f64; 2]) -> Result<Diffraction> {
-        let (rays, line) = (self.findings.rays, &self.radargram.line);
-        let zero_ns = self.findings.time_zero_ns;
-        let zero_ns =
-            zero_ns.ok_or(SettingError::needs(Setting::TimeZero, "time zero is unknown"))?;
+        let line = &self.radargram.line;
+        if self.findings.time_zero_ns.is_none() {
+            return Err(SettingError::needs(Setting::TimeZero, "time zero is unknown").into());
+        }
         let position_m = |trace: f64| {
             line.position_m(trace)
                 .ok_or(SettingError::needs(Setting::TraceSpacing, "the trace spacing is unknown"))
         };
         let (x_m, limb_m) = (position_m(apex[0])?, position_m(limb[0])?);
-        let point = |velocity_m_per_ns| {
-            let top_depth_m = rays.top_depth_m(apex[1] - zero_ns, 0.0, velocity_m_per_ns)?;
-            Some(Cylinder { x_m, top_depth_m, radius_m: 0.0, velocity_m_per_ns })
-        };
         let (mut slow, mut fast) = (SLOWEST_M_PER_NS, LIGHT_M_PER_NS);
         for _ in 0..30 {
             let middle = (slow + fast) / 2.0;
-            let time_ns = point(middle).map(|point| zero_ns + point.travel_time_ns(limb_m, rays));
-            *(if time_ns.is_none_or(|ns| ns > limb[1]) { &mut slow } else { &mut fast }) = middle;
+            let point = self.findings.point_at(apex[1], middle);
+            let is_slow = point.is_none_or(|(_, time_ns)| time_ns(limb_m - x_m) > limb[1]);
+            *(if is_slow { &mut slow } else { &mut fast }) = middle;
         }
-        let point = point(fast).ok_or(SettingError::from("that apex lies above the ground"))?;
+        let (depth_m, time_ns) = (self.findings.point_at(apex[1], fast))
+            .ok_or(SettingError::from("that apex lies above the ground"))?;
         let on_curve = |step: i32| {
             let fraction = REACH * f64::from(step) / f64::from(POINTS_PER_LIMB);
             let trace = apex[0] + fraction * (limb[0] - apex[0]).abs();
-            Ok([trace, zero_ns + point.travel_time_ns(position_m(trace)?, rays)])
+            Ok([trace, time_ns(position_m(trace)? - x_m)])
         };
         Ok(Diffraction {
             velocity_m_per_ns: fast,
             permittivity: Velocity::new(fast)?.permittivity(),
-            depth_m: point.top_depth_m,
+            depth_m,
             curve: (-POINTS_PER_LIMB..=POINTS_PER_LIMB).map(on_curve).collect::<Result<_>>()?,
         })
     }
@@ -78,18 +75,22 @@ impl Report<'_> {
 #[cfg(test)]
 mod tests {
     use echolith_core::ndarray::Array2;
-    use echolith_core::{Radargram, Survey};
-    use echolith_hyperbola::Findings;
+    use echolith_core::{Radargram, Source, Survey};
 
     use super::*;
+    use crate::{LocateOptions, locate};
 
     #[test]
     fn a_dragged_limb_gives_the_velocity_of_the_closed_form() {
-        let mut line = Radargram::new(Array2::zeros((200, 100)), 0.5).unwrap();
-        line.line.spacing_m = Some(0.02);
-        let (survey, mut findings) = (Survey::from(line), Findings::default());
-        (findings.time_zero_ns, findings.velocity_m_per_ns) = (Some(3.0), Some(0.08));
-        let report = Report::new(&survey, &Default::default(), findings, None);
+        let ricker = |ns: f32| (1.0 - 5.0 * ns * ns) * (-2.5 * ns * ns).exp();
+        let samples = Array2::from_shape_fn((200, 200), |(_, at)| ricker(0.1 * at as f32 - 3.0));
+        let mut line = Radargram::new(samples, 0.1).unwrap();
+        (line.line.spacing_m, line.time_zero_ns) = (Some(0.02), Some(3.0));
+        (line.antenna.separation_m, line.antenna.height_m) = (Some(0.0), Some(0.0));
+        line.source.kind = Source::Line;
+        let (survey, velocity) = (Survey::from(line), Velocity::new(0.08).ok());
+        let options = LocateOptions { velocity, travel_time_only: true, ..Default::default() };
+        let report = locate(&survey, &options).unwrap();
         // A point 0.4 m deep is 0.5 m from 0.3 m aside.
         let fitted = report.diffraction([100.0, 13.0], [85.0, 15.5]).unwrap();
         assert!(
