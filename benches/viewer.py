@@ -95,7 +95,7 @@ def main(recording: str, traces: int) -> None:
                     page.keyboard.press("Delete")
                     expect(page.locator("#count")).not_to_have_text(str(count))
                     print(
-                        f"{name} of {count}: {time.perf_counter() - start:.2f} s; {memory(server.pid)}"
+                        f"{name}: {time.perf_counter() - start:.2f} s; {memory(server.pid)}"
                     )
             finally:
                 server.kill()

@@ -28,8 +28,8 @@ pub use labels::{LABEL_FILE, Label, SLEEPER, open_labels, save_labels};
 pub use learn::{Dataset, add_noise, echo_level_db, training};
 pub use simulate::{SURVEY_FILE, SimulateOptions, Simulated, Simulator, merge, segmented_folders};
 pub use track::{
-    Ballast, Cell, Direction, Material, Object, Rails, Resolution, Shape, Sleepers, Subballast,
-    Subgrade, Substance, Track,
+    Ballast, Cell, Direction, Material, Object, Pocket, Rails, Resolution, Shape, Sleepers,
+    Subballast, Subgrade, Substance, Track,
 };
 pub use twin::{Likeness, Response, Twin, TwinSearch};
 pub use volume::{COLUMNS_PER_M, ROWS, Reduction, Volume, recipe};

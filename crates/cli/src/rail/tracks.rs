@@ -24,6 +24,9 @@ pub struct Tracks {
     /// A track whose antenna and simulation settings all of them take [default: a random antenna each]
     #[arg(long, value_name = "TRACK")]
     like: Option<PathBuf>,
+    /// Make passes of one channel at this frequency, in 2D and with nothing buried
+    #[arg(long, value_name = "MHZ", conflicts_with = "like")]
+    frequency: Option<f64>,
     /// The folder to write
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -37,7 +40,10 @@ impl Tracks {
         let folder = self.force.folder(&self.output)?;
         let like = self.like.map(Track::open).transpose()?;
         for seed in (u64::from(self.seed)..).take(self.count as usize) {
-            let mut track = Track::random(seed, self.length);
+            let mut track = match self.frequency {
+                Some(mhz) => Track::random_pass(seed, self.length, mhz)?,
+                None => Track::random(seed, self.length),
+            };
             if let Some(like) = like.clone() {
                 (track.antenna, track.simulation) = (like.antenna, like.simulation);
                 track.check()?;

@@ -51,6 +51,7 @@ pub(crate) struct Ground {
     packing: Packing,
     sleeper: Matter,
     stone: Matter,
+    fines: Matter,
     subballast: Matter,
     soils: [Matter; MOISTURES],
     objects: Vec<Matter>,
@@ -84,6 +85,7 @@ impl Ground {
             packing: Packing::new(&track.ballast, track.seed),
             sleeper: matter(track.sleepers.material),
             stone: matter(track.ballast.material),
+            fines: matter(track.ballast.fines.unwrap_or(track.subballast.material)),
             subballast: matter(track.subballast.material),
             soils: std::array::from_fn(|bin| {
                 let water = dry + (wet - dry) * (bin as f64 + 0.5) / MOISTURES as f64;
@@ -99,6 +101,13 @@ impl Ground {
     /// The share of the ballast's volume that is stone.
     pub fn ballast_density(&self) -> f64 {
         self.packing.density()
+    }
+
+    /// About half the width of the first Fresnel zone in the middle of the ballast, under a raised antenna.
+    pub fn fresnel_m(&self) -> f64 {
+        let Track { antenna, ballast, .. } = &self.track;
+        let wavelength_m = 1e3 * echolith_core::LIGHT_M_PER_NS / antenna.frequency_mhz;
+        (wavelength_m * (antenna.height_m + ballast.bottom_m / 4.0) / 2.0).sqrt()
     }
 
     pub fn column(&self, x_m: f64, y_m: f64) -> Column<'_> {
@@ -140,7 +149,7 @@ impl Column<'_> {
             _ if depth_m < ballast_m => match ground.packing.is_stone([x_m, y_m, depth_m]) {
                 true => ground.stone,
                 false if depth_m < fouling_m => AIR,
-                false => ground.subballast,
+                false => ground.fines,
             },
             _ if depth_m < subballast_m => ground.subballast,
             _ => {

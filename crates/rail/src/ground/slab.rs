@@ -12,6 +12,9 @@ use crate::track::Lattice;
 
 /// A cell is the mean of points about this far apart.
 const PROBE_M: f64 = 0.0125;
+/// In 2D a cell is the mean across the Fresnel zone, in which echoes add in phase. One section through
+/// the stones would make rods of them, which scatter far more.
+const FRESNEL_PROBES: usize = 12;
 /// Cells are rounded to these ratios in index and in conductivity, to bound the number of materials.
 const INDEX_RATIO: f64 = 1.02;
 const CONDUCTIVITY_RATIO: f64 = 1.5;
@@ -30,10 +33,14 @@ impl Slab {
     pub fn new(ground: &Ground, lattice: Lattice, positions: Range<usize>) -> Self {
         let Lattice { cell_m, origin, step_cells, .. } = lattice;
         let length = (positions.len() - 1) * step_cells + lattice.cells[0];
-        let probes = cell_m.map(|side| {
+        let mut probes = cell_m.map(|side| {
             let count = (side / PROBE_M).round().max(1.0);
             (0..count as usize).map(|probe| (probe as f64 + 0.5) / count).collect::<Vec<_>>()
         });
+        if lattice.cells[1] == 1 {
+            let share = |probe: usize| (probe as f64 + 0.5) / FRESNEL_PROBES as f64 - 0.5;
+            probes[1] = (0..FRESNEL_PROBES).map(|probe| share(probe) * ground.fresnel_m() / cell_m[1]).collect();
+        }
         let mut codes = Array3::from_elem((length, lattice.cells[1], origin[2]), [0u8; 2]);
         codes.axis_iter_mut(Axis(0)).into_par_iter().enumerate().for_each(|(i, mut plane)| {
             let along = (positions.start * step_cells + i) as f64 - origin[0] as f64 - 0.5;

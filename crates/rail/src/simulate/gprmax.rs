@@ -8,7 +8,6 @@ use ndarray::{Array2, Axis};
 use super::SimulateOptions;
 use super::Simulator;
 use super::shots::neighbours;
-use crate::antenna::TRANSMITTERS;
 use crate::error::{Error, Result};
 
 fn input_path(folder: &Path, position: usize, transmitter: usize) -> PathBuf {
@@ -31,7 +30,7 @@ impl Simulator {
             let slab = self.slab(self.lattice.segment(index));
             for position in self.lattice.segment(index) {
                 options.progress.report(done as u64, left.len() as u64)?;
-                for transmitter in 0..TRANSMITTERS {
+                for transmitter in 0..self.track.antenna.transmitters() {
                     let scene =
                         self.draw(&slab, position, |live| live == transmitter).title(&title);
                     echolith_scene::gprmax::save(
@@ -53,19 +52,19 @@ impl Simulator {
         fingerprint: &str,
     ) -> Result<Option<Array2<f32>>> {
         let mut shots = Vec::new();
-        for transmitter in 0..TRANSMITTERS {
+        for transmitter in 0..self.track.antenna.transmitters() {
             let path = input_path(folder, position, transmitter).with_extension("h5");
             if !path.exists() {
                 return Ok(None);
             }
             let output = echolith_io::open(&path)?;
             let is_ours = output.header.get("Title").is_some_and(|title| title == fingerprint);
-            if !is_ours || output.channels().len() != TRANSMITTERS {
+            if !is_ours || output.channels().len() != self.track.antenna.channels.div_ceil(2) {
                 return Err(Error::file(&path, "is of another track; choose another folder"));
             }
             let dt_ns = output.channels()[0].time().interval_ns();
             shots.push(self.resampled(output.stack()?.index_axis(Axis(1), 0), dt_ns));
         }
-        Ok(Some(neighbours(&shots)))
+        Ok(Some(neighbours(&shots, self.track.antenna.channels)))
     }
 }

@@ -9,7 +9,6 @@ use echolith_core::{Progress, Stream, Survey};
 use ndarray::{Array2, Array3, s};
 
 use super::Simulator;
-use crate::antenna::CHANNELS;
 use crate::error::{Error, Result};
 use crate::labels::{LABEL_FILE, write_labels};
 
@@ -25,7 +24,8 @@ impl Simulator {
     pub fn join(&self, folder: impl Into<Destination>) -> Result<PathBuf> {
         let (to, fingerprint) = (folder.into(), self.fingerprint());
         let folder = to.path();
-        let head = self.survey(Array3::zeros((CHANNELS, 1, self.samples())).view(), 0)?;
+        let head =
+            self.survey(Array3::zeros((self.track.antenna.channels, 1, self.samples())).view(), 0)?;
         let read = Arc::new(|channel: usize, traces: Range<usize>| -> Result<Array2<f32>> {
             let mut block = Array2::zeros((traces.len(), self.samples()));
             let each = self.lattice.positions_per_segment;
@@ -52,7 +52,7 @@ impl Simulator {
         let channel_folder = |index: usize| to.join(format!("channel_{:02}", index + 1));
         let mut outputs = Outputs::new(&[]);
         outputs.fill(to.join(LABEL_FILE), |out| write_labels(out, &self.labels()))?;
-        for index in 0..CHANNELS {
+        for index in 0..self.track.antenna.channels {
             outputs.fill(channel_folder(index).join(LABEL_FILE), |out| {
                 write_labels(out, &self.labels_in(index))
             })?;

@@ -8,7 +8,6 @@ use ndarray::{Array3, ArrayView3};
 use sha2::{Digest, Sha256};
 
 use super::Simulator;
-use crate::antenna::CHANNELS;
 use crate::error::{Error, Result};
 
 /// Raised whenever the same track would give other samples, so that old segments are not reused.
@@ -51,11 +50,11 @@ impl Simulator {
         for (index, samples) in samples.outer_iter().enumerate() {
             let mut channel = Radargram::new(samples.to_owned(), self.interval_ns())?;
             channel.line.space_evenly(first as f64 * self.step_m(), self.step_m(), samples.nrows());
-            channel.time_zero_ns = Some(antenna.delay_ns());
+            channel.time_zero_ns = Some(antenna.delay_ns() + antenna.horn_ns());
             channel.antenna = echolith_core::Antenna {
                 name: Some(format!("simulated channel {}", index + 1)),
                 frequency_mhz: Some(antenna.frequency_mhz),
-                separation_m: Some(antenna.pitch_m),
+                separation_m: Some(self.track.separation_m()),
                 height_m: Some(antenna.height_m),
             };
             channels.push(channel);
@@ -113,7 +112,8 @@ impl Simulator {
         }
         let index = said("segment").parse().ok().filter(|&index| index < self.segments());
         let is_whole = |(index, samples): &(usize, Array3<f32>)| {
-            samples.dim() == (CHANNELS, self.lattice.segment(*index).len(), self.samples())
+            samples.dim()
+                == (self.track.antenna.channels, self.lattice.segment(*index).len(), self.samples())
                 && said("checksum") == checksum(samples.view())
         };
         index

@@ -4,7 +4,6 @@ use echolith_fdtd::Engine;
 use echolith_scene::{BuildOptions, Grid, Mesh, PEC, Scene, Time};
 use ndarray::{Array2, ArrayView2, Axis};
 
-use crate::antenna::{CHANNELS, TRANSMITTERS};
 use crate::error::Result;
 use crate::ground::{self, Ground, Slab};
 use crate::track::{Lattice, Object, Track};
@@ -56,7 +55,7 @@ impl Simulator {
         self.draw(&self.slab(position..position + 1), position, |sender| sender == transmitter)
     }
 
-    /// What the six receivers record of one transmitter, `[receiver, sample]`.
+    /// What the receivers record of one transmitter, `[receiver, sample]`.
     pub fn shot(&self, position: usize, transmitter: usize) -> Result<Array2<f32>> {
         let grid = build(&self.scene(position, transmitter))?;
         let recorded = Engine::Cpu.trace(&grid, rayon::current_num_threads())?;
@@ -86,12 +85,15 @@ impl Simulator {
         let mut grid = build(&self.draw(slab, position, |_| true))?;
         let mut sources = std::mem::take(&mut grid.sources);
         sources.retain(|source| source.waveform.name == "pulse");
-        let mut shots = Vec::with_capacity(TRANSMITTERS);
+        let mut shots = Vec::new();
         for source in sources {
             grid.sources = vec![source];
             shots.push(engine.trace(&grid, threads)?);
         }
-        Ok(self.resampled(neighbours(&shots).view(), 1e9 * grid.plan.dt_s))
+        Ok(self.resampled(
+            neighbours(&shots, self.track.antenna.channels).view(),
+            1e9 * grid.plan.dt_s,
+        ))
     }
 
     pub(crate) fn draw(
@@ -117,7 +119,39 @@ impl Simulator {
         }
         let rise = ((self.track.antenna.height_m / cell_m[2]).round() as usize).max(1);
         let middle = [origin[0], origin[1], origin[2] + rise];
-        self.track.antenna.draw(self.rails(scene), middle, CHANNELS + 1, is_live)
+        let (antenna, scene) = (&self.track.antenna, self.strands(self.rails(scene), x_m));
+        match self.track.is_tandem() {
+            true => antenna.draw_tandem(scene, middle, is_live(0)),
+            false => antenna.draw(scene, middle, antenna.channels + 1, is_live),
+        }
+    }
+
+    /// The steel in the sleepers around the radar at `x_m`, as wires.
+    fn strands(&self, mut scene: Scene, x_m: f64) -> Scene {
+        let (Lattice { cell_m, cells, origin, .. }, sleepers) =
+            (self.lattice, &self.track.sleepers);
+        let [width_m, length_m, height_m] = sleepers.size_m;
+        let [near, far] =
+            [-0.5, 0.5].map(|end| origin[1] as f64 + (end * length_m / cell_m[1]).round());
+        let reach = (origin[0] as f64 * cell_m[0] / sleepers.spacing_m) as i64 + 1;
+        for number in -reach..=reach {
+            let middle_m = self.track.nearest_sleeper_m(x_m + number as f64 * sleepers.spacing_m);
+            for (strand, down) in
+                (0..sleepers.strands).flat_map(|strand| [0.25, 0.75].map(|down| (strand, down)))
+            {
+                let along_m = middle_m - x_m
+                    + 0.8 * width_m * ((strand as f64 + 0.5) / sleepers.strands as f64 - 0.5);
+                let i = (origin[0] as f64 + 0.5 + along_m / cell_m[0]).round();
+                let k = origin[2] as f64 - (down * height_m / cell_m[2]).round();
+                if (1.0..cells[0] as f64).contains(&i) && k > 0.0 {
+                    let end = |j: f64| {
+                        [i * cell_m[0], j.clamp(0.0, cells[1] as f64) * cell_m[1], k * cell_m[2]]
+                    };
+                    scene = scene.edge(end(near), end(far), PEC);
+                }
+            }
+        }
+        scene
     }
 
     /// Foot, web and head are sheets, so that no cell is too coarse to hold them.
@@ -160,8 +194,8 @@ pub(crate) fn resampled(recorded: ArrayView2<f32>, step: f64, samples: usize) ->
 }
 
 /// Each channel, from what all receivers recorded of each transmitter.
-pub(crate) fn neighbours(shots: &[Array2<f32>]) -> Array2<f32> {
-    Array2::from_shape_fn((CHANNELS, shots[0].ncols()), |(channel, sample)| {
+pub(crate) fn neighbours(shots: &[Array2<f32>], channels: usize) -> Array2<f32> {
+    Array2::from_shape_fn((channels, shots[0].ncols()), |(channel, sample)| {
         shots[channel.div_ceil(2)][[channel / 2, sample]]
     })
 }

@@ -3,7 +3,6 @@
 use echolith_core::LIGHT_M_PER_NS;
 
 use super::Simulator;
-use crate::antenna::CHANNELS;
 use crate::labels::{Label, SLEEPER};
 use crate::track::Object;
 
@@ -15,7 +14,8 @@ impl Simulator {
     /// channel sees it, in order of position.
     pub fn labels(&self) -> Vec<Label> {
         self.gather(|object| {
-            let seen = (0..CHANNELS).filter_map(|channel| self.object_label(object, channel));
+            let seen = (0..self.track.antenna.channels)
+                .filter_map(|channel| self.object_label(object, channel));
             seen.min_by(|a, b| a.t_start_ns.total_cmp(&b.t_start_ns))
         })
     }
@@ -90,7 +90,7 @@ impl Simulator {
         let antenna = &self.track.antenna;
         let below_m = antenna.height_m + depth_m;
         let optical_m = antenna.height_m + depth_m * index_sum / (down * side * side) as f64;
-        let slant = below_m.hypot(aside_m.hypot(antenna.pitch_m / 2.0)) / below_m;
+        let slant = below_m.hypot(aside_m.hypot(self.track.separation_m() / 2.0)) / below_m;
         antenna.delay_ns() + antenna.lag_ns() + 2.0 * optical_m * slant / LIGHT_M_PER_NS
     }
 }

@@ -6,6 +6,7 @@ use super::{Lattice, Material, Object, Shape, Track, VERSION};
 use crate::error::{Error, Result};
 
 const MAX_OBJECTS: usize = 100_000;
+const MAX_POCKETS: usize = 1000;
 const MAX_CELLS: f64 = 4e9;
 
 pub(crate) fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
@@ -40,6 +41,8 @@ impl Track {
         require(self.version == VERSION, "version", cause)?;
         within("length_m", self.length_m, 0.01..=100_000.0)?;
         self.antenna.check()?;
+        let cause = "must be 1 for a horn, and in 2D";
+        require(!self.is_tandem() || self.antenna.channels == 1, "antenna.channels", cause)?;
         self.check_bed()?;
         let cause = format_args!("may stand {MAX_OBJECTS} times at most");
         require(self.objects.len() <= MAX_OBJECTS, "object", cause)?;
@@ -64,6 +67,7 @@ impl Track {
         let play_m = (sleepers.spacing_m - sleepers.size_m[0]) / 2.0;
         within("sleepers.jitter_m", sleepers.jitter_m, 0.0..=play_m)?;
         sleepers.material.check("sleepers.material")?;
+        within("sleepers.strands", sleepers.strands as f64, 0.0..=16.0)?;
         within("ballast.top_m", ballast.top_m, 0.0..=0.5)?;
         within("ballast.bottom_m", ballast.bottom_m, ballast.top_m..=3.0)?;
         within("ballast.variation_m", ballast.variation_m, 0.0..=ballast.bottom_m)?;
@@ -71,6 +75,17 @@ impl Track {
         within("ballast.grain_m", ballast.grain_m[1], ballast.grain_m[0]..=0.1)?;
         ballast.material.check("ballast.material")?;
         within("ballast.fouling", ballast.fouling, 0.0..=1.0)?;
+        ballast.fines.iter().try_for_each(|fines| fines.check("ballast.fines"))?;
+        require(
+            ballast.pockets.len() <= MAX_POCKETS,
+            "ballast.pocket",
+            format_args!("may stand {MAX_POCKETS} times at most"),
+        )?;
+        for pocket in &ballast.pockets {
+            within("ballast.pocket.x_m", pocket.x_m, 0.0..=self.length_m)?;
+            within("ballast.pocket.length_m", pocket.length_m, 0.1..=100.0)?;
+            within("ballast.pocket.depth_m", pocket.depth_m, 0.0..=2.0)?;
+        }
         within("subballast.thickness_m", subballast.thickness_m, 0.0..=3.0)?;
         within("subballast.variation_m", subballast.variation_m, 0.0..=1.0)?;
         subballast.material.check("subballast.material")?;
@@ -119,7 +134,11 @@ impl Track {
             let cause = format_args!("must be a whole number of cells of {} m", cell_m[0]);
             require((cells - cells.round()).abs() < 1e-6, "simulation.step_m", cause)?;
         }
-        let [length_m, width_m] = [self.antenna.length_m(), self.antenna.width_m()];
+        let (antenna, mouth_m) = (&self.antenna, 2.0 * self.antenna.arm_m());
+        let [length_m, width_m] = match self.is_tandem() {
+            true => [antenna.tandem_m() + mouth_m, if simulation.is_2d { 0.0 } else { mouth_m }],
+            false => [antenna.length_m(), antenna.width_m()],
+        };
         let cause = format_args!("must hold the radar, which is {length_m:.2} by {width_m:.2} m");
         let [along, across] = [0, 1].map(|axis| simulation.space_m[axis] - 2.0 * cell_m[axis]);
         require(along >= length_m && across >= width_m, "simulation.space_m", cause)?;

@@ -99,6 +99,13 @@ pub struct Sleepers {
     pub size_m: [f64; 3],
     /// What they are made of.
     pub material: Material,
+    /// The number of steel strands along each, in each of two rows.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub strands: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// Crushed stone, settled grain by grain.
@@ -115,10 +122,28 @@ pub struct Ballast {
     pub grain_m: [f64; 2],
     /// The rock.
     pub material: Material,
-    /// The share of its height, from below, in which sub-ballast fills the voids.
+    /// The fraction of its height, from below, in which fines fill the voids.
     pub fouling: f64,
+    /// Those fines; `None` for the sub-ballast.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fines: Option<Material>,
+    /// Where it has sunk into the layers below.
+    #[serde(rename = "pocket", alias = "pockets", skip_serializing_if = "Vec::is_empty")]
+    pub pockets: Vec<Pocket>,
     /// Decides the grains.
     pub seed: u64,
+}
+
+/// A trough in the underside of the ballast, across the whole track.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pocket {
+    /// Its middle.
+    pub x_m: f64,
+    /// From rim to rim.
+    pub length_m: f64,
+    /// How much deeper its middle lies.
+    pub depth_m: f64,
 }
 
 /// Gravel and sand between ballast and soil.
@@ -159,6 +184,7 @@ impl Default for Sleepers {
             jitter_m: 0.0,
             size_m: [0.26, 2.6, 0.2],
             material: Substance::Concrete.into(),
+            strands: 0,
         }
     }
 }
@@ -172,6 +198,8 @@ impl Default for Ballast {
             grain_m: [0.0315, 0.063],
             material: Substance::Stone.into(),
             fouling: 0.0,
+            fines: None,
+            pockets: Vec::new(),
             seed: 0,
         }
     }
@@ -207,6 +235,16 @@ impl Track {
         }
     }
 
+    /// Whether the transmitter rides ahead of its receiver, and not beside it.
+    pub(crate) fn is_tandem(&self) -> bool {
+        self.simulation.is_2d || self.antenna.element == crate::Element::Horn
+    }
+
+    /// From a transmitter to its receiver.
+    pub(crate) fn separation_m(&self) -> f64 {
+        if self.is_tandem() { self.antenna.tandem_m() } else { self.antenna.pitch_m }
+    }
+
     /// The middle of the sleeper that lies nearest to `x_m`.
     pub(crate) fn nearest_sleeper_m(&self, x_m: f64) -> f64 {
         let Sleepers { spacing_m, first_m, jitter_m, .. } = self.sleepers;
@@ -223,6 +261,12 @@ impl Track {
                 + 0.25 * noise.at([x_m / 0.7, y_m / 0.7, 9.0])
         };
         let ballast_m = self.ballast.bottom_m + self.ballast.variation_m * wander("ballast");
+        let sunk = |pocket: &Pocket| {
+            let turn =
+                std::f64::consts::PI * ((x_m - pocket.x_m) / pocket.length_m).clamp(-0.5, 0.5);
+            pocket.depth_m * turn.cos().powi(2)
+        };
+        let ballast_m = ballast_m + self.ballast.pockets.iter().map(sunk).sum::<f64>();
         let Subballast { thickness_m, variation_m, .. } = self.subballast;
         [ballast_m, ballast_m + (thickness_m + variation_m * wander("subballast")).max(0.0)]
     }

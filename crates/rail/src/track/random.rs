@@ -2,9 +2,10 @@
 
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
-use super::{Ballast, Cell, Direction, Material, Object, Shape, Sleepers, Subballast};
+use super::check::within;
+use super::{Ballast, Cell, Direction, Material, Object, Resolution, Shape, Sleepers, Subballast};
 use super::{Subgrade, Substance, Track};
-use crate::{Antenna, Element};
+use crate::{Antenna, Element, Result};
 
 /// Draws in steps of 0.0001, so that a saved track reads well.
 struct Dice(StdRng);
@@ -80,6 +81,7 @@ impl Track {
                 jitter_m: dice.between(0.0, 0.03),
                 size_m: [dice.between(0.2, 0.3), 2.6, dice.between(0.16, 0.23)],
                 material: dice.material([5.5, 9.5], [0.005, 0.04]),
+                strands: 0,
             },
             ballast: Ballast {
                 top_m: dice.between(0.0, 0.05),
@@ -89,6 +91,7 @@ impl Track {
                 fouling: if dice.0.random_bool(0.4) { dice.between(0.0, 0.4) } else { 0.0 },
                 grain_m: [dice.between(0.025, 0.04), dice.between(0.05, 0.07)],
                 seed,
+                ..Ballast::default()
             },
             subballast: Subballast {
                 thickness_m: dice.between(0.12, 0.35),
@@ -110,5 +113,47 @@ impl Track {
         track.simulation.cell_m = Some(Cell::Sides([0.04, 0.05, 0.025]));
         track.simulation.space_m[2] = 1.05;
         track
+    }
+
+    /// As [`Self::random`], with nothing buried, for one channel of 200 to 2500 MHz in 2D: a horn from
+    /// 800 MHz, and a shielded pair below. A third of the tracks have wooden sleepers, and the others
+    /// reinforced ones.
+    pub fn random_pass(seed: u64, length_m: f64, frequency_mhz: f64) -> Result<Self> {
+        within("antenna.frequency_mhz", frequency_mhz, 200.0..=2500.0)?;
+        let mut track = Self::random(seed, length_m);
+        let (dice, scale) = (&mut Dice(StdRng::seed_from_u64(!seed)), 200.0 / frequency_mhz);
+        let (element, height_m, arm_m, shield_m) = match frequency_mhz {
+            800.0.. => (Element::Horn, [0.35, 0.55], [0.65, 0.9], [1.3, 2.0]),
+            300.0.. => (Element::Bowtie, [0.15, 0.35], [0.16, 0.26], [0.14, 0.22]),
+            _ => (Element::Bowtie, [0.05, 0.15], [0.14, 0.22], [0.1, 0.15]),
+        };
+        track.antenna = Antenna {
+            element,
+            channels: 1,
+            frequency_mhz,
+            height_m: dice.between(height_m[0], height_m[1]),
+            pulse_mhz: Some(frequency_mhz * dice.between(0.85, 1.15)),
+            arm_m: Some(dice.between(arm_m[0] * scale, arm_m[1] * scale)),
+            shield_m: Some(dice.between(shield_m[0] * scale, shield_m[1] * scale)),
+            absorber_conductivity: dice.between(0.008 / scale, 0.035 / scale),
+            ..track.antenna
+        };
+        if dice.0.random_bool(1.0 / 3.0) {
+            track.sleepers.material = dice.material([2.0, 4.5], [0.001, 0.01]);
+            track.sleepers.size_m[2] = dice.between(0.14, 0.17);
+        } else {
+            track.sleepers.strands = dice.0.random_range(2..=4);
+        }
+        track.objects.clear();
+        let window_ns = 25.0 + 12.0 * scale;
+        let space_m = [1.6, 0.8, 1.2];
+        track.simulation = Resolution {
+            step_m: Some(0.04),
+            window_ns,
+            space_m,
+            is_2d: true,
+            ..Resolution::default()
+        };
+        track.check().map(|()| track)
     }
 }

@@ -33,6 +33,10 @@ pub struct Resolution {
     pub space_m: [f64; 3],
     /// The length of the parts that are run and stored on their own.
     pub segment_m: f64,
+    /// Simulates only the section under the middle of the track, with line sources that point across it.
+    /// It has one channel and no rails, and its ground is the mean across the Fresnel zone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_2d: bool,
 }
 
 impl Default for Resolution {
@@ -43,6 +47,7 @@ impl Default for Resolution {
             window_ns: 40.0,
             space_m: [1.2, 1.6, 1.2],
             segment_m: 1.0,
+            is_2d: false,
         }
     }
 }
@@ -64,19 +69,27 @@ pub(crate) struct Lattice {
 
 impl Lattice {
     pub fn new(track: &Track) -> Self {
-        let Resolution { step_m, space_m, segment_m, .. } = track.simulation;
+        let Resolution { step_m, space_m, segment_m, is_2d, .. } = track.simulation;
         let cell_m = Self::cell_m(track);
         let usual_step_m = 2.0 * USUAL_CELL_M[0] * track.antenna.scale();
         let step_cells = (step_m.unwrap_or(usual_step_m) / cell_m[0]).round().max(1.0);
         let count = |length_m: f64, axis: usize| (length_m / cell_m[axis] - 1e-6).ceil() as usize;
         let absorber = Self::absorber(cell_m);
-        let origin = [count(space_m[0] / 2.0, 0), count(space_m[1] / 2.0, 1), count(space_m[2], 2)]
-            .map(|cells| cells + absorber);
+        let mut origin =
+            [count(space_m[0] / 2.0, 0), count(space_m[1] / 2.0, 1), count(space_m[2], 2)]
+                .map(|cells| cells + absorber);
+        if is_2d {
+            origin[1] = 0;
+        }
         let above_m = (track.antenna.height_m + track.antenna.shield_m()).max(track.rails.height_m);
         let steps = |length_m: f64| length_m / (step_cells * cell_m[0]);
         Self {
             cell_m,
-            cells: [2 * origin[0] + 1, 2 * origin[1], origin[2] + count(above_m, 2) + 2 + absorber],
+            cells: [
+                2 * origin[0] + 1,
+                (2 * origin[1]).max(1),
+                origin[2] + count(above_m, 2) + 2 + absorber,
+            ],
             absorber,
             origin,
             step_cells: step_cells as usize,

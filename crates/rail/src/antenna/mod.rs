@@ -1,19 +1,22 @@
-//! The radar: twelve antennas in a row across the track, in three housings.
+//! The radar: by default twelve antennas in a row across the track, in three housings.
+
+mod array;
+mod tandem;
 
 use echolith_core::LIGHT_M_PER_NS;
-use echolith_scene::{Axis, Component, Medium, Point, Pulse, Scene, Signal};
+use echolith_scene::{Medium, Pulse, Scene, Signal};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::track::check::within;
 
-/// Each pair of neighbouring antennas is a channel. Channels 3 and 7, from 0, span two housings.
+/// By default. Each pair of neighbouring antennas is a channel. Channels 3 and 7, from 0, span two housings.
 pub const CHANNELS: usize = 11;
 /// Transmitters and receivers alternate, so transmitter `k` feeds channels `2k - 1` and `2k`.
 pub const TRANSMITTERS: usize = 6;
 pub(crate) const PER_HOUSING: usize = 4;
 
-/// What each of the twelve antennas is.
+/// What each antenna is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Element {
@@ -22,6 +25,9 @@ pub enum Element {
     Bowtie,
     /// A bare Hertzian dipole with a Ricker pulse, as most gprMax models use.
     Dipole,
+    /// A pyramidal horn with absorber behind its feed. Two ride one behind the other, as one channel,
+    /// and point across the track.
+    Horn,
 }
 
 /// The way that the antennas point.
@@ -43,6 +49,9 @@ pub enum Polarisation {
 pub struct Antenna {
     /// The kind of antenna.
     pub element: Element,
+    /// From 1 to 11.
+    #[serde(skip_serializing_if = "is_whole_array")]
+    pub channels: usize,
     /// The way it points.
     #[serde(alias = "polarization")]
     pub polarisation: Polarisation,
@@ -55,10 +64,10 @@ pub struct Antenna {
     /// The frequency of the feeding pulse, near which the echoes peak. Default: the nominal one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pulse_mhz: Option<f64>,
-    /// The length of each half of a bowtie; 0.2 at 200 MHz.
+    /// The length of each half of a bowtie, 0.2 at 200 MHz; or half of a horn's mouth, 0.16 at 1 GHz.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arm_m: Option<f64>,
-    /// The height of the shield above the bowties; 0.12 at 200 MHz.
+    /// The height of the shield above the bowties, 0.12 at 200 MHz; or of a horn, 0.32 at 1 GHz.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shield_m: Option<f64>,
     /// The resistance of a transmitter.
@@ -71,10 +80,16 @@ pub struct Antenna {
     pub absorber_conductivity: f64,
 }
 
+/// What was added to the format stays out of a file that does not use it, and so out of its fingerprint.
+fn is_whole_array(channels: &usize) -> bool {
+    *channels == CHANNELS
+}
+
 impl Default for Antenna {
     fn default() -> Self {
         Self {
             element: Element::Bowtie,
+            channels: CHANNELS,
             polarisation: Polarisation::Along,
             frequency_mhz: 200.0,
             height_m: 0.08,
@@ -101,11 +116,12 @@ impl Antenna {
     }
 
     pub(crate) fn arm_m(&self) -> f64 {
-        self.arm_m.unwrap_or(0.2 * self.scale())
+        self.arm_m.unwrap_or(if self.element == Element::Horn { 0.8 } else { 0.2 } * self.scale())
     }
 
     pub(crate) fn shield_m(&self) -> f64 {
-        self.shield_m.unwrap_or(0.12 * self.scale())
+        self.shield_m
+            .unwrap_or(if self.element == Element::Horn { 1.6 } else { 0.12 } * self.scale())
     }
 
     /// The room that the radar takes along the track.
@@ -119,18 +135,22 @@ impl Antenna {
     /// The room that the radar takes across the track.
     pub(crate) fn width_m(&self) -> f64 {
         let overhang = usize::from(self.polarisation == Polarisation::Across);
-        (CHANNELS + 1 + overhang) as f64 * self.pitch_m
+        (self.channels + 1 + overhang) as f64 * self.pitch_m
     }
 
     /// Where the middle of a channel, counted from 0, lies across the track.
     pub(crate) fn channel_y_m(&self, channel: usize) -> f64 {
-        (channel as f64 - (CHANNELS / 2) as f64) * self.pitch_m
+        (channel as f64 - (self.channels - 1) as f64 / 2.0) * self.pitch_m
+    }
+
+    pub(crate) fn transmitters(&self) -> usize {
+        self.channels / 2 + 1
     }
 
     pub(crate) fn pulse(&self) -> Pulse {
         match self.element {
             Element::Bowtie => Pulse::Gaussian,
-            Element::Dipole => Pulse::Ricker,
+            Element::Dipole | Element::Horn => Pulse::Ricker,
         }
     }
 
@@ -143,18 +163,19 @@ impl Antenna {
     pub(crate) fn lag_ns(&self) -> f64 {
         match self.element {
             Element::Bowtie => 2.0 * self.arm_m() / LIGHT_M_PER_NS,
-            Element::Dipole => 0.0,
+            _ => self.horn_ns(),
         }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         let frequency_mhz = self.frequency_mhz;
         within("antenna.frequency_mhz", frequency_mhz, 50.0..=3000.0)?;
+        within("antenna.channels", self.channels as f64, 1.0..=CHANNELS as f64)?;
         within("antenna.height_m", self.height_m, 0.01..=1.5)?;
         within("antenna.pitch_m", self.pitch_m, 0.01..=0.5)?;
         within("antenna.pulse_mhz", self.pulse_mhz(), frequency_mhz / 2.0..=2.0 * frequency_mhz)?;
         within("antenna.arm_m", self.arm_m(), 0.005..=2.0)?;
-        within("antenna.shield_m", self.shield_m(), 0.005..=1.0)?;
+        within("antenna.shield_m", self.shield_m(), 0.005..=2.0)?;
         within("antenna.feed_ohm", self.feed_ohm, 1.0..=1e5)?;
         within("antenna.load_ohm", self.load_ohm, 1.0..=1e5)?;
         within("antenna.absorber_permittivity", self.absorber_permittivity, 1.0..=30.0)?;
@@ -177,125 +198,13 @@ impl Antenna {
         Err(Error::track(key, cause))
     }
 
-    /// Draws `count` antennas around a node, and a receiver in each second one. Those transmitters
-    /// send for which `is_live` holds; the others are loads.
-    pub(crate) fn draw(
-        &self,
-        scene: Scene,
-        middle: [usize; 3],
-        count: usize,
-        is_live: impl Fn(usize) -> bool,
-    ) -> Scene {
+    /// The scene with the materials and waveforms that the antennas are drawn with.
+    fn supplied(&self, scene: Scene) -> Scene {
         let frequency_hz = 1e6 * self.pulse_mhz();
         let absorber = Medium::dielectric(self.absorber_permittivity, self.absorber_conductivity);
-        let layout = Layout::new(self, scene.cell_m, middle, count);
-        let mut scene = scene
+        scene
             .material("absorber", absorber)
             .waveform("pulse", Signal::pulse(self.pulse(), frequency_hz))
-            .waveform("off", Signal::Pulse { pulse: self.pulse(), amplitude: 0.0, frequency_hz });
-        if self.element == Element::Bowtie {
-            scene = layout.shields(scene);
-        }
-        for index in 0..count {
-            let (feed_m, is_receiver) = (layout.point(layout.feed(index), 0), index % 2 == 1);
-            let waveform = if !is_receiver && is_live(index / 2) { "pulse" } else { "off" };
-            let ohm = if is_receiver { self.load_ohm } else { self.feed_ohm };
-            let axis = Axis::ALL[layout.long];
-            scene = match self.element {
-                Element::Bowtie => {
-                    layout.arms(scene, index).voltage_source(axis, feed_m, ohm, waveform)
-                }
-                Element::Dipole => scene.dipole(axis, feed_m, waveform),
-            };
-            if is_receiver {
-                let name = format!("receiver{}", index / 2 + 1);
-                scene = scene.named_receiver(&name, feed_m, &[Component::ALL[layout.long]]);
-            }
-        }
-        scene
-    }
-}
-
-/// The radar in nodes of a grid, counted from the node under its middle.
-struct Layout {
-    cell_m: [f64; 3],
-    middle: [usize; 3],
-    count: usize,
-    /// The axis along the arms.
-    long: usize,
-    /// The pitch in cells along x and y.
-    pitch: [f64; 2],
-    arm: i64,
-    /// From the end of an arm to the shield, and from a bowtie up to it.
-    margin: i64,
-    shield: i64,
-}
-
-impl Layout {
-    fn new(antenna: &Antenna, cell_m: [f64; 3], middle: [usize; 3], count: usize) -> Self {
-        let long = usize::from(antenna.polarisation == Polarisation::Across);
-        let pitch = [0, 1].map(|axis| antenna.pitch_m / cell_m[axis]);
-        let cells = |length_m: f64, axis: usize| ((length_m / cell_m[axis]).round() as i64).max(1);
-        let room = if long == 0 { i64::MAX } else { (pitch[1] + 1e-6) as i64 - 2 };
-        Self {
-            cell_m,
-            middle,
-            count,
-            long,
-            pitch,
-            arm: cells(antenna.arm_m() - cell_m[long] / 2.0, long).min(room),
-            margin: cells(0.04 * antenna.scale(), 0),
-            shield: cells(antenna.shield_m(), 2),
-        }
-    }
-
-    fn point(&self, [i, j]: [i64; 2], k: i64) -> Point {
-        [0, 1, 2]
-            .map(|axis| (self.middle[axis] as i64 + [i, j, k][axis]) as f64 * self.cell_m[axis])
-    }
-
-    /// The node across the track of an antenna, or of a place between two.
-    fn across(&self, index: f64) -> i64 {
-        ((index - (self.count - 1) as f64 / 2.0) * self.pitch[1] + 0.499).floor() as i64
-    }
-
-    /// The node at which the feeding edge of an antenna starts.
-    fn feed(&self, index: usize) -> [i64; 2] {
-        let row =
-            (self.pitch[0] / 2.0).round() as i64 * if index.is_multiple_of(2) { 1 } else { -1 };
-        [if self.long == 0 { 0 } else { row }, self.across(index as f64)]
-    }
-
-    /// A bowtie flares to 0.8 of the pitch. Where that is less than two cells it is a wire.
-    fn arms(&self, scene: Scene, index: usize) -> Scene {
-        let (feed_m, pitch) = (self.point(self.feed(index), 0), self.pitch[1 - self.long]);
-        let room = (pitch / 2.0 + 1e-6).floor() - 1.0;
-        scene.bowtie_arms(
-            feed_m,
-            Axis::ALL[self.long],
-            self.arm.max(0) as usize,
-            0.4 * pitch,
-            room as usize,
-        )
-    }
-
-    /// The corners of each metal box. Antennas that point across have a box for each row.
-    fn boxes(&self) -> Vec<[[i64; 2]; 2]> {
-        let housing = |first: usize| {
-            let span = |from: f64, to: f64| [from, to].map(|at| self.across(first as f64 + at));
-            let (end, row) = (self.arm + self.margin, 2 * self.feed(0)[0]);
-            let spans = match self.long {
-                0 => vec![([-end, end + 1], span(-0.5, 3.5))],
-                _ => vec![([0, row], span(-1.0, 3.0)), ([-row, 0], span(0.0, 4.0))],
-            };
-            spans.into_iter().map(|(x, y)| [[x[0], y[0]], [x[1], y[1]]])
-        };
-        (0..self.count).step_by(PER_HOUSING).flat_map(housing).collect()
-    }
-
-    fn shields(&self, scene: Scene) -> Scene {
-        let in_metres =
-            |[low, high]: [[i64; 2]; 2]| [self.point(low, 0), self.point(high, self.shield)];
-        scene.shields(&self.boxes().into_iter().map(in_metres).collect::<Vec<_>>(), "absorber")
+            .waveform("off", Signal::Pulse { pulse: self.pulse(), amplitude: 0.0, frequency_hz })
     }
 }
