@@ -3,9 +3,12 @@
 //!     cargo run --release --example railway -- [FOLDER] [--full [PART…]]
 //!
 //! By default it takes a few minutes. `--full` rebuilds the shipped model and the figures of
-//! docs/railway.md; its parts are twin, resolution, planes, model and channels. A run that was
-//! stopped goes on from what is in the folder.
+//! docs/railway.md; its parts are model, passes, twin, resolution, planes and channels. A run that was
+//! stopped goes on from what is in the folder. Real clutter comes from the test data in
+//! `ECHOLITH_DATA`.
 
+#[path = "railway/passes.rs"]
+mod passes;
 #[path = "railway/resolution.rs"]
 mod resolution;
 #[path = "railway/study.rs"]
@@ -21,7 +24,7 @@ use study::{Noise, Study};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 5] = ["twin", "resolution", "planes", "model", "channels"];
+const PARTS: [&str; 6] = ["model", "passes", "twin", "resolution", "planes", "channels"];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -85,10 +88,12 @@ fn full(folder: &Path, part: &str) -> Result<()> {
     let study = Study(folder.into());
     let random = |name, seeds: std::ops::Range<u64>| study.simulate(name, seeds.map(random_track));
     let test = |detector: &TrackDetector, unseen| -> Result<()> {
-        let reference = study.simulate("reference", [track("reference")?])?;
-        for (name, tracks) in
-            [("reference track", reference), ("unseen tracks", random("unseen", unseen)?)]
-        {
+        // Each repeat of a track gets another draw of noise.
+        let reference = [&study.simulate("reference", [track("reference")?])?[..]; 10].concat();
+        for (name, tracks) in [
+            ("reference track, ten times", reference),
+            ("unseen tracks", random("unseen", unseen)?),
+        ] {
             for noise in [Noise::UnderEchoes(25.0), Noise::UnderRecording(25.0)] {
                 println!("\nThe {name}, {noise}\n{}", study::score(detector, &tracks, noise)?);
             }
@@ -107,6 +112,7 @@ fn full(folder: &Path, part: &str) -> Result<()> {
                 (0..3).try_for_each(|hidden| twin::recover(folder, hidden, cell_m).map(drop))
             })
         }
+        "passes" => passes::measure(&study),
         "resolution" => resolution::compare(track("short")?),
         "planes" => Deviation::ALL.into_iter().try_for_each(|deviation| {
             let (name, reduction) =

@@ -9,6 +9,19 @@ use echolith::rail::{Simulator, Track, TrackDetector};
 
 use crate::Result;
 
+/// Real lines under the MIT licence, in the test data's `field` folder.
+const CLUTTER: [&str; 3] =
+    ["dzt/dune/FILE____032.DZT", "dt1/yosemite/XLINE00.DT1", "rd3/utility/utility_example.rd3"];
+
+fn clutter() -> Result<Vec<echolith::Radargram>> {
+    let Some(data) = std::env::var_os("ECHOLITH_DATA").map(PathBuf::from) else {
+        println!("ECHOLITH_DATA is not set, so the pictures get no real clutter");
+        return Ok(Vec::new());
+    };
+    let line = |name: &&str| Ok(echolith::open(data.join("field").join(name))?.channel(0)?.clone());
+    CLUTTER.iter().map(line).collect()
+}
+
 pub struct Study(pub PathBuf);
 
 impl Study {
@@ -42,7 +55,9 @@ impl Study {
         let pictures = |set: &str, tracks: &[PathBuf], variants| -> Result<LabelSet> {
             let set = folder.join(set);
             if !set.join("images").exists() {
-                Dataset { variants, reduction, ..Dataset::default() }.write(tracks, &set)?;
+                let clutter = clutter()?;
+                Dataset { variants, reduction, clutter, ..Dataset::default() }
+                    .write(tracks, &set)?;
             }
             Ok(LabelSet::open(set)?)
         };

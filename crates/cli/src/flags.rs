@@ -17,6 +17,7 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Channel => "--channel",
         Setting::Velocity => "--permittivity",
         Setting::KnownDepth => "--known-depth",
+        Setting::SurfaceTime => "--surface-time",
         Setting::FirstOffset => "--first-offset",
         Setting::LineSpacing => "--line-spacing",
         Setting::Memory => "--memory",

@@ -76,14 +76,14 @@ impl Velocity {
 /// Track layers along a line, and give their thickness
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("speed").required(true).args(["velocity", "permittivity"]),
+    group = clap::ArgGroup::new("speed").args(["velocity", "permittivity"]),
     after_help = "Example, for ballast over sub-ballast:\n  echolith layers TRACK.DZT --permittivity 4,9 --air-launched -o out/"
 )]
 pub struct Layers {
     #[command(flatten)]
     reporting: Reporting,
     /// The wave speed in each layer to track, from the top, in m/ns
-    #[arg(long, value_name = "V,…", value_delimiter = ',')]
+    #[arg(long, value_name = "V,…", value_delimiter = ',', required_unless_present_any = ["permittivity", "plate_shot"])]
     velocity: Vec<f64>,
     /// Their relative permittivities, in place of that
     #[arg(long, value_name = "E,…", value_delimiter = ',')]
@@ -94,6 +94,15 @@ pub struct Layers {
     /// The antenna is off the ground, so the surface is tracked too
     #[arg(long)]
     air_launched: bool,
+    /// The time of the surface's echo at the start of the line [default: the first strong echo that is not the antenna's own]
+    #[arg(long, value_name = "NS", allow_negative_numbers = true)]
+    surface_time: Option<f64>,
+    /// A recording of the antenna pointed at the sky, to subtract
+    #[arg(long, value_name = "FILE")]
+    air_shot: Option<PathBuf>,
+    /// A recording over a metal plate, for the permittivity of the surface
+    #[arg(long, value_name = "FILE")]
+    plate_shot: Option<PathBuf>,
     /// The length of line to average [default: four wavelengths]
     #[arg(long, value_name = "M")]
     smoothing: Option<f64>,
@@ -105,7 +114,17 @@ impl Layers {
     pub fn run(self) -> anyhow::Result<()> {
         let from_permittivities =
             self.permittivity.into_iter().map(echolith::Velocity::from_permittivity);
+        let shot = |path: &Option<PathBuf>| -> anyhow::Result<_> {
+            let Some(path) = path else { return Ok(None) };
+            let survey = self.overrides.clone().open_quietly(path)?;
+            let channel = self.reporting.channel.filter(|_| survey.channels().len() > 1);
+            let line = survey.channel(channel.unwrap_or(0));
+            Ok(Some(line.with_context(|| path.display().to_string())?.clone()))
+        };
         let tracker = LayerTracker {
+            air_shot: shot(&self.air_shot)?,
+            plate_shot: shot(&self.plate_shot)?,
+            surface_time_ns: self.surface_time,
             velocities: self
                 .velocity
                 .into_iter()
@@ -117,7 +136,8 @@ impl Layers {
             smoothing_m: self.smoothing,
         };
         let folder = self.reporting.folder()?;
-        let survey = self.overrides.open_quietly(&self.reporting.file)?;
+        let mut survey = self.overrides.open_quietly(&self.reporting.file)?;
+        survey.sources.extend(self.air_shot.into_iter().chain(self.plate_shot));
         let mut report =
             LayerReport::new(&survey, one_channel(&survey, self.reporting.channel), &tracker)?;
         terminal::warn_and_spell(&mut report.tracked.warnings);

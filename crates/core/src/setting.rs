@@ -43,6 +43,7 @@ settings! {
     Channel = "Survey::keep_channel",
     Velocity = "LocateOptions::velocity",
     KnownDepth = "LocateOptions::known_depths",
+    SurfaceTime = "LayerTracker::surface_time_ns",
     FirstOffset = "first_offset_m",
     LineSpacing = "Slicer::line_spacing_m",
     Memory = "Processing::memory_bytes",

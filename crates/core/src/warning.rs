@@ -68,6 +68,8 @@ pub enum WarningKind {
     SensorFault,
     /// A live recording has ended while its watch goes on.
     RecordingEnded,
+    /// The survey suits only part of the job, and the rest is not reported.
+    PartialResult,
 }
 
 /// Something the user can act on, which did not stop the work. Its first field is the message.

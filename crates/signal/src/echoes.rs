@@ -21,14 +21,19 @@ impl Echoes {
     pub const PERIOD: usize = SAMPLES_PER_PERIOD as usize;
 
     pub fn new(radargram: &Radargram) -> Result<Self> {
+        Self::around(radargram, dominant_frequency_mhz(radargram))
+    }
+
+    /// In the band around another line's frequency, so that the two can be compared.
+    pub fn around(radargram: &Radargram, mhz: Option<f64>) -> Result<Self> {
         if let Some(step) = radargram.state.erasing_step() {
             let message = format!(
                 "the step {step} has replaced the echoes that are to be timed; use the line as recorded"
             );
             return Err(SettingError::new(ErrorKind::Processed, message).into());
         }
-        let mhz = dominant_frequency_mhz(radargram)
-            .ok_or(Error::Setting("the traces hold no signal, or are too short".into()))?;
+        let mhz =
+            mhz.ok_or(Error::Setting("the traces hold no signal, or are too short".into()))?;
         let (time, len, period_ns) =
             (radargram.time(), radargram.samples_per_trace(), 1000.0 / mhz);
         // Quiet margins keep the filter's edges, and the transform's wrap, away from the echoes.

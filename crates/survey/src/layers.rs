@@ -2,7 +2,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use echolith_core::output::Destination;
-use echolith_core::statistics::quantile;
+use echolith_core::statistics::{median, quantile};
 use echolith_core::{Radargram, Survey};
 use echolith_plot::{Chart, Curve, Figure, Series};
 use echolith_signal::{LayerTracker, Layers, Recipe};
@@ -42,6 +42,7 @@ impl<'a> LayerReport<'a> {
         let layers = &self.tracked.layers;
         let names: String =
             (1..=layers.len()).map(|n| format!(",time{n}_ns,depth{n}_m,thickness{n}_m")).collect();
+        let sureness: String = (1..=layers.len()).map(|n| format!(",confidence{n}")).collect();
         let row = |(trace, &x_m): (usize, &Option<f64>)| {
             let [east, north] =
                 [0, 1].map(|axis| Some(self.line.line.place(trace as f64)?.map_m[axis]));
@@ -49,6 +50,9 @@ impl<'a> LayerReport<'a> {
             let cells = layers.iter().flat_map(|layer| {
                 [layer.time_ns[trace], layer.depth_m[trace], layer.thickness_m[trace]]
             });
+            let permittivity = self.tracked.surface_permittivity.get(trace).copied().flatten();
+            let cells = cells.chain(layers.iter().map(|layer| Some(layer.confidence[trace])));
+            let cells = cells.chain([permittivity]);
             let rounded = |value: Option<f64>| value.map(|value| (value * 1e9).round() / 1e9);
             (
                 trace,
@@ -58,7 +62,10 @@ impl<'a> LayerReport<'a> {
             )
         };
         csv_table(
-            format!("trace,x_m,easting_m,northing_m,surface_ns{names}").split(','),
+            format!(
+                "trace,x_m,easting_m,northing_m,surface_ns{names}{sureness},surface_permittivity"
+            )
+            .split(','),
             self.x_m.iter().enumerate().map(row),
         )
     }
@@ -134,18 +141,21 @@ impl<'a> LayerReport<'a> {
 
 impl fmt::Display for LayerReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "layer  v (m/ns)  tracked  thickness (m): least  median  greatest")?;
+        write!(f, "layer  v (m/ns)  tracked  confidence  thickness (m): least  median  greatest")?;
         for (number, layer) in (1..).zip(&self.tracked.layers) {
             let mut known: Vec<f64> = layer.thickness_m.iter().flatten().copied().collect();
             let [least, middle, most] = [0.0, 0.5, 1.0]
                 .map(|share| quantile(&mut known, share).map_or("-".into(), |m| format!("{m:.3}")));
+            let sure = median(layer.confidence.iter().copied().filter(|&share| share > 0.0));
+            let sure = sure.map_or("-".into(), |share| format!("{share:.2}"));
             let percent = 100 * known.len() / self.x_m.len();
             write!(
                 f,
-                "\n{number:>5} {:>9.4} {percent:>6} % {least:>21} {middle:>7} {most:>9}",
+                "\n{number:>5} {:>9.4} {percent:>6} % {sure:>11} {least:>21} {middle:>7} {most:>9}",
                 layer.velocity_m_per_ns
             )?;
         }
-        Ok(())
+        let surface = median(self.tracked.surface_permittivity.iter().flatten().copied());
+        surface.map_or(Ok(()), |e| write!(f, "\nThe surface has a permittivity of {e:.1}"))
     }
 }

@@ -11,7 +11,7 @@ use crate::force::Force;
 use crate::input::Overrides;
 use crate::{progress, terminal};
 
-/// Find sleepers and buried containers in a multi-channel survey
+/// Find sleepers, and with five or more channels of 200 MHz also buried containers
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  echolith rail detect survey.h5 -o out/\n  echolith rail detect LID100*.dt --json\n  echolith rail detect track/ --truth track/Label.txt"
@@ -96,7 +96,7 @@ fn table(Report { findings, km_per_h, score, .. }: &Report) -> String {
     }
     let Findings { detections, length_m, channels, .. } = findings;
     text += &format!(
-        "{} found in {length_m:.1} m of {channels} channels, searched at {km_per_h:.0} km/h",
+        "{} found in {length_m:.1} m of {channels} channel(s), searched at {km_per_h:.0} km/h",
         detections.len()
     );
     score.iter().fold(text, |text, score| format!("{text}\n\n{score}"))

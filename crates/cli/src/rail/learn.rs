@@ -25,13 +25,19 @@ pub struct Dataset {
     /// Seeds the variations
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// A real line from any radar, whose echoes and noise are added to the pictures; repeat it for more
+    #[arg(long, value_name = "FILE")]
+    clutter: Vec<PathBuf>,
 }
 
 impl Dataset {
     pub fn run(self) -> anyhow::Result<()> {
         let (variants, seed, progress) = (self.variants.into(), self.seed, progress::bar());
-        let pictures = rail::Dataset { variants, seed, progress, ..rail::Dataset::default() }
-            .write(&self.tracks, self.force.file(&self.output))?;
+        let line = |path| Ok(echolith::open(path)?.channel(0)?.clone());
+        let clutter = self.clutter.iter().map(line).collect::<anyhow::Result<_>>()?;
+        let pictures =
+            rail::Dataset { variants, seed, clutter, progress, ..rail::Dataset::default() }
+                .write(&self.tracks, self.force.file(&self.output))?;
         terminal::print(format_args!("{pictures} pictures in {}", self.output.display()))
     }
 }

@@ -1,14 +1,16 @@
+mod ballast;
 mod detect;
 mod learn;
 mod simulate;
 mod tracks;
 mod twin;
 
-/// Railway track: simulate it, learn from that, and find sleepers and buried objects
+/// Railway track: find sleepers and buried objects, measure the bed, simulate and learn
 #[derive(clap::Subcommand)]
 #[command(after_help = "Start with:\n  echolith rail detect survey.h5 -o out/")]
 pub enum Rail {
     Detect(Box<detect::Detect>),
+    Ballast(Box<ballast::Ballast>),
     Twin(Box<twin::Twin>),
     Tracks(tracks::Tracks),
     Simulate(simulate::Simulate),
@@ -23,6 +25,7 @@ impl Rail {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Detect(command) => command.run(),
+            Self::Ballast(command) => command.run(),
             Self::Twin(command) => command.run(),
             Self::Tracks(command) => command.run(),
             Self::Simulate(command) => command.run(),

@@ -117,5 +117,5 @@ fn slices_velocities_and_spectra_come_from_the_sample() {
     let layers = folder.json("layers site/line2.h5 --permittivity 3,9 --json -o out");
     assert_eq!(layers["layers"][1]["thickness_m"].as_array().unwrap().len(), 131);
     let table = fs::read_to_string(folder.path("out/line2.h5.layers.csv")).unwrap();
-    assert!(table.lines().count() == 132 && table.lines().all(|row| row.split(',').count() == 11));
+    assert!(table.lines().count() == 132 && table.lines().all(|row| row.split(',').count() == 14));
 }

@@ -2,12 +2,13 @@
 
 mod merge;
 mod metrics;
+mod sleepers;
 mod suitability;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
-use echolith_core::{Progress, Stream, Survey, Warning, within};
+use echolith_core::{Progress, Stream, Survey, Warning, WarningKind, within};
 use echolith_detect::{Detector, Model, Picture, Processor, View};
 use echolith_features::windows;
 use echolith_io::OpenOptions;
@@ -17,10 +18,12 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::labels::Label;
+use crate::pass::Pass;
 use crate::simulate::SURVEY_FILE;
 use crate::volume::{COLUMNS_PER_M, ROWS, Reduction, Volume};
 pub use metrics::{ClassMetrics, Metrics};
-pub(crate) use suitability::{MIN_CHANNELS, check_header};
+pub use suitability::Searched;
+pub(crate) use suitability::{MIN_CHANNELS, check_header, check_spacing};
 
 const SHIPPED: &[u8] = include_bytes!("../../models/track.model");
 /// The windows that are prepared together: about 16 m.
@@ -53,6 +56,8 @@ pub struct Findings {
     pub length_m: f64,
     /// The channels that were used.
     pub channels: usize,
+    /// Nothing buried was looked for, since the model is not made for this radar.
+    pub sleepers_only: bool,
     /// What makes the result less sure.
     #[serde(flatten, serialize_with = "Warning::serialize_all")]
     pub warnings: Vec<Warning>,
@@ -108,12 +113,30 @@ impl TrackDetector {
         })
     }
 
-    /// Searches a survey, or says why the model was not made for it.
+    /// Searches a survey. If the model is not made for its radar, only sleepers are looked for.
     pub fn detect(&self, survey: &Survey<Stream>) -> Result<Findings> {
         within("the least score", self.min_score, 0.0..=1.0)?;
-        suitability::check_header(survey, self.reduction)?;
-        let volume = Volume::new(survey)?;
-        let mut warnings = suitability::check_signal(survey, &volume, self.reduction)?;
+        match Searched::new(survey, self.reduction)? {
+            Searched::Array(volume) => self.search(survey, &volume),
+            Searched::Channel(pass, cause) => self.sleepers(&pass, &cause),
+        }
+    }
+
+    fn sleepers(&self, pass: &Pass, cause: &str) -> Result<Findings> {
+        check_spacing(pass.spacing_m)?;
+        let (detections, unsure) = sleepers::find(pass, self.min_score, &self.progress)?;
+        let message = format!(
+            "only sleepers are reported, since a container cannot be told from the bed: {cause}"
+        );
+        let length_m = pass.length_m();
+        let warnings = [Warning::new(WarningKind::PartialResult, message)];
+        let doubt = unsure.or_else(|| suitability::doubt(&detections, length_m));
+        let warnings = warnings.into_iter().chain(doubt).collect();
+        Ok(Findings { detections, length_m, channels: 1, sleepers_only: true, warnings })
+    }
+
+    fn search(&self, survey: &Survey<Stream>, volume: &Volume) -> Result<Findings> {
+        let mut warnings = suitability::check_signal(survey, volume)?;
         let spans: Vec<_> = windows(volume.columns(), COLUMNS_PER_M, COLUMNS_PER_M / 2).collect();
         let mut merger = merge::Merger::new(self.min_score);
         let at_once = spans.len().div_ceil(spans.len().div_ceil(WINDOWS_AT_ONCE));
@@ -127,7 +150,7 @@ impl TrackDetector {
             let picture = self.reduction.picture(echoes.view());
             let look = |span: &Range<usize>| {
                 let window = picture.slice(s![.., .., span.start - first..span.end - first]);
-                self.look(&volume, span, Picture::new(window.mapv(|value| (value + 1.0) / 2.0))?)
+                self.look(volume, span, Picture::new(window.mapv(|value| (value + 1.0) / 2.0))?)
             };
             let found: Vec<_> = some.par_iter().map(look).collect::<Result<_>>()?;
             found.into_iter().for_each(|window| merger.add(window));
@@ -135,7 +158,13 @@ impl TrackDetector {
         let detections = merger.finish();
         let length_m = (volume.columns() - 1) as f64 / COLUMNS_PER_M as f64;
         warnings.extend(suitability::doubt(&detections, length_m));
-        Ok(Findings { detections, length_m, channels: volume.channels(), warnings })
+        Ok(Findings {
+            detections,
+            length_m,
+            channels: volume.channels(),
+            sleepers_only: false,
+            warnings,
+        })
     }
 
     fn look(

@@ -39,7 +39,9 @@ impl Slab {
         });
         if lattice.cells[1] == 1 {
             let share = |probe: usize| (probe as f64 + 0.5) / FRESNEL_PROBES as f64 - 0.5;
-            probes[1] = (0..FRESNEL_PROBES).map(|probe| share(probe) * ground.fresnel_m() / cell_m[1]).collect();
+            probes[1] = (0..FRESNEL_PROBES)
+                .map(|probe| share(probe) * ground.fresnel_m() / cell_m[1])
+                .collect();
         }
         let mut codes = Array3::from_elem((length, lattice.cells[1], origin[2]), [0u8; 2]);
         codes.axis_iter_mut(Axis(0)).into_par_iter().enumerate().for_each(|(i, mut plane)| {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use echolith_core::output::Destination;
-use echolith_core::{Progress, input, output};
+use echolith_core::{Progress, Radargram, input, output};
 use echolith_detect::labels::{write_classes, write_picture};
 use echolith_features::{Label, Labelled};
-use rand::{SeedableRng, rngs::StdRng};
+use rand::{Rng, SeedableRng, rngs::StdRng};
 use rayon::prelude::*;
 
+use super::field::{self, Clutter};
 use super::variation;
 use crate::detect::check_header;
 use crate::error::{Error, Result};
@@ -35,6 +36,8 @@ pub struct Dataset {
     pub seed: u64,
     /// What becomes of the channels.
     pub reduction: Reduction,
+    /// Real lines from any radar and ground, whose echoes and noise are added to half of the variants.
+    pub clutter: Vec<Radargram>,
     /// Follows the work, in variants.
     pub progress: Progress,
 }
@@ -45,6 +48,7 @@ impl Default for Dataset {
             variants: 60,
             seed: 0,
             reduction: Reduction::default(),
+            clutter: Vec::new(),
             progress: Progress::default(),
         }
     }
@@ -97,6 +101,7 @@ impl Dataset {
             labels.iter().flatten().map(|label| &label.class).collect::<BTreeSet<_>>(),
         );
         let (done, total) = (AtomicU64::new(0), tracks.len().saturating_mul(self.variants) as u64);
+        let clutter: Vec<_> = self.clutter.iter().map(Clutter::new).collect::<Result<_>>()?;
         let mut pictures = 0;
         for (number, (track, labels)) in tracks.iter().zip(&labels).enumerate() {
             let survey = echolith_io::open(track.join(SURVEY_FILE))?;
@@ -117,6 +122,14 @@ impl Dataset {
                 let mut echoes =
                     Labelled::new(volume.echoes(0..volume.columns())?, boxes.collect());
                 variation::change_pulse(&mut echoes, rng);
+                if rng.random_bool(0.5) {
+                    field::add_clutter(&mut echoes, &clutter, rng);
+                }
+                for fault in [field::ring, field::slip] {
+                    if rng.random_bool(0.3) {
+                        fault(&mut echoes, rng);
+                    }
+                }
                 self.reduction.even_out(echoes.pixels.view_mut());
                 let windows = (volume.columns() / COLUMNS_PER_M).max(1);
                 for index in 0..windows {

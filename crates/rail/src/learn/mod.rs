@@ -1,6 +1,7 @@
 //! From simulated tracks to a model.
 
 mod dataset;
+mod field;
 mod variation;
 
 use echolith_detect::{Augmentation, Preprocessing, Scale, Settings, Size, Start, Training};

@@ -9,6 +9,7 @@ use ndarray::{Axis, s};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use rand_distr::StandardNormal;
 
+use super::field;
 use crate::detect::MIN_CHANNELS;
 use crate::error::Result;
 use crate::volume::{COLUMNS_PER_M, ROWS};
@@ -50,7 +51,13 @@ pub(super) fn recording(survey: &Survey, rng: &mut StdRng) -> Result<Survey> {
     let kept = all.len() - dropped;
     let pick = |index: usize| all[(2 * index + 1) * all.len() / (2 * kept)].clone();
     let mut varied = Survey::new((0..kept).map(pick).collect())?;
-    add_noise(&mut varied, rng.random_range(0.0..40.0) - echo_level_db(survey), rng.random());
+    field::jitter(&mut varied, rng);
+    // An instrument's noise is set by its range, which the direct wave fills.
+    let snr_db = match rng.random_bool(0.5) {
+        true => rng.random_range(22.0..38.0),
+        false => rng.random_range(0.0..40.0) - echo_level_db(survey),
+    };
+    add_noise(&mut varied, snr_db, rng.random());
     let share = if rng.random_bool(0.15) { rng.random_range(0.7..1.0) } else { 1.0 };
     for channel in varied.channels_mut() {
         let len = (share * channel.samples_per_trace() as f64).ceil() as usize;

@@ -1,4 +1,4 @@
-//! Smoothing less its sliding mean, from a recording's samples to the rows of a volume.
+//! Smoothing less its sliding mean, from a recording's samples to the evenly spaced rows.
 
 use std::f64::consts::TAU;
 
@@ -6,12 +6,19 @@ use echolith_core::Radargram;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
 
 use super::banded::Banded;
-use super::{MEAN_NS, ROW_NS, SMOOTHING_NS};
 
-/// Samples are first averaged in runs up to this long, which takes 1 % off 300 MHz.
-const MAX_RUN_NS: f64 = 0.32;
+/// Samples are first averaged in runs up to this share of the smoothing, which takes 1 % off the band.
+const MAX_RUN: f64 = 0.445;
 
-pub(super) struct BandPass {
+/// The deviation of the smoothing, the length of the mean, and the time between rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Band {
+    pub smoothing_ns: f64,
+    pub mean_ns: f64,
+    pub row_ns: f64,
+}
+
+pub(crate) struct BandPass {
     skipped: usize,
     run: usize,
     matrix: Banded,
@@ -19,17 +26,24 @@ pub(super) struct BandPass {
 
 impl BandPass {
     /// For `rows` times from `start_ns`, on traces like those of `head`.
-    pub fn new(head: &Radargram, start_ns: f64, rows: usize, gain: impl Fn(usize) -> f64) -> Self {
+    pub fn new(
+        head: &Radargram,
+        band: Band,
+        start_ns: f64,
+        rows: usize,
+        gain: impl Fn(usize) -> f64,
+    ) -> Self {
         let (time, samples) = (head.time(), head.samples_per_trace());
         let skipped = head.bookkeeping_samples.min(samples - 1);
         let fits = |&run: &usize| {
-            run as f64 * time.interval_ns() <= MAX_RUN_NS && run <= samples - skipped
+            run as f64 * time.interval_ns() <= MAX_RUN * band.smoothing_ns
+                && run <= samples - skipped
         };
         let run = [4, 2].into_iter().find(fits).unwrap_or(1);
         let (len, interval_ns) = ((samples - skipped) / run, run as f64 * time.interval_ns());
         let first_ns = time.at(skipped as f64 + (run - 1) as f64 / 2.0);
 
-        let (sigma, half) = (SMOOTHING_NS / interval_ns, MEAN_NS / 2.0 / interval_ns);
+        let (sigma, half) = (band.smoothing_ns / interval_ns, band.mean_ns / 2.0 / interval_ns);
         let below = |x: f64| 0.5 * libm::erfc(-x / sigma / 2f64.sqrt());
         let kernel = |x: f64| {
             (-0.5 * (x / sigma).powi(2)).exp() / (sigma * TAU.sqrt())
@@ -39,7 +53,7 @@ impl BandPass {
         let (reach, knots) = (half + 3.5 * sigma, 256);
         let table: Vec<f64> =
             (0..knots + 2).map(|k| kernel(reach * k as f64 / knots as f64)).collect();
-        let centre = |row: usize| (start_ns + row as f64 * ROW_NS - first_ns) / interval_ns;
+        let centre = |row: usize| (start_ns + row as f64 * band.row_ns - first_ns) / interval_ns;
         let matrix = Banded::new(rows, 0..len, reach, centre, |row, values| {
             for value in values.iter_mut() {
                 let at = value.abs() / reach * knots as f64;

@@ -13,7 +13,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use super::band_pass::BandPass;
 use super::banded::Banded;
 use super::{BACKGROUND_M, COLUMNS_PER_M, GAIN_TIMES_NS, GAINS_DB, MEAN_NS, ONSET_SHARE};
-use super::{ROW_NS, ROWS};
+use super::{BAND, ROW_NS, ROWS};
 use crate::error::{Error, Result};
 
 /// The traces from all along the line that set the onset and the strength.
@@ -59,20 +59,13 @@ impl<'a> Channel<'a> {
                 time.interval_ns()
             )));
         }
-        let count = SAMPLED_TRACES.min(stream.traces());
-        let mut sample = Array2::zeros((count, head.samples_per_trace()));
-        for (index, mut row) in sample.rows_mut().into_iter().enumerate() {
-            // Uneven steps, which cannot fall in with the sleepers.
-            let within =
-                if stream.traces() > 4 * count { (index as f64 * 0.618_034).fract() } else { 0.0 };
-            let trace = ((index as f64 + within) * stream.traces() as f64 / count as f64) as usize;
-            row.assign(&stream.read(trace..trace + 1)?.row(0));
-        }
+        let sample = sampled(stream)?;
         // It starts before the recording, where the filter's forerunner of an early pulse lies.
         let start_ns = time.start_ns() - 2.0 * MEAN_NS;
         let rows = ((end_ns - start_ns).min(MAX_SEARCH_NS) / ROW_NS) as usize + 1;
-        let mut filtered = Array2::zeros((count, rows));
-        BandPass::new(head, start_ns, rows, |_| 1.0).apply(sample.view(), filtered.view_mut());
+        let mut filtered = Array2::zeros((sample.nrows(), rows));
+        BandPass::new(head, BAND, start_ns, rows, |_| 1.0)
+            .apply(sample.view(), filtered.view_mut());
         let (axis, whole) = (TimeAxis::new(start_ns, ROW_NS)?, rms(filtered.view()));
         let found_ns = onset(filtered.view(), ONSET_SHARE as f32).map(|row| axis.at(row));
         remove_background(filtered.view_mut());
@@ -92,7 +85,7 @@ impl<'a> Channel<'a> {
         };
 
         Ok(Some(Self {
-            rows: BandPass::new(head, onset_ns, ROWS, gain),
+            rows: BandPass::new(head, BAND, onset_ns, ROWS, gain),
             recorded_ns: end_ns - onset_ns,
             frequency_mhz: found_ns.map(|_| {
                 centre_mhz(
@@ -141,6 +134,20 @@ impl<'a> Channel<'a> {
         along.apply(traces.view(), plane.reversed_axes());
         Ok(())
     }
+}
+
+/// Some traces from all along a line.
+pub(crate) fn sampled(stream: &Stream) -> Result<Array2<f32>> {
+    let count = SAMPLED_TRACES.min(stream.traces());
+    let mut sample = Array2::zeros((count, stream.head.samples_per_trace()));
+    for (index, mut row) in sample.rows_mut().into_iter().enumerate() {
+        // Uneven steps, which cannot fall in with the sleepers.
+        let within =
+            if stream.traces() > 4 * count { (index as f64 * 0.618_034).fract() } else { 0.0 };
+        let trace = ((index as f64 + within) * stream.traces() as f64 / count as f64) as usize;
+        row.assign(&stream.read(trace..trace + 1)?.row(0));
+    }
+    Ok(sample)
 }
 
 /// The centroid of the mean trace's spectrum, from how far its phase turns in a sample.

@@ -15,7 +15,9 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::labels::Label;
+pub(crate) use band_pass::{Band, BandPass};
 use channel::Channel;
+pub(crate) use channel::sampled;
 pub use reduce::Reduction;
 
 /// The columns of a [`Volume`] in a metre, which is one window.
@@ -27,6 +29,7 @@ pub(crate) const ROW_NS: f64 = WINDOW_NS / ROWS as f64;
 /// The paper's sliding mean, and the Gaussian that smooths as much without its side lobes.
 const MEAN_NS: f64 = 2.5;
 const SMOOTHING_NS: f64 = 0.72;
+const BAND: Band = Band { smoothing_ns: SMOOTHING_NS, mean_ns: MEAN_NS, row_ns: ROW_NS };
 /// How far one antenna of an array may ride ahead of another.
 const MAX_LEAD_M: f64 = 2.0;
 const ONSET_SHARE: f64 = 0.1;
@@ -178,7 +181,7 @@ impl<'a> Volume<'a> {
     }
 }
 
-fn even_step_m(stream: &Stream) -> Result<f64> {
+pub(crate) fn even_step_m(stream: &Stream) -> Result<f64> {
     let Radargram { line, depth, .. } = &stream.head;
     let needs_spacing = |cause| Err(SettingError::needs(Setting::TraceSpacing, cause).into());
     let cause = match line.even_step_m(stream.traces(), 1.0) {

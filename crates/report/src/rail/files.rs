@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use echolith_core::output::{Destination, Outputs, Staged};
 use echolith_core::{Progress, Stream, Survey};
-use echolith_rail::{COLUMNS_PER_M, Detection, Label, Volume};
+use echolith_rail::{COLUMNS_PER_M, Detection, Label, Reduction, Searched, Volume};
 
-use super::pictures::{ROW_COLUMNS, strip_png};
+use super::pictures::{ROW_COLUMNS, pass_png, row_columns, strip_png};
 use crate::Result;
 
-/// The columns of one picture or volume: 52 m.
-const PAGE_COLUMNS: usize = 4 * ROW_COLUMNS;
+/// The rows of one picture, and the length of one volume: 52 m.
+const PAGE_ROWS: usize = 4;
 /// What VTK files give as the channel pitch, and as the depth of a nanosecond.
 const CHANNEL_M: f64 = 0.1;
 const M_PER_NS: f64 = 0.05;
@@ -36,7 +36,20 @@ impl Export<'_> {
     /// numbers that an earlier run wrote are removed.
     pub fn save(&self, folder: impl Into<Destination>, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let folder = folder.into();
-        let (volume, inputs) = (Volume::new(self.survey)?, [inputs, &self.survey.sources].concat());
+        let (searched, inputs) = (
+            Searched::new(self.survey, Reduction::default())?,
+            [inputs, &self.survey.sources].concat(),
+        );
+        let volume = match &searched {
+            _ if !self.with_volume => None,
+            Searched::Array(volume) => Some(volume),
+            Searched::Channel(_, cause) => {
+                return Err(echolith_rail::Error::Unsuited(format!(
+                    "there is no volume to write: {cause}"
+                ))
+                .into());
+            }
+        };
         let strip = |page: usize| folder.join(format!("strip_{}.png", page + 1));
         let vti = |page: usize| folder.join(format!("volume_{}.vti", page + 1));
         let mut outputs = Outputs::new(&inputs);
@@ -46,17 +59,30 @@ impl Export<'_> {
                 .iter()
                 .try_for_each(|one| writeln!(out, "{}\t{:.3}", one.label, one.score))
         })?;
-        outputs.fill(folder.join("detections.vtk"), |out| self.boxes(volume.channels(), out))?;
-        for (page, first) in (0..volume.columns()).step_by(PAGE_COLUMNS).enumerate() {
-            self.progress.report(first as u64, volume.columns() as u64)?;
-            let columns = first..volume.columns().min(first + PAGE_COLUMNS);
-            let png = strip_png(&volume, columns.clone(), self.detections, self.truth)?;
-            outputs.add(strip(page), png)?;
-            if self.with_volume {
-                outputs.push(stage_volume(&volume, columns, vti(page), &inputs)?)?;
+        let (channels, columns, each) = match &searched {
+            Searched::Array(volume) => {
+                (volume.channels(), volume.columns(), PAGE_ROWS * ROW_COLUMNS)
+            }
+            Searched::Channel(pass, _) => (1, pass.columns(), PAGE_ROWS * row_columns(pass)),
+        };
+        outputs.fill(folder.join("detections.vtk"), |out| self.boxes(channels, out))?;
+        for (page, first) in (0..columns).step_by(each).enumerate() {
+            self.progress.report(first as u64, columns as u64)?;
+            let span = first..columns.min(first + each);
+            let png = match &searched {
+                Searched::Array(volume) => {
+                    strip_png(volume, span.clone(), self.detections, self.truth)
+                }
+                Searched::Channel(pass, _) => {
+                    pass_png(pass, span.clone(), self.detections, self.truth)
+                }
+            };
+            outputs.add(strip(page), png?)?;
+            if let Some(volume) = &volume {
+                outputs.push(stage_volume(volume, span, vti(page), &inputs)?)?;
             }
         }
-        let pages = volume.columns().div_ceil(PAGE_COLUMNS);
+        let pages = columns.div_ceil(each);
         outputs.remove_numbered((pages..).map(strip));
         outputs.remove_numbered((if self.with_volume { pages } else { 0 }..).map(vti));
         Ok(outputs.commit()?)

@@ -1,14 +1,16 @@
 use std::ops::Range;
 
 use echolith_core::Radargram;
+use echolith_core::ndarray::s;
 use echolith_features::channel_mean;
 use echolith_plot::{Chart, Curve, Figure, Series};
-use echolith_rail::{COLUMNS_PER_M, Detection, Label, Response, SLEEPER, Twin, Volume};
+use echolith_rail::{COLUMNS_PER_M, Detection, Label, Pass, Response, SLEEPER, Twin, Volume};
 
 use crate::Result;
 
-/// The columns in one row of a strip picture.
-pub(super) const ROW_COLUMNS: usize = 13 * COLUMNS_PER_M;
+/// The metres in one row of a strip picture, and the columns of a volume.
+const ROW_M: usize = 13;
+pub(super) const ROW_COLUMNS: usize = ROW_M * COLUMNS_PER_M;
 
 /// The bytes of a PNG file: the mean of the channels over some columns, in rows of 13 m, with the
 /// detections. If there are labels, each row stands again below with them.
@@ -18,16 +20,54 @@ pub fn strip_png(
     detections: &[Detection],
     truth: Option<&[Label]>,
 ) -> Result<Vec<u8>> {
-    let mut rows = Vec::new();
-    let each = columns.len().div_ceil(columns.len().div_ceil(ROW_COLUMNS).max(1)).max(1);
-    for first in columns.clone().step_by(each) {
-        let span = first..columns.end.min(first + each);
+    let row = |span: Range<usize>| {
         let mean = channel_mean(volume.echoes(span.clone())?.view()).reversed_axes();
         let mut radargram = Radargram::new(mean, 1.0)?;
         radargram.set_time(volume.time());
         radargram.line.positions_m = span.map(|column| volume.position_m(column as f64)).collect();
-        rows.push(radargram);
-    }
+        Ok(radargram)
+    };
+    strips(columns, ROW_COLUMNS, row, Some(3.0), detections, truth)
+}
+
+/// As [`strip_png`] for one channel, down to twice the time at which the first sleeper ends.
+pub(super) fn pass_png(
+    pass: &Pass,
+    columns: Range<usize>,
+    detections: &[Detection],
+    truth: Option<&[Label]>,
+) -> Result<Vec<u8>> {
+    let row = |span| {
+        let mut line = pass.line(span)?;
+        let time = line.time();
+        let end = detections
+            .first()
+            .map_or(usize::MAX, |one| 2 * time.sample_at(one.label.t_end_ns) as usize);
+        line.replace_samples(
+            line.samples().slice(s![.., ..end.clamp(2, line.samples_per_trace())]).to_owned(),
+            time,
+        )?;
+        Ok(line)
+    };
+    strips(columns, row_columns(pass), row, None, detections, truth)
+}
+
+/// The columns of a pass in one row of a strip picture.
+pub(super) fn row_columns(pass: &Pass) -> usize {
+    (ROW_M as f64 * pass.columns() as f64 / pass.length_m()) as usize
+}
+
+fn strips(
+    columns: Range<usize>,
+    row_columns: usize,
+    row: impl Fn(Range<usize>) -> Result<Radargram>,
+    clip: Option<f32>,
+    detections: &[Detection],
+    truth: Option<&[Label]>,
+) -> Result<Vec<u8>> {
+    let each = columns.len().div_ceil(columns.len().div_ceil(row_columns).max(1)).max(1);
+    let spans = columns.clone().step_by(each).map(|first| first..columns.end.min(first + each));
+    let rows: Vec<Radargram> = spans.map(row).collect::<Result<_>>()?;
     let found: Vec<_> =
         detections.iter().map(|one| (&one.label, format!(" {:.2}", one.score))).collect();
     let labelled = truth.map(|truth| truth.iter().map(|label| (label, String::new())).collect());
@@ -45,7 +85,7 @@ pub fn strip_png(
             title: title.to_string(),
             size: (1500, 330),
             curves: boxes.iter().filter_map(|(label, score)| outline(row, label, score)).collect(),
-            clip: Some(3.0),
+            clip,
             ..Figure::new(row)
         })
     });

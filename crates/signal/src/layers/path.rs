@@ -1,52 +1,14 @@
 //! The strongest smooth paths through a line, by dynamic programming.
 
 use echolith_core::statistics::{median, quantile};
-use ndarray::{Array1, Array2, ArrayView1, Zip, s};
+use ndarray::{Array2, ArrayView1, s};
 
-use crate::Complex32;
 use crate::echoes::Echoes;
 
 /// The most samples by which a path moves from one column to the next.
 const MAX_STEP: usize = 4;
 /// What a move of one sample costs, in strongest echoes; it grows with the square.
 const STIFFNESS: f64 = 0.07;
-/// In columns, which lie about a quarter of the averaging's deviation apart.
-const MAX_GAP: usize = 8;
-/// An echo is lost where it falls below this share of its usual strength,
-const FADED: f32 = 0.25;
-/// or stands no higher than this many times the quiet parts of the traces around it.
-const ABOVE_NOISE: f32 = 2.2;
-
-/// The envelope at every `step` traces, after averaging over `sigma` traces along the slope that
-/// makes it strongest. What runs along the line stays, and the echoes of stones cancel.
-pub(super) fn steered_envelope(
-    analytic: &Array2<Complex32>,
-    sigma: f64,
-    step: usize,
-) -> Array2<f32> {
-    let (traces, len) = analytic.dim();
-    let reach = (2.5 * sigma) as usize;
-    let mut envelope = Array2::<f32>::zeros((traces.div_ceil(step), len));
-    Zip::indexed(envelope.rows_mut()).par_for_each(|column, mut envelope| {
-        let middle = column * step;
-        for tilt in -2..=2 {
-            let (mut sum, mut total) = (Array1::<Complex32>::zeros(len), 0.0);
-            for trace in middle.saturating_sub(reach)..traces.min(middle + reach + 1) {
-                let away = (trace as f64 - middle as f64) / sigma;
-                let shift = (away * f64::from(tilt) * Echoes::PERIOD as f64 / 4.0).round() as isize;
-                let (weight, lost) =
-                    ((-0.5 * away * away).exp() as f32, shift.unsigned_abs().min(len));
-                let (to, from) = if shift < 0 { (lost, 0) } else { (0, lost) };
-                let source = analytic.slice(s![trace, from..from + len - lost]);
-                sum.slice_mut(s![to..to + len - lost])
-                    .zip_mut_with(&source, |sum, value| *sum += value * weight);
-                total += weight;
-            }
-            envelope.zip_mut_with(&sum, |best, sum| *best = best.max(sum.norm() / total));
-        }
-    });
-    envelope
-}
 
 /// The sample of `count` boundaries in each column, from the top. The ground begins at the sample
 /// `surface`, and without `seeds` they lie below `clear`.
@@ -80,7 +42,8 @@ pub(super) fn boundaries(
     });
     let mut paths: Vec<Vec<usize>> = Vec::new();
     for index in 0..count {
-        let path = best(&score, seeds.get(index).map(|&seed| seed.round() as usize));
+        let path =
+            seeds.get(index).map_or_else(|| best(&score, None), |&seed| seeded(&score, seed));
         for (mut column, &sample) in score.rows_mut().into_iter().zip(&path) {
             column
                 .slice_mut(s![sample.saturating_sub(period)..len.min(sample + period + 1)])
@@ -97,43 +60,23 @@ pub(super) fn boundaries(
     paths
 }
 
-fn highest(values: ArrayView1<f32>) -> f32 {
+pub(super) fn highest(values: ArrayView1<f32>) -> f32 {
     values.fold(f32::MIN_POSITIVE, |highest, &value| highest.max(value))
 }
 
-/// Whether a path is on an echo in each column.
-pub(super) fn is_seen(envelope: &Array2<f32>, path: &[usize]) -> Vec<bool> {
-    let around = |column: usize, reach: usize| {
-        envelope.slice(s![
-            column,
-            path[column].saturating_sub(reach)..envelope.ncols().min(path[column] + reach + 1)
-        ])
+/// The path that starts at the sample `seed`. Stronger echoes count no more than the one there, so
+/// that none draws it away.
+pub(super) fn seeded(score: &Array2<f32>, seed: f64) -> Vec<usize> {
+    let seed = (seed.round() as usize).min(score.ncols() - 1);
+    let near =
+        seed.saturating_sub(Echoes::PERIOD / 2)..score.ncols().min(seed + Echoes::PERIOD / 2 + 1);
+    let own = highest(score.slice(s![0, near]));
+    let capped = |(column, sample): (usize, usize)| {
+        let reach = Echoes::PERIOD / 2;
+        let around = sample.saturating_sub(reach)..score.ncols().min(sample + reach + 1);
+        score[[column, sample]] * (own / highest(score.slice(s![column, around]))).min(1.0)
     };
-    let columns = || 0..path.len();
-    let usual = median(columns().map(|column| envelope[[column, path[column]]])).unwrap_or(0.0);
-    let noise = median(
-        columns()
-            .filter_map(|column| quantile(&mut around(column, 3 * Echoes::PERIOD).to_vec(), 0.25)),
-    );
-    let least = (FADED * usual).max(ABOVE_NOISE * noise.unwrap_or(0.0));
-    let is_seen = |column: usize| {
-        let own = envelope[[column, path[column]]];
-        own > least.max(1e-4 * highest(envelope.row(column)))
-            && own > 0.7 * highest(around(column, Echoes::PERIOD / 2))
-    };
-    let mut seen: Vec<bool> = columns().map(is_seen).collect();
-    let runs: Vec<(bool, usize)> =
-        seen.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
-    // A gap that the averaging spans is no gap, if the echo is sure on both sides.
-    let mut first = runs[0].1;
-    for around in runs.windows(3) {
-        let (is_seen, len) = around[1];
-        if !is_seen && len <= MAX_GAP.min(around[0].1).min(around[2].1) {
-            seen[first..first + len].fill(true);
-        }
-        first += len;
-    }
-    seen
+    best(&Array2::from_shape_fn(score.dim(), capped), Some(seed))
 }
 
 /// The sample in each column of the path that gathers most `score`, less the cost of its moves.

@@ -1,15 +1,20 @@
 use echolith_core::{LIGHT_M_PER_NS, Velocity, VelocityModel};
 use rayon::prelude::*;
 
-use super::{Layer, Layers};
+use super::{Boundary, Layer, Layers};
 
 impl Layers {
+    pub(super) fn new(time_zero_ns: f64) -> Self {
+        let (surface_ns, surface_permittivity, layers, warnings) = Default::default();
+        Self { time_zero_ns, surface_ns, surface_permittivity, layers, warnings }
+    }
+
     /// Adds the layer whose bottom echoes at `time_ns`, along rays that bend in the air and the
     /// layers above it.
     pub(super) fn push(
         &mut self,
         velocity: Velocity,
-        time_ns: Vec<Option<f64>>,
+        Boundary { time_ns, confidence }: Boundary,
         separation_m: f64,
     ) {
         let above = self.layers.iter().map(|layer| layer.velocity_m_per_ns);
@@ -35,6 +40,7 @@ impl Layers {
             time_ns,
             depth_m,
             thickness_m,
+            confidence,
         });
     }
 }
