@@ -14,13 +14,19 @@ use crate::pass::{PERIOD, Pass, Rhythm, Stretch, analytic, changing, onset_row};
 /// The traces of the result lie about this far apart.
 const STEP_M: f64 = 0.16;
 /// The focus lies this far under the surface, where the way between two sleepers is narrowest.
-const FOCUS_M: f64 = 0.1;
+const FOCUS_M: f64 = 0.15;
 /// The traces within this share of the focus's distance are summed, which is 48° to each side.
 const APERTURE: f64 = 1.1;
+/// What every crib shares is taken off down to this time, since it is the surface and the sleepers.
+const SLEEPERS_NS: f64 = 3.0;
 /// Fouling is judged at these distances from the middle of each crib.
 const ASIDE_M: [f64; 3] = [-0.1, 0.0, 0.1];
-/// Where neither the header nor the echoes give the antenna's height, it is at least this.
+/// The least and the greatest height of an antenna over a track.
 const HEIGHTS_M: [f64; 2] = [0.15, 0.8];
+/// Where no direct wave shows: the height of a shielded antenna, and of a horn.
+const USUAL_HEIGHTS_M: [f64; 2] = [0.25, 0.45];
+/// A direct wave has at least this share of the strongest echo's size.
+const FAINTEST_DIRECT: f32 = 0.03;
 
 /// The bed of a stretch, as an antenna in each crib would see it.
 pub(super) struct Cribs {
@@ -46,7 +52,7 @@ impl Cribs {
         let rhythm = Rhythm::find(echoes, pass);
         let surface = rhythm.as_ref().map(|rhythm| rhythm.top).unwrap_or_else(|| {
             let changes = analytic(changing(echoes, pass.spacing_m).view());
-            onset_row(changes.mapv(|value| value.norm_sqr()).sum_axis(Axis(0)).view())
+            onset_row(changes.mapv(|value| value.norm_sqr()).sum_axis(Axis(0)).view(), pass)
         });
         let cribs = rhythm
             .filter(|rhythm| rhythm.is_sure)
@@ -72,7 +78,12 @@ impl Cribs {
             (fraction_of(&cribs, place).round().max(0.0) as usize).min(cribs.len() - 1)
         };
         let nearest = Vec::from_iter(places.iter().map(nearest));
-        let mut line = Radargram::new(views[1].select(Axis(0), &nearest), 1.0)?;
+        let shallow = Array1::from_shape_fn(echoes.ncols(), |row| {
+            let down_ns = (row as f64 - surface) * pass.time.interval_ns();
+            ((SLEEPERS_NS - down_ns) / 2.0 + 0.5).clamp(0.0, 1.0) as f32
+        });
+        let bed = &views[1] - mean_trace(views[1].view()) * shallow;
+        let mut line = Radargram::new(bed.select(Axis(0), &nearest), 1.0)?;
         line.set_time(pass.time);
         line.time_zero_ns = Some(pass.time.at(surface));
         line.line.space_evenly(0.0, STEP_M, places.len());
@@ -112,13 +123,25 @@ impl Cribs {
 fn height_m(stretch: &Stretch, pass: &Pass, surface: f64) -> f64 {
     let measured = || {
         let common = mean_trace(stretch.echoes.view()).insert_axis(Axis(0));
-        let before = analytic(common.view()).row(0).mapv(|value| value.norm_sqr());
-        let end = ((surface - 0.75 * PERIOD as f64).max(1.0) as usize).min(before.len());
-        let direct = (0..end).max_by(|&a, &b| before[a].total_cmp(&before[b])).unwrap_or(0);
-        let flight_ns = (surface - direct as f64) * pass.time.interval_ns();
-        (LIGHT_M_PER_NS * flight_ns / 2.0).clamp(HEIGHTS_M[0], HEIGHTS_M[1])
+        let sizes = analytic(common.view()).row(0).mapv(|value| value.norm());
+        let least = FAINTEST_DIRECT * sizes.fold(0f32, |peak, &size| peak.max(size));
+        let is_peak = |&row: &usize| sizes[row] > least.max(sizes[row - 1]).max(sizes[row + 1]);
+        let rows = 1..(surface.max(0.0) as usize).min(sizes.len() - 1);
+        let direct = rows.filter(is_peak).find(|&row| {
+            sizes.iter().skip(row).take(PERIOD / 2).all(|&later| later <= sizes[row])
+        })?;
+        let way_m = LIGHT_M_PER_NS * (surface - direct as f64) * pass.time.interval_ns();
+        let across_m = pass.stream.head.antenna.separation_m.unwrap_or(0.0);
+        Some(
+            (((way_m + across_m).powi(2) - across_m.powi(2)).sqrt() / 2.0)
+                .clamp(HEIGHTS_M[0], HEIGHTS_M[1]),
+        )
     };
-    pass.stream.head.antenna.height_m.unwrap_or_else(measured)
+    pass.stream.head.antenna.height_m.or_else(measured).unwrap_or(if pass.frequency_mhz() < 700.0 {
+        USUAL_HEIGHTS_M[0]
+    } else {
+        USUAL_HEIGHTS_M[1]
+    })
 }
 
 /// The traces around a column, each advanced by its longer way to a point `distance_m` under it.

@@ -32,6 +32,8 @@ pub struct Pass<'a> {
     channel: usize,
     filter: BandPass,
     pub(crate) time: TimeAxis,
+    /// The period of the recorded pulse, which may be shorter or longer than the header says.
+    pulse_ns: f64,
     rows: usize,
     /// The traces in a column.
     run: usize,
@@ -111,7 +113,16 @@ impl<'a> Pass<'a> {
         let peak = some.samples().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
         let filter = BandPass::new(head, band, time.start_ns(), rows, |_| 1.0 / f64::from(peak));
         let time = TimeAxis::new(time.start_ns(), band.row_ns)?;
-        Ok(Self { stream, channel, filter, time, rows, run, spacing_m: run as f64 * step_m })
+        Ok(Self {
+            stream,
+            channel,
+            filter,
+            time,
+            pulse_ns: 1000.0 / measured.unwrap_or(mhz),
+            rows,
+            run,
+            spacing_m: run as f64 * step_m,
+        })
     }
 
     /// Which of the survey's channels it is, from 0.

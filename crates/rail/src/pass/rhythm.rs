@@ -23,8 +23,10 @@ const SLEEPER_NS: f64 = 3.0;
 /// The phase is averaged over about two sleepers.
 const PHASE_M: f64 = 0.6;
 const HARMONICS: usize = 3;
-/// An echo's power reaches this share of its peak about this many periods before it.
-const ONSET: (f32, f64) = (0.05, 0.47);
+/// An echo begins where its power reaches this share of its peak.
+const FRONT: f32 = 0.25;
+/// The surface lies this many periods of the pulse later, less these nanoseconds: a fit to simulated passes.
+const RISE: (f64, f64) = (0.5, 0.15);
 
 /// Where the sleepers of a stretch lie.
 pub(crate) struct Rhythm {
@@ -46,17 +48,19 @@ pub(crate) fn changing(echoes: ArrayView2<f32>, spacing_m: f64) -> Array2<f32> {
     common - slow
 }
 
-/// The fractional row at which the first echo in a profile of `power` peaks, judged by its front.
-pub(crate) fn onset_row(power: ArrayView1<f32>) -> f64 {
+/// The fractional row at which the first echo in a profile of `power` peaks. It is judged by its front,
+/// since the echoes of strands and stones follow within a period.
+pub(crate) fn onset_row(power: ArrayView1<f32>, pass: &Pass) -> f64 {
     let noise = power.fold(f32::MAX, |least, &value| least.min(value));
-    let first = first_above(power, 0.25).unwrap_or(0);
+    let power = power.mapv(|value| value - noise);
+    let first = first_above(power.view(), FRONT).unwrap_or(0);
     let peak = power.iter().skip(first).take(PERIOD).fold(0f32, |peak, &value| peak.max(value));
-    let level = noise + ONSET.0 * (peak - noise);
+    let level = FRONT * peak;
     let crossing =
         |row: usize| row as f64 + f64::from((level - power[row]) / (power[row + 1] - power[row]));
-    let below =
-        (0..first).rev().take(PERIOD).find(|&row| power[row] < level && power[row + 1] >= level);
-    below.map_or(first as f64 - 0.25 * PERIOD as f64, crossing) + ONSET.1 * PERIOD as f64
+    let is_crossed = |&row: &usize| power[row] < level && power[row + 1] >= level;
+    let front = (0..first).rev().find(is_crossed).map_or(first as f64, crossing);
+    front + (RISE.0 * pass.pulse_ns - RISE.1) / pass.time.interval_ns()
 }
 
 /// The first index whose value exceeds a `share` of the greatest.
@@ -89,13 +93,13 @@ impl Rhythm {
             harmonics,
             rest: analytic((&changing - &usual).view()),
             first_row: rows.start,
-            front: first_above(power.view(), 0.25)?,
+            front: first_above(power.view(), FRONT)?,
         };
         let evidence = cues.for_sleepers(&phase, pass);
         if evidence < 0.0 {
             phase.iter_mut().for_each(|phase| *phase += PI);
         }
-        let top = rows.start as f64 + onset_row(power.view());
+        let top = rows.start as f64 + onset_row(power.view(), pass);
         Some(Self { phase, top, is_sure: evidence.abs() >= phase::LEAST_EVIDENCE, fits })
     }
 

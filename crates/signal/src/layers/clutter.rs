@@ -34,7 +34,7 @@ pub(super) fn without_ringing(
     envelope.zip_mut_with(
         &steered_envelope(&(analytic - &common), sigma, step),
         |whole, changing| {
-            *whole = whole.min(2.0 * changing + LEVEL_WEIGHT * *whole);
+            *whole = whole.min(changing + LEVEL_WEIGHT * *whole);
         },
     );
     envelope
