@@ -1,12 +1,16 @@
 //! The comparison of "Machine Learning Based Obstacle Detection for Automatic Train Pairing", as
-//! tables and as pictures in `out/`.
+//! tables and as pictures in `out/`, after a whole approach of one train to another.
 //!
 //!     cargo run --release --example train_pairing             # simulated, motion and edge features
 //!     cargo run --release --example train_pairing -- --all    # also raw and baseband: all 12 sets
+//!     cargo run --release --example train_pairing -- --approaches   # score simulated approaches
 //!     cargo run --release --example train_pairing -- FOLDER [PHASE]
 //!
 //! A folder holds `labels.csv` and a `.csv` log for each radar. In order of name, the first half of
 //! the logs trains and the second half tests.
+
+#[path = "train_pairing/approach.rs"]
+mod approach;
 
 use std::error::Error;
 use std::path::Path;
@@ -31,6 +35,11 @@ struct Study {
 }
 
 fn main() -> Result<()> {
+    if std::env::args().any(|word| word == "--approaches") {
+        approach::measure();
+        return Ok(());
+    }
+    approach::show()?;
     let (flags, arguments): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|word| word == "--all");
     let mut kinds = vec![Features::Motion, Features::Edge];
@@ -152,8 +161,12 @@ fn accuracies(title: String, training: &Trained) -> Chart {
 }
 
 fn save(name: &str, charts: Vec<Chart>, columns: usize, size: (u32, u32)) -> Result<()> {
-    let (path, png) = (format!("out/pairing_{name}.png"), Chart::sheet(&charts, columns, size)?);
-    output::write(&path, &[], |out| out.write_all(&png))?;
+    save_png(name, &Chart::sheet(&charts, columns, size)?)
+}
+
+fn save_png(name: &str, png: &[u8]) -> Result<()> {
+    let path = format!("out/pairing_{name}.png");
+    output::write(&path, &[], |out| out.write_all(png))?;
     eprintln!("wrote {path}");
     Ok(())
 }

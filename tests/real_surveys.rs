@@ -255,3 +255,31 @@ fn the_bars_of_a_real_deck_keep_their_place_and_cover_from_line_to_line() {
         "{deck}"
     );
 }
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn a_line_that_only_rings_has_no_layer() {
+    let survey = echolith::open(common::data("field/dzt/sir4000/test_gssi.DZT")).unwrap();
+    for count in [1, 2] {
+        let velocities = vec![echolith::Velocity::new(0.1).unwrap(); count];
+        let found = echolith::signal::LayerTracker { velocities, ..Default::default() }
+            .track(&survey.channels()[0])
+            .unwrap();
+        assert_eq!(found.layers.len(), count);
+        assert!(found.layers.iter().all(|layer| layer.time_ns.iter().all(Option::is_none)));
+    }
+}
+
+#[test]
+#[ignore = "needs ECHOLITH_DATA"]
+fn lines_away_from_any_railway_have_no_sleepers() {
+    for name in [
+        "dzt/dune/FILE____032.DZT",
+        "rd3/utility/utility_example.rd3",
+        "dzt/rebar-slab/FILE____488.DZT",
+    ] {
+        let survey = echolith::open(common::data(&format!("field/{name}"))).unwrap();
+        let found = echolith::rail::TrackDetector::shipped().detect(&survey.streamed()).unwrap();
+        assert_eq!(found.detections, [], "{name}");
+    }
+}

@@ -112,7 +112,7 @@ impl Array {
 }
 
 /// The host's time of each raw scan, steadied by the radar's clock between gaps.
-fn times_s(log: &Log) -> Vec<f64> {
+pub(crate) fn times_s(log: &Log) -> Vec<f64> {
     let (mut cadence, mut time_s) = (Cadence::default(), f64::NEG_INFINITY);
     let next = |scan| {
         time_s = match cadence.step_s(scan) {

@@ -19,7 +19,8 @@ pub enum Fault {
     Stopped,
     /// The radar's clock stood still or ran backwards.
     Clock,
-    /// The scans are so far apart that somebody could cross the zones between them.
+    /// The scans are so far apart that somebody could cross the zones between them, or too far apart
+    /// for the speed of an approach.
     Slow,
     /// The scan has another window than the one before, or comes from another radar.
     Changed,
@@ -60,7 +61,10 @@ impl Fault {
             Self::Stale => ("stale", "scans or lines were not read in time"),
             Self::Stopped => ("stopped", "the watch has ended"),
             Self::Clock => ("clock", "the radar's clock stands still or runs backwards"),
-            Self::Slow => ("slow", "scans more than 1.1 s apart could miss a person"),
+            Self::Slow => (
+                "slow",
+                "scans more than 1.1 s apart could miss a person, or on the move 0.13 s or 12 cm apart",
+            ),
             Self::Changed => {
                 ("changed", "the window or the radar changes; give each radar its own log")
             }

@@ -6,6 +6,8 @@
 //! | Get raw, I/Q or motion-filtered signals | [`signals`], and [`vendor`] for the maker's filters |
 //! | Talk to a radar, or stand in for one | [`link`] |
 //! | Find the nearest person, with no training | [`Watch`] |
+//! | Watch the gap from a moving train | [`Approach`] |
+//! | Measure the antennas' delay | [`calibrate`] |
 //! | Learn why a radar cannot see | [`Fault`] |
 //! | Watch live radars, and record them | [`link::Session`] |
 //! | Place a person, with several radars | [`Array`] |
@@ -13,8 +15,10 @@
 //! | Train and use classifiers | [`learn`] |
 //! | Make scans with known answers | [`simulate`] |
 
+mod approach;
 mod array;
 mod cadence;
+mod calibration;
 mod error;
 mod fault;
 mod health;
@@ -30,7 +34,9 @@ pub mod simulate;
 pub mod vendor;
 mod watch;
 
+pub use approach::{Approach, ApproachOptions, Gap, Odometer};
 pub use array::{Array, ArrayReading};
+pub use calibration::calibrate;
 pub use echolith_classify as classify;
 pub use error::{Error, Result};
 pub use fault::Fault;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::approach::Gap;
 use crate::array::ArrayReading;
 use crate::watch::Reading;
 
@@ -19,7 +20,7 @@ pub struct Line {
     pub time_s: Option<f64>,
 }
 
-/// The reading of one radar, or of an [`Array`](crate::Array).
+/// The reading of one radar, of an [`Array`](crate::Array), or of an [`Approach`](crate::Approach).
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Seen {
@@ -27,6 +28,8 @@ pub enum Seen {
     One(Reading),
     /// Of several.
     Many(ArrayReading),
+    /// Of an approach.
+    Gap(Gap),
 }
 
 impl Line {
@@ -36,10 +39,11 @@ impl Line {
     }
 
     /// The reading of the one radar, or of all together.
-    pub fn reading(&self) -> &Reading {
+    pub fn reading(&self) -> Reading {
         match &self.seen {
-            Seen::One(reading) => reading,
-            Seen::Many(all) => &all.overall,
+            Seen::One(reading) => *reading,
+            Seen::Many(all) => all.overall,
+            Seen::Gap(gap) => (*gap).into(),
         }
     }
 }

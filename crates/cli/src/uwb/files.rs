@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use echolith::output::{self, Staged};
-use echolith::uwb::simulate::{Person, Place, Scene};
+use echolith::uwb::simulate::{Person, Place, Ride, Scene};
 use echolith::uwb::{WatchOptions, range_time_png};
 
 use super::{Delay, or_dash, read_log};
@@ -24,7 +24,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> anyhow::Result<()> {
-        let info = read_log(&self.log)?.info(self.delay.delay_ns);
+        let info = read_log(&self.log)?.info(self.delay.ns(false)?);
         if self.json {
             return terminal::print_json(&info);
         }
@@ -64,7 +64,7 @@ impl Plot {
     pub fn run(self) -> anyhow::Result<()> {
         check_png(&self.output)?;
         let output = self.force.checked_file(&self.output)?;
-        let options = WatchOptions { delay_ns: self.delay.delay_ns, ..WatchOptions::default() };
+        let options = WatchOptions { delay_ns: self.delay.ns(false)?, ..WatchOptions::default() };
         let png = range_time_png(&read_log(&self.log)?, options)?;
         Ok(output::write(output, &[self.log], |out| out.write_all(&png))?)
     }
@@ -77,7 +77,7 @@ pub struct Simulate {
     /// The log
     #[arg(short, long, value_name = "LOG")]
     output: PathBuf,
-    /// Also write the true range, risk and cell of each scan, as `train` reads them
+    /// Also write the true range, risk and cell of each scan, as `train` reads them; for an approach, the speed and ranges
     #[arg(long, value_name = "CSV")]
     labels: Option<PathBuf>,
     #[command(flatten)]
@@ -85,6 +85,9 @@ pub struct Simulate {
     /// A corridor in place of open ground
     #[arg(long)]
     indoor: bool,
+    /// In place of that, a train that closes on a wagon from 10 m, while somebody crosses the gap
+    #[arg(long, conflicts_with = "indoor")]
+    approach: bool,
     /// Fixes the clutter and the noise
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -102,13 +105,17 @@ impl Simulate {
         let place = if self.indoor { Place::Indoor } else { Place::Outdoor };
         let mut scene = Scene::new(place, self.seed, person.end_s());
         scene.people.push(person);
+        let crossing = Person::standing([-7.0, 7.5]).walk([9.0, 7.5], 2.0);
+        let ride = Ride { people: vec![crossing], ..Ride::new(self.seed, 0.6) };
+        let (truth, scans) = match self.approach {
+            true => (ride.labels_csv(), ride.logs().remove(0)),
+            false => (scene.labels_csv(), scene.log()),
+        };
         let log = self.force.file(&self.output);
         // Staged first, so that a refusal of the labels leaves no log without them.
-        let stage = |path| {
-            output::stage(log.at(path), &[], |out| out.write_all(scene.labels_csv().as_bytes()))
-        };
+        let stage = |path| output::stage(log.at(path), &[], |out| out.write_all(truth.as_bytes()));
         let labels = self.labels.map(stage).transpose()?;
-        scene.log().save(log, &[])?;
+        scans.save(log, &[])?;
         Ok(labels.map_or(Ok(()), Staged::commit)?)
     }
 }

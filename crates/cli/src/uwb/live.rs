@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use echolith::Warning;
+use echolith::uwb::Line;
 use echolith::uwb::link::{self, Replay, Session, Sink};
-use echolith::uwb::{Array, Line, WatchOptions};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::read_log;
@@ -99,14 +99,8 @@ impl Sink for Printer {
 }
 
 impl Live {
-    /// Prints a table under `header`, or JSON if there is none.
-    pub fn run(
-        self,
-        watch: WatchOptions,
-        array: Option<Array>,
-        header: Option<String>,
-        force: Force,
-    ) -> anyhow::Result<()> {
+    /// Runs `job` on these radars, and prints a table under `header`, or JSON if there is none.
+    pub fn run(self, job: Session, header: Option<String>, force: Force) -> anyhow::Result<()> {
         let is_repeat = |at: usize| self.record[..at].contains(&self.record[at]);
         terminal::require(
             [0, self.radar.len()].contains(&self.record.len())
@@ -115,8 +109,6 @@ impl Live {
         )?;
         let session = Session {
             radars: self.radar,
-            array,
-            watch,
             interval: self.interval_ms.map_or(Session::default().interval, Duration::from_millis),
             start_ps: self.start_ps,
             stop_ps: self.stop_ps,
@@ -125,6 +117,7 @@ impl Live {
             code_channel: self.code_channel,
             scans: self.scans.map(usize::try_from).transpose()?,
             recordings: self.record.iter().map(|log| force.file(log)).collect(),
+            ..job
         };
         progress::stop();
         let mut printer = Printer { as_json: header.is_none(), header, outcome: Ok(()) };
@@ -139,7 +132,7 @@ impl Live {
 /// Stand in for a radar on this computer, serving a log until Ctrl-C. Prints its address
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example, in two terminals:\n  echolith uwb replay walk.csv --port 21210\n  echolith uwb watch --radar 127.0.0.1"
+    after_help = "Example, in two terminals:\n  echolith uwb replay walk.csv --port 21210\n  echolith uwb watch --radar 127.0.0.1 --delay-ns 10.3"
 )]
 pub struct ReplayCommand {
     /// The log

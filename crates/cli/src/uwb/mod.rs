@@ -1,3 +1,5 @@
+mod approach;
+mod delay;
 mod files;
 mod learn;
 mod live;
@@ -5,8 +7,9 @@ mod watch;
 
 use std::path::Path;
 
-use echolith::uwb::{DEFAULT_DELAY_NS, Log};
+use echolith::uwb::Log;
 
+use self::delay::Delay;
 use crate::terminal;
 
 /// Detect people with a PulsON ultra-wideband radar. Not a certified safety device
@@ -21,7 +24,9 @@ pub struct Uwb {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Watch(watch::WatchCommand),
+    Watch(Box<watch::WatchCommand>),
+    Approach(Box<approach::ApproachCommand>),
+    Calibrate(delay::Calibrate),
     Info(files::Info),
     Plot(files::Plot),
     Train(learn::Train),
@@ -34,6 +39,8 @@ impl Uwb {
     pub fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Watch(command) => command.run(),
+            Command::Approach(command) => command.run(),
+            Command::Calibrate(command) => command.run(),
             Command::Info(command) => command.run(),
             Command::Plot(command) => command.run(),
             Command::Train(command) => command.run(),
@@ -42,13 +49,6 @@ impl Uwb {
             Command::Replay(command) => command.run(),
         }
     }
-}
-
-#[derive(clap::Args)]
-struct Delay {
-    /// The delay in cables and antennas; each nanosecond more shortens ranges by 15 cm
-    #[arg(long, value_name = "NS", default_value_t = DEFAULT_DELAY_NS, value_parser = finite, allow_negative_numbers = true)]
-    delay_ns: f64,
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use echolith::uwb::link::Session;
 use echolith::uwb::{Array, Grid, Line, Log, Seen, Watch, WatchOptions, Zones};
 
 use super::live::Live;
@@ -12,7 +13,7 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  echolith uwb watch walk.csv --zones 2.0,2.7,3.5 --json\n  \
     echolith uwb watch left.csv right.csv --at -1.4,0 --at 1.4,0 --grid-centre 0,2.5\n  \
-    echolith uwb watch --radar 192.168.1.100 --record today.csv\n\n\
+    echolith uwb watch --radar 192.168.1.100 --delay-ns 10.3 --record today.csv\n\n\
     Treat unknown as occupied. This is not a certified safety device.")]
 pub struct WatchCommand {
     /// A log for each radar
@@ -61,7 +62,7 @@ impl WatchCommand {
         let array = (!self.at.is_empty()).then(|| Array::new(self.at, grid)).transpose()?;
         let options = WatchOptions {
             zones: self.zones,
-            delay_ns: self.delay.delay_ns,
+            delay_ns: self.delay.ns(self.logs.is_empty())?,
             ignores_bystanders: self.ignore_bystanders,
         };
         let new_watch = if array.is_some() { Watch::in_array } else { Watch::new };
@@ -71,7 +72,11 @@ impl WatchCommand {
         let header = (!self.json)
             .then(|| format!("  scan  state     range m  risk  closing m/s{place}{time}  fault"));
         if self.logs.is_empty() {
-            return self.live.run(options, array, header, self.force);
+            return self.live.run(
+                Session { watch: options, array, ..Session::default() },
+                header,
+                self.force,
+            );
         }
 
         let logs: Vec<Log> =
@@ -99,21 +104,25 @@ pub fn text(line: &Line, as_json: bool) -> String {
         return serde_json::to_string(line).expect("a line has only numbers and names");
     }
     let number = |value: Option<f64>| or_dash(value.map(|value| format!("{value:.2}")));
-    let place = match &line.seen {
-        Seen::One(_) => String::new(),
-        Seen::Many(all) => {
-            let [x, y] = [0, 1].map(|axis| number(all.position_m.map(|at_m| at_m[axis])));
-            format!("{x:>9}{y:>8}{:>6}", or_dash(all.cell))
-        }
-    };
     let reading = line.reading();
-    format!(
-        "{:>6}  {:<9}{:>8}{:>6}{:>13}{place}{}{}",
-        or_dash(line.scan),
-        format!("{:?}", reading.state).to_lowercase(),
+    let own = format!(
+        "{:>8}{:>6}{:>13}",
         number(reading.range_m),
         or_dash(reading.risk),
-        number(reading.closing_speed_m_per_s),
+        number(reading.closing_speed_m_per_s)
+    );
+    let cells = match &line.seen {
+        Seen::One(_) => own,
+        Seen::Many(all) => {
+            let [x, y] = [0, 1].map(|axis| number(all.position_m.map(|at_m| at_m[axis])));
+            format!("{own}{x:>9}{y:>8}{:>6}", or_dash(all.cell))
+        }
+        Seen::Gap(gap) => super::approach::cells(gap),
+    };
+    format!(
+        "{:>6}  {:<9}{cells}{}{}",
+        or_dash(line.scan),
+        format!("{:?}", reading.state).to_lowercase(),
         line.time_s.map_or(String::new(), |time_s| format!("{time_s:>16.3}")),
         reading.fault.map_or(String::new(), |fault| format!("  {fault}")),
     )

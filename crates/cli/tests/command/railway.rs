@@ -20,6 +20,43 @@ fn detect_gives_its_json_and_files_and_reads_its_table_back() {
 }
 
 #[test]
+fn one_channel_gives_sleepers_and_the_bed_with_their_files() {
+    let folder = Folder::new();
+    folder.succeed("rail tracks -n 1 --seed 602 --length 6 --frequency 600 -o tracks");
+    folder.succeed("rail simulate tracks/track_0602.toml -o pass");
+    let report = folder.json("rail detect pass --truth pass/Label.txt --json -o out");
+    assert_eq!(
+        (&report["sleepers_only"], &report["score"]["classes"][0]["recall"]),
+        (&true.into(), &1.0.into())
+    );
+    assert_eq!(report["diagnostics"][0]["kind"], "partial_result");
+    folder.refuse("rail detect pass -o out --volume", &["no volume"]);
+
+    std::fs::write(
+        folder.path("ends.txt"),
+        "trace,easting,northing\n0,500000,5000000\n150,500006,5000000\n",
+    )
+    .unwrap();
+    let bed = folder.json("rail ballast pass --json -o out --coordinates ends.txt --epsg 32632");
+    let sections = bed["sections"].as_array().unwrap();
+    assert_eq!(sections.len(), 3);
+    for key in ["x_start_m", "x_end_m", "thickness_m", "fouling_index"] {
+        assert!(sections[1][key].is_f64(), "{key}");
+    }
+    let table = std::fs::read_to_string(folder.path("out/ballast.csv")).unwrap();
+    assert!(table.lines().count() == 4 && table.lines().all(|row| row.split(',').count() == 9));
+    let map: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.path("out/ballast.geojson")).unwrap())
+            .unwrap();
+    // The zone's central meridian is 9° east.
+    assert_eq!(map["features"][0]["geometry"]["coordinates"][0][0], 9.0);
+    assert!(
+        ["strip_1.png", "ballast_1.png"].iter().all(|name| folder.path("out").join(name).is_file())
+    );
+    folder.refuse("rail ballast pass --section 0", &["section"]);
+}
+
+#[test]
 fn the_recipe_runs_as_any_other() {
     let folder = Folder::with_sample("track.h5");
     folder.write("rail.toml", folder.succeed("rail recipe"));

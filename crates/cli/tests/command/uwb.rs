@@ -64,13 +64,53 @@ fn a_simulated_log_is_described_watched_drawn_and_learnt() {
 }
 
 #[test]
+fn a_simulated_approach_is_followed_and_a_live_radar_needs_its_delay() {
+    let folder = &Folder::new();
+    values(folder, "simulate --approach -o ride.csv --labels truth.csv");
+    let lines = values(folder, "approach ride.csv --odometer truth.csv --json -o ride.png");
+    // After 3.5 s at 0.6 m/s, the walker is in the middle of the track.
+    let (crossing, last) = (&lines[140], lines.last().unwrap());
+    assert_eq!(
+        [&crossing["scan"], &crossing["state"], &last["state"]],
+        [&json!(140), &json!("occupied"), &json!("clear")]
+    );
+    for (key, truth, error) in [
+        ("vehicle_range_m", 7.9, 0.05),
+        ("closing_speed_m_per_s", 0.6, 0.05),
+        ("obstacle_range_m", 5.4, 0.3),
+    ] {
+        assert!((crossing[key].as_f64().unwrap() - truth).abs() < error, "{crossing}");
+    }
+    assert!(folder.path("ride.png").is_file());
+
+    let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
+    for job in ["watch", "approach"] {
+        let output = folder.run(&format!("uwb {job} --radar {} --scans 2", server.address()));
+        assert_eq!((output.code, output.printed.len()), (2, 0));
+    }
+    let plate = Person { breath_m: 0.0, size: 20.0, ..Person::standing([0.0, 2.48]) };
+    Scene { people: vec![plate], ..Scene::new(Place::Outdoor, 1, 1.0) }
+        .log()
+        .save(folder.path("plate.csv"), &[])
+        .unwrap();
+    let delay_ns =
+        values(folder, "calibrate plate.csv --distance 2.35 --json")[0]["delay_ns"].as_f64();
+    assert!((delay_ns.unwrap() - 11.3).abs() < 0.1);
+    let calibrated = "--calibration plate.csv --calibration-distance 2.5 --json";
+    let lines =
+        values(folder, &format!("approach --radar {} --scans 3 {calibrated}", server.address()));
+    assert_eq!(lines.last().unwrap()["fault"], "stopped");
+}
+
+#[test]
 fn two_live_radars_give_a_cell_and_so_do_their_recordings() {
     let folder = &Folder::new();
     let servers = [-1.4, 1.4].map(|x_m| Replay::start(&standing_at([x_m, 0.0]), 0, 1.0).unwrap());
     let [left, right] = servers.each_ref().map(Replay::address);
     let places = "--at -1.4,0 --at 1.4,0 --grid-centre 0,2.5 --json";
-    let live =
-        format!("watch --radar {left} --radar {right} --scans 90 --record a.csv --record b.csv");
+    let live = format!(
+        "watch --delay-ns 10.3 --radar {left} --radar {right} --scans 90 --record a.csv --record b.csv"
+    );
     for arguments in [&live, "watch a.csv b.csv"] {
         let lines = values(folder, &format!("{arguments} {places}"));
         assert!(lines.iter().all(|line| line["state"] != "clear"));
@@ -85,7 +125,7 @@ fn a_recording_replaces_an_older_one_only_by_force() {
     let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
     for scans in [2, 3, 4] {
         folder.succeed(&format!(
-            "uwb watch --radar {} --scans {scans} --record a.csv",
+            "uwb watch --delay-ns 10.3 --radar {} --scans {scans} --record a.csv",
             server.address()
         ));
     }
@@ -93,7 +133,7 @@ fn a_recording_replaces_an_older_one_only_by_force() {
     assert_eq!(["a.1.csv", "a.2.csv", "a.csv"].map(scans), [2, 3, 4]);
 
     folder.succeed(&format!(
-        "uwb watch --radar {} --scans 5 --record a.csv --force",
+        "uwb watch --delay-ns 10.3 --radar {} --scans 5 --record a.csv --force",
         server.address()
     ));
     assert_eq!(["a.1.csv", "a.2.csv", "a.csv"].map(scans), [2, 3, 5]);
@@ -106,7 +146,7 @@ fn the_radar_is_stopped_at_ctrl_c_and_when_the_reader_leaves() {
     let folder = &Folder::new();
     let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
     for is_signalled in [true, false] {
-        let arguments = format!("watch --radar {} --json", server.address());
+        let arguments = format!("watch --delay-ns 10.3 --radar {} --json", server.address());
         let mut child =
             folder.command(&format!("uwb {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
@@ -153,7 +193,8 @@ fn a_blind_radar_and_an_ignored_person_are_named_in_tables_and_json() {
 fn a_pipe_that_is_read_late_holds_no_backlog_and_ends_with_unknown() {
     let folder = &Folder::new();
     let server = Replay::start(&Scene::new(Place::Outdoor, 1, 5.0).log(), 0, 1.0).unwrap();
-    let arguments = format!("uwb watch --radar {} --scans 120 --json", server.address());
+    let arguments =
+        format!("uwb watch --delay-ns 10.3 --radar {} --scans 120 --json", server.address());
     let mut child = folder.command(&arguments).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     lines.next();

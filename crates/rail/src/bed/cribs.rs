@@ -11,8 +11,8 @@ use ndarray::{Array1, Array2, Axis, s};
 use crate::error::Result;
 use crate::pass::{PERIOD, Pass, Rhythm, Stretch, analytic, changing, onset_row};
 
-/// The traces of the result lie about this far apart.
-const STEP_M: f64 = 0.16;
+/// The traces of the result lie this far apart, so that a path can follow a pocket down.
+const STEP_M: f64 = 0.08;
 /// The focus lies this far under the surface, where the way between two sleepers is narrowest.
 const FOCUS_M: f64 = 0.15;
 /// The traces within this share of the focus's distance are summed, which is 48° to each side.

@@ -1,6 +1,7 @@
 //! Tracks from their files to their detections.
 
 mod files;
+mod passes;
 mod searching;
 mod simulating;
 

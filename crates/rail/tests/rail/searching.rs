@@ -109,17 +109,7 @@ fn the_sample_is_understood_however_it_was_recorded() {
 
 #[test]
 fn a_survey_that_the_model_is_not_made_for_is_refused_with_the_reason() {
-    let twice_as_fast = |channel: &mut Radargram| {
-        channel.antenna.frequency_mhz = None;
-        channel.set_time(TimeAxis::new(0.0, 0.04).unwrap());
-    };
     for (survey, cause) in [
-        (Survey::new(sample().channels()[..2].into()).unwrap(), "has 2 live channel(s)"),
-        (
-            changed(|_, channel| channel.antenna.frequency_mhz = Some(900.0)),
-            "antenna is of 900 MHz",
-        ),
-        (changed(|_, channel| twice_as_fast(channel)), "the pulse centres on"),
         (changed(|_, channel| channel.line = Default::default()), "trace_spacing_m"),
         (processed(&["stack:traces=2"]), "0.160 m apart"),
         (processed(&["crop:end_m=0.7"]), "shorter than one window"),
@@ -130,6 +120,33 @@ fn a_survey_that_the_model_is_not_made_for_is_refused_with_the_reason() {
         assert!(message.contains(cause), "{message}");
     }
     assert!(TrackDetector::new(&Model::shipped(), Processor::Cpu).is_err());
+}
+
+#[test]
+fn another_radar_gives_sleepers_alone_and_says_why() {
+    let twice_as_fast = |channel: &mut Radargram| {
+        channel.antenna.frequency_mhz = None;
+        channel.set_time(TimeAxis::new(0.0, 0.04).unwrap());
+    };
+    for (survey, cause) in [
+        (Survey::new(sample().channels()[5..6].into()).unwrap(), "has 1 live channel(s)"),
+        (Survey::new(sample().channels()[..2].into()).unwrap(), "has 2 live channel(s)"),
+        (
+            changed(|_, channel| channel.antenna.frequency_mhz = Some(900.0)),
+            "antenna is of 900 MHz",
+        ),
+        (changed(|_, channel| twice_as_fast(channel)), "the pulse centres on"),
+    ] {
+        let findings = TrackDetector::shipped().detect(&survey.streamed()).unwrap();
+        assert!(findings.sleepers_only && findings.warnings[0].0.contains(cause), "{findings:?}");
+        assert_eq!(findings.detections.len(), 5, "{cause}");
+        for (found, x_m) in findings.detections.iter().zip([0.3, 0.95, 1.6, 2.25, 2.9]) {
+            assert!(
+                found.label.class == SLEEPER && (found.label.x_m() - x_m).abs() < 0.06,
+                "{cause} {found:?}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -201,7 +218,10 @@ fn a_data_set_keeps_its_boxes_on_their_echoes() {
     let container = search(&sample()).into_iter().find(|one| one.label.class != SLEEPER).unwrap();
     echolith_io::save(&sample(), track.join(SURVEY_FILE)).unwrap();
     save_labels(track.join(LABEL_FILE), &[container.label]).unwrap();
-    let (dataset, tracks) = (Dataset { variants: 8, ..Dataset::default() }, [track]);
+    let wavy =
+        |(trace, sample): (usize, usize)| (0.5 * sample as f32 + (0.3 * trace as f32).sin()).sin();
+    let clutter = vec![Radargram::new(Array2::from_shape_fn((80, 200), wavy), 0.2).unwrap()];
+    let (dataset, tracks) = (Dataset { variants: 8, clutter, ..Dataset::default() }, [track]);
     assert_eq!(dataset.write(&tracks, &set).unwrap(), 24);
     Dataset { variants: 9, ..dataset.clone() }.write(&tracks, &set).unwrap();
     assert_eq!(dataset.write(&tracks, &set).unwrap(), 24);

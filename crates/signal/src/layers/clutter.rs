@@ -18,8 +18,8 @@ const CLUTTER_OVER_QUIET: f64 = 1.86;
 /// What is the same in every trace counts this much. A level boundary is then found where nothing
 /// else is, and the ringing of antennas and sleepers yields to one that wanders.
 const LEVEL_WEIGHT: f32 = 0.35;
-/// Within a period and a half, a pulse falls below this share of its peak.
-const DIES_AWAY: f32 = 0.4;
+/// Within a period and a half to each side, a pulse falls below this share of its peak.
+const DIES_AWAY: f32 = 0.6;
 /// The columns in which a path must still be on the echo that it was started on.
 const SETTLING: usize = 4;
 
@@ -119,11 +119,13 @@ pub(super) fn confidence(envelope: &Array2<f32>, path: &[usize], seed: Option<f6
     columns().map(share).collect()
 }
 
-/// A boundary sends back one pulse. What comes at one time all along and goes on is the antenna.
+/// A boundary sends back one pulse. What comes at one time all along, and is no pulse, is the antenna.
 fn is_ringing(envelope: &Array2<f32>, path: &[usize]) -> bool {
     let middle = median(path.iter().map(|&sample| sample as f64)).unwrap_or(0.0) as usize;
-    let level = path.iter().filter(|sample| sample.abs_diff(middle) <= Echoes::PERIOD / 4).count();
+    let level = path.iter().filter(|sample| sample.abs_diff(middle) <= Echoes::PERIOD / 8).count();
     let usual = crate::median_trace(envelope.view());
-    let mut after = usual.iter().skip(middle).take(3 * Echoes::PERIOD / 2);
-    10 * level >= 9 * path.len() && !after.any(|&later| later < DIES_AWAY * usual[middle])
+    let (reach, is_low) = (3 * Echoes::PERIOD / 2, |&size: &f32| size < DIES_AWAY * usual[middle]);
+    let is_pulse = usual.iter().skip(middle).take(reach).any(is_low)
+        && usual.iter().take(middle).rev().take(reach).any(is_low);
+    10 * level >= 9 * path.len() && !is_pulse
 }

@@ -15,6 +15,8 @@ const FAINTEST: f32 = 0.03;
 const STILL: f32 = 0.02;
 /// and one that changes by more is not the antenna's, whatever its jitter.
 const MOVING: f32 = 0.3;
+/// Up to this, or twice what the first event shows, a change may be the instrument's jitter.
+const JITTER: f32 = 0.08;
 /// Horns ride from 0.2 to 1.2 m above the ground.
 const AIR_GAP_NS: [f64; 2] = [1.3, 8.0];
 /// How far an antenna on a vehicle sways.
@@ -27,18 +29,23 @@ struct Event {
     strength: f32,
     /// How much it differs between traces, as a share of its strength.
     change: f32,
+    /// The same for its size alone, which jitter leaves as it is.
+    flicker: f32,
 }
 
 /// The events that a line's traces share, from the first.
 pub(super) struct Events {
     all: Vec<Event>,
+    /// The envelope of the mean trace, where it stands above that trace's noise.
+    common: Array1<f32>,
     interval_ns: f64,
 }
 
 impl Events {
     pub fn new(echoes: &Echoes) -> Self {
         let (analytic, count) = (&echoes.analytic, echoes.analytic.nrows() as f32);
-        let usual = analytic.mapv(Complex32::norm).sum_axis(Axis(0)) / count;
+        let envelope = analytic.mapv(Complex32::norm);
+        let usual = envelope.sum_axis(Axis(0)) / count;
         let common = analytic.sum_axis(Axis(0)) / count;
         let variance: Array1<f32> =
             (analytic - &common).mapv(|value| value.norm_sqr()).sum_axis(Axis(0)) / count;
@@ -49,9 +56,21 @@ impl Events {
             let around = usual.slice(s![at.saturating_sub(reach)..usual.len().min(at + reach + 1)]);
             (usual[at] > least && usual[at] >= path::highest(around)).then_some(())?;
             let change = (variance[at] - 2.0 * noise).max(0.0).sqrt() / usual[at];
-            Some(Event { sample: peak_near(usual.view(), at, 0)?, strength: usual[at], change })
+            let near = at.saturating_sub(reach / 3)..usual.len().min(at + reach / 3 + 1);
+            let sizes = envelope.slice(s![.., near]).map_axis(Axis(1), path::highest);
+            let flicker = (sizes.var(0.0) - noise).max(0.0).sqrt() / usual[at];
+            Some(Event {
+                sample: peak_near(usual.view(), at, 0)?,
+                strength: usual[at],
+                change,
+                flicker,
+            })
         };
+        let faintest =
+            (FAINTEST / 6.0 * path::highest(usual.view())).max(4.0 * (noise / count).sqrt());
         Self {
+            common: common
+                .mapv(|value| Some(value.norm()).filter(|&size| size > faintest).unwrap_or(0.0)),
             all: (0..usual.len()).filter_map(event).collect(),
             interval_ns: echoes.time.interval_ns(),
         }
@@ -62,9 +81,9 @@ impl Events {
         allowed.max_by(|a, b| a.strength.total_cmp(&b.strength)).copied()
     }
 
-    /// The sample of the antenna's coupling, which is the strongest event clear of the surface.
+    /// The sample of the antenna's coupling, which is the mean trace's highest peak clear of the surface.
     pub fn coupling(&self, surface: f64) -> Option<f64> {
-        Some(self.strongest(|sample| sample + 0.75 * CLEARANCE < surface)?.sample)
+        peak_near(self.common.view(), 0, (surface - 0.75 * CLEARANCE).max(0.0) as usize)
     }
 
     /// The sample of the event that another follows most clearly, `gap` samples later.
@@ -89,7 +108,8 @@ impl Events {
         let none = || missing("no echo of the surface follows the direct wave");
         let first = *self.all.first().ok_or_else(none)?;
         let next = self.strongest(|sample| sample > first.sample + CLEARANCE);
-        if first.change > MOVING && next.is_none_or(|next| next.strength < first.strength) {
+        let is_ground = first.change > MOVING || first.flicker > JITTER;
+        if is_ground && next.is_none_or(|next| next.strength < first.strength) {
             return Ok(first.sample);
         }
         let next = next.ok_or_else(none)?;
@@ -102,8 +122,9 @@ impl Events {
                     && event.strength >= share * next.strength
             })
         };
+        let is_own = next.change < JITTER.max(2.0 * first.change).min(MOVING);
         let moves_more = |event: &&Event| event.change > 3.0 * next.change + STILL;
-        match later(moving).find(moves_more).filter(|_| next.change < MOVING) {
+        match later(moving).find(moves_more).filter(|_| is_own) {
             Some(event) => Ok(event.sample),
             None if next.change < STILL && later(still).count() > 0 => Err(missing(
                 "two strong echoes are the same in every trace, so without an air shot the \

@@ -12,10 +12,12 @@ use crate::Complex32;
 use crate::echoes::{Echoes, peak_near, value_at};
 
 const HALF: usize = Echoes::PERIOD / 2;
+/// The most samples by which the timing departs from the rough path.
+const LEASH: f64 = Echoes::PERIOD as f64 / 4.0;
 
 /// The fractional sample of the echo in each trace. `sigma` is the smoothing, in traces.
-pub(super) fn refined(analytic: &Array2<Complex32>, path: &[f64], sigma: f64) -> Vec<f64> {
-    let mut path = smoothed(path, sigma);
+pub(super) fn refined(analytic: &Array2<Complex32>, rough: &[f64], sigma: f64) -> Vec<f64> {
+    let mut path = smoothed(rough, sigma);
     for _ in 0..2 {
         let middles = averaged(analytic, &path, 0, sigma / 2.0);
         let mut turns = vec![0.0; path.len()];
@@ -40,7 +42,9 @@ pub(super) fn refined(analytic: &Array2<Complex32>, path: &[f64], sigma: f64) ->
             .zip(smoothed(&Vec::from_iter(lags), 2.0 * sigma))
             .for_each(|(sample, lag)| *sample += lag);
     }
-    path
+    // Where a boundary is steep, the phase skips whole periods and would level it.
+    let held = |(fine, rough): (&f64, f64)| rough + (fine - rough).clamp(-LEASH, LEASH);
+    path.iter().zip(smoothed(rough, sigma / 2.0)).map(held).collect()
 }
 
 /// The samples within `reach` of the path, averaged along it.

@@ -12,13 +12,13 @@ use std::collections::VecDeque;
 use echolith_core::statistics::median;
 
 use self::baseline::Baseline;
-use self::samples::{Repeats, is_flat, is_saturated};
+pub(crate) use self::samples::Repeats;
 use crate::fault::Fault;
 use crate::watch::bins::{Bins, Demodulated};
 use crate::watch::noise;
 
 /// The antennas' crosstalk ends here. It outlives a broken antenna, so it proves nothing.
-const CROSSTALK_M: f64 = 0.5;
+pub(crate) const CROSSTALK_M: f64 = 0.5;
 /// A walker stirs nothing this far in front of their last range.
 const LEAD_M: f64 = 0.6;
 /// The most that a walker raises the noise floor in the band: 25 dB. Radar 101 shows about 23.
@@ -52,17 +52,8 @@ pub(crate) struct Health {
 impl Health {
     /// Takes the next scan, and returns its fault.
     pub fn check(&mut self, sight: &Sight) -> Option<Fault> {
-        let (samples, zones) =
-            (sight.samples, sight.bins.samples_between(CROSSTALK_M, sight.outer_m));
-        if is_flat(samples) {
-            Some(Fault::Flat)
-        } else if is_saturated(samples, zones) {
-            Some(Fault::Saturated)
-        } else if self.repeats.push(samples) {
-            Some(Fault::Repeated)
-        } else {
-            self.check_levels(sight)
-        }
+        let zones = sight.bins.samples_between(CROSSTALK_M, sight.outer_m);
+        self.repeats.check(sight.samples, zones).or_else(|| self.check_levels(sight))
     }
 
     fn check_levels(&mut self, sight: &Sight) -> Option<Fault> {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use echolith_signal::Complex32;
 
+use crate::fault::Fault;
 use crate::scan::BLOCK;
 
 /// Samples are compared in runs of this many: 15 cm, so that a body's depth holds a whole run.
@@ -22,12 +23,12 @@ const FEWEST_NOISES: usize = 24;
 const MEMORY: usize = 1 << 17;
 
 /// Whether the scan, or a run of it, is constant.
-pub(super) fn is_flat(samples: &[i32]) -> bool {
+fn is_flat(samples: &[i32]) -> bool {
     samples.chunk_by(|a, b| a == b).any(|run| run.len() >= RUN.min(samples.len()))
 }
 
 /// Whether half a block of the samples in `zones`, the depth of a body, is mostly clipped.
-pub(super) fn is_saturated(samples: &[i32], zones: Range<usize>) -> bool {
+fn is_saturated(samples: &[i32], zones: Range<usize>) -> bool {
     let is_clipped = clipping(samples);
     samples[zones].windows(BLOCK / 2).step_by(RUN).any(|stretch| {
         let clipped = stretch.iter().filter(|&&sample| is_clipped(sample)).count();
@@ -44,15 +45,26 @@ fn clipping(samples: &[i32]) -> impl Fn(i32) -> bool + use<> {
 
 /// Finds scans, and runs within them, that have come before, whatever their headers say.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Repeats {
+pub(crate) struct Repeats {
     scans: Fingerprints,
     runs: Fingerprints,
     noises: Fingerprints,
 }
 
 impl Repeats {
+    /// Takes a scan, and returns the fault of its samples. Only those in `zones` must not clip.
+    pub fn check(&mut self, samples: &[i32], zones: Range<usize>) -> Option<Fault> {
+        if is_flat(samples) {
+            Some(Fault::Flat)
+        } else if is_saturated(samples, zones) {
+            Some(Fault::Saturated)
+        } else {
+            self.push(samples).then_some(Fault::Repeated)
+        }
+    }
+
     /// Takes a scan, and says whether any of it is a repeat.
-    pub fn push(&mut self, samples: &[i32]) -> bool {
+    fn push(&mut self, samples: &[i32]) -> bool {
         // Clipped samples have no noise, and repeat in a working radar.
         let is_clipped = clipping(samples);
         let has_noise = |run: &[i32]| run.iter().filter(|&&at| !is_clipped(at)).count() >= RUN / 2;

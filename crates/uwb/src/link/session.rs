@@ -13,6 +13,7 @@ use echolith_core::require;
 use super::deliver::{QUEUE, Sink, deliver};
 use super::recording::Recording;
 use super::{Event, Fault, Radar, Update, unix_time_s, watch};
+use crate::approach::{Approach, ApproachOptions, Gap};
 use crate::array::Array;
 use crate::error::Result;
 use crate::line::{Line, Seen};
@@ -43,6 +44,8 @@ pub struct Session {
     pub array: Option<Array>,
     /// What to watch for.
     pub watch: WatchOptions,
+    /// Watch the gap from a moving train, in place of `watch` and `array`.
+    pub approach: Option<ApproachOptions>,
     /// The time between scans.
     pub interval: Duration,
     /// The start of each scan.
@@ -67,6 +70,7 @@ impl Default for Session {
             radars: Vec::new(),
             array: None,
             watch: WatchOptions::default(),
+            approach: None,
             interval: Duration::from_millis(33),
             start_ps: None,
             stop_ps: None,
@@ -86,17 +90,32 @@ impl Session {
     /// slow for. Once the radars have started, the last line is [`Fault::Stopped`], also before an
     /// error.
     pub fn run(&self, stop: &AtomicBool, sink: &mut impl Sink) -> Result<()> {
+        let mut approach = self.approach.clone().map(Approach::new).transpose()?;
         let (radars, mut recordings) = self.start()?;
         let (line_sender, lines) = mpsc::sync_channel(QUEUE);
         let (warning_sender, warnings) = mpsc::channel();
         let (mut line_sender, mut scans) = (Some(line_sender), 0);
         let is_sink_gone = AtomicBool::new(false);
         let (recording, is_gone) = (&mut recordings, &is_sink_gone);
-        let on_update = move |Update { radar, event, readings, warnings }: Update| {
+        let on_update = move |Update { radar, event, readings, mut warnings }: Update| {
+            let seen = approach.as_mut().map_or_else(
+                || self.seen(readings),
+                |approach| {
+                    let gap = match &event {
+                        Event::Fault(fault) => approach.interrupt(radar, *fault),
+                        _ if readings[radar].fault == Some(Fault::Stale) => {
+                            approach.interrupt(radar, Fault::Stale)
+                        }
+                        Event::Scan(scan) => approach.push(radar, scan),
+                    };
+                    warnings = approach.take_warnings();
+                    Seen::Gap(gap)
+                },
+            );
             let line = match event {
-                Event::Fault(_) => Some(self.line(None, readings, unix_time_s())),
+                Event::Fault(_) => Some(line(None, seen, unix_time_s())),
                 Event::Scan(scan) => {
-                    let line = self.line(Some(scans), readings, scan.host_time_s);
+                    let line = line(Some(scans), seen, scan.host_time_s);
                     let ended = recording.get_mut(radar).and_then(|log| log.push(scan));
                     ended.into_iter().for_each(|warning| _ = warning_sender.send(warning));
                     scans += usize::from(radar == 0);
@@ -132,8 +151,9 @@ impl Session {
     }
 
     fn start(&self) -> Result<(Vec<Radar>, Vec<Recording>)> {
+        let places = self.approach.as_ref().map(|approach| approach.across_m.len());
         require(
-            self.radars.len() == self.array.as_ref().map_or(1, Array::radars),
+            self.radars.len() == places.or(self.array.as_ref().map(Array::radars)).unwrap_or(1),
             "a live watch needs one radar, or a position for each",
         )?;
         let logs = &self.recordings;
@@ -168,15 +188,22 @@ impl Session {
         radar.config()
     }
 
-    fn line(&self, scan: Option<usize>, readings: &[Reading], time_s: Option<f64>) -> Line {
-        let seen = match &self.array {
+    fn seen(&self, readings: &[Reading]) -> Seen {
+        match &self.array {
             Some(array) => Seen::Many(array.combine(readings)),
             None => Seen::One(readings[0]),
-        };
-        Line { scan, seen, time_s: time_s.map(|time_s| (time_s * 1000.0).round() / 1000.0) }
+        }
     }
 
     fn fault_line(&self, fault: Fault) -> Line {
-        self.line(None, &vec![fault.into(); self.radars.len()], unix_time_s())
+        let seen = match self.approach {
+            Some(_) => Seen::Gap(Gap { fault: Some(fault), ..Gap::default() }),
+            None => self.seen(&vec![fault.into(); self.radars.len()]),
+        };
+        line(None, seen, unix_time_s())
     }
+}
+
+fn line(scan: Option<usize>, seen: Seen, time_s: Option<f64>) -> Line {
+    Line { scan, seen, time_s: time_s.map(|time_s| (time_s * 1000.0).round() / 1000.0) }
 }

@@ -4,24 +4,24 @@
 //! substitute for measuring a site.
 
 mod person;
+mod pulse;
+mod ride;
 mod sets;
+mod trackside;
 
 use std::f64::consts::TAU;
 
-use echolith_core::LIGHT_M_PER_NS;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use rand_distr::StandardNormal;
 
 pub use self::person::Person;
+use self::pulse::{Echo, Receiver};
+pub use self::ride::{Intruder, Ride};
 pub use self::sets::{GRID, recordings};
 use crate::Zones;
 use crate::log::Log;
 use crate::position::distance;
-use crate::scan::{DEFAULT_DELAY_NS, Filtering, Scan, Window};
-
-const PULSE_GHZ: f64 = 4.1;
-const PULSE_SIGMA_NS: f64 = 0.3;
-const JITTER_NS: f64 = 0.0002;
+use crate::scan::Window;
 
 /// The surroundings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,9 +54,6 @@ pub struct Scene {
     pub people: Vec<Person>,
 }
 
-/// A range, and an amplitude in counts.
-type Echo = (f64, f64);
-
 /// What a scene's seed decides.
 struct Surroundings {
     clutter: Vec<Echo>,
@@ -66,6 +63,11 @@ struct Surroundings {
     tail: Vec<Echo>,
     /// With its frequency in Hz.
     lamp: Option<(Echo, f64)>,
+}
+
+fn times_s(interval_ms: u32, duration_s: f64) -> impl Iterator<Item = f64> {
+    let interval_s = f64::from(interval_ms.max(1)) / 1000.0;
+    (0..(duration_s / interval_s) as u32).map(move |scan| f64::from(scan) * interval_s)
 }
 
 impl Scene {
@@ -85,8 +87,7 @@ impl Scene {
 
     /// The time of each scan.
     pub fn times_s(&self) -> impl Iterator<Item = f64> + use<> {
-        let interval_s = f64::from(self.interval_ms.max(1)) / 1000.0;
-        (0..(self.duration_s / interval_s) as u32).map(move |scan| f64::from(scan) * interval_s)
+        times_s(self.interval_ms, self.duration_s)
     }
 
     /// The true position of the person nearest to the radar.
@@ -116,25 +117,9 @@ impl Scene {
     pub fn log(&self) -> Log {
         let mut random = StdRng::seed_from_u64(self.seed);
         let surroundings = self.surroundings(&mut random);
-        let scan = |(time_s, id): (f64, u32)| {
-            let mut values = vec![0.0; self.window.samples];
-            let slip_ns = JITTER_NS * random.sample::<f64, _>(StandardNormal);
-            for echo in self.echoes(&surroundings, time_s) {
-                self.add_pulse(&mut values, echo, slip_ns);
-            }
-            let noisy = |value: f64| value + self.noise * random.sample::<f64, _>(StandardNormal);
-            Scan {
-                host_time_s: Some(time_s),
-                message_id: id & 0xFFFF,
-                source_id: 100,
-                timestamp_ms: id.wrapping_mul(self.interval_ms),
-                start_ps: self.window.start_ps,
-                stop_ps: self.window.stop_ps(),
-                step_bins: self.window.step_bins,
-                filtering: Filtering::Raw,
-                antenna: 2,
-                samples: values.into_iter().map(noisy).map(|value| value.round() as i32).collect(),
-            }
+        let receiver = Receiver::new(self.window, 100, self.interval_ms, self.noise);
+        let scan = |(time_s, id)| {
+            receiver.scan(id, time_s, &self.echoes(&surroundings, time_s), &mut random)
         };
         self.times_s().zip(0..).map(scan).collect()
     }
@@ -198,19 +183,5 @@ impl Scene {
             );
         }
         echoes
-    }
-
-    fn add_pulse(&self, values: &mut [f64], (range_m, amplitude): Echo, slip_ns: f64) {
-        let interval_ns = self.window.interval_ns();
-        let after_start_ns =
-            2.0 * (range_m - self.window.range_m(0.0, DEFAULT_DELAY_NS)) / LIGHT_M_PER_NS;
-        let [first, end] = [-5.0, 5.0].map(|sigmas| {
-            ((after_start_ns + sigmas * PULSE_SIGMA_NS) / interval_ns).ceil() as usize
-        });
-        for (at, value) in values.iter_mut().enumerate().take(end).skip(first) {
-            let time_ns = (at as f64 * interval_ns - after_start_ns + slip_ns) as f32;
-            let envelope = (-0.5 * (time_ns / PULSE_SIGMA_NS as f32).powi(2)).exp();
-            *value += amplitude * f64::from(envelope * ((TAU * PULSE_GHZ) as f32 * time_ns).cos());
-        }
     }
 }

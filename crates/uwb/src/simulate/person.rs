@@ -3,7 +3,7 @@ use std::f64::consts::TAU;
 use crate::position::distance;
 
 /// The trunk's echo at 1 m, in counts.
-const TRUNK: f64 = 9e4;
+pub(super) const TRUNK: f64 = 9e4;
 const STRIDE_M: f64 = 1.2;
 
 /// Somebody who follows a path, swings their limbs while they walk, and breathes.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use echolith_core::statistics::quantile;
+use echolith_core::statistics::{peak_offset, quantile};
 use echolith_signal::{Complex32, Demodulator};
 
 use crate::scan::{BLOCK, CARRIER_GHZ, Scan, Window};
@@ -32,7 +32,7 @@ pub(crate) struct Bins {
     inside: Demodulator,
     outside: Demodulator,
     first_m: f64,
-    step_m: f64,
+    pub step_m: f64,
     pub count: usize,
 }
 
@@ -72,6 +72,14 @@ impl Bins {
 
     pub fn range_m(&self, bin: usize) -> f64 {
         self.first_m + bin as f64 * self.step_m
+    }
+
+    /// The range of the peak of `power` at a bin, to a fraction of the bin.
+    pub fn peak_m(&self, power: &[f32], bin: usize) -> f64 {
+        let around = [bin.saturating_sub(1), bin, (bin + 1).min(power.len() - 1)];
+        // The logarithm of a Gaussian pulse is a parabola.
+        let offset = peak_offset(around.map(|bin| power[bin].max(1e-9).ln()));
+        self.range_m(bin) + offset.clamp(-0.5, 0.5) * self.step_m
     }
 
     /// The number of bins nearer than `range_m`.

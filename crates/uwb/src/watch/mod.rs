@@ -27,7 +27,7 @@ use crate::scan::{DEFAULT_DELAY_NS, Filtering, Scan, Window};
 const MAX_STEP_S: f64 = 1.1;
 /// The latest start of a scan that can clear the nearest zone. Real logs start at 1.08 m, behind
 /// the antennas' ringing, and a nanosecond's doubt about the delay adds 0.15 m.
-const BLIND_M: f64 = 1.25;
+pub(crate) const BLIND_M: f64 = 1.25;
 
 /// The settings of a [`Watch`].
 #[derive(Debug, Clone, PartialEq)]

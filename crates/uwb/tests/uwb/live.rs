@@ -50,7 +50,7 @@ fn a_slow_reader_gets_only_fresh_lines_and_costs_the_recording_nothing() {
     let mut reader = Reader { pause: Duration::from_millis(700), ..Reader::default() };
     run(&server(1.0), Session { scans: Some(90), recordings, ..Session::default() }, &mut reader);
     let (last, _) = reader.lines.pop().unwrap();
-    assert_eq!((last.scan, *last.reading()), (None, Fault::Stopped.into()));
+    assert_eq!((last.scan, last.reading()), (None, Fault::Stopped.into()));
     assert!((3..10).contains(&reader.lines.len()), "{:?}", reader.lines);
     assert!(reader.lines.iter().all(|line| line.1 < 0.55), "{:?}", reader.lines);
     assert_eq!(Log::open(folder.path().join("log.csv")).unwrap().raw().count(), 90);

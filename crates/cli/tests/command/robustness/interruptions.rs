@@ -70,7 +70,10 @@ fn a_b_scan_keeps_its_traces_through_a_full_disk() {
 fn a_live_recording_outlasts_a_kill_and_a_full_disk() {
     let (folder, log) = (stocked(), Scene::new(Place::Outdoor, 1, 2.0).log());
     let server = Replay::start(&log, 0, 4.0).unwrap();
-    let job = format!("uwb watch --radar {} --scans 20 --record log.csv", server.address());
+    let job = format!(
+        "uwb watch --delay-ns 10.3 --radar {} --scans 20 --record log.csv",
+        server.address()
+    );
     folder.write("log.csv", "earlier");
     folder.kill_at(20_000, "", &job);
     folder.fill_disk_at(20_000, "", &job);
