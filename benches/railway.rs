@@ -1,10 +1,13 @@
-//! Pre-processing and channel reduction of 11 x 2550 x 512 samples beside NumPy, and the whole search.
+//! Pre-processing and channel reduction of 11 x 2550 x 512 samples beside NumPy, the whole search,
+//! and the jobs on one channel.
 
 mod common;
 
 use echolith::Survey;
-use echolith::ndarray::{Axis, concatenate};
-use echolith::rail::{Reduction, TrackDetector, Volume, add_noise};
+use echolith::ndarray::{Axis, concatenate, s};
+use echolith::rail::{
+    BallastSurvey, Reduction, Simulator, Track, TrackDetector, Volume, add_noise,
+};
 use echolith::signal::Recipe;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -68,6 +71,34 @@ fn main() -> Result<()> {
     };
     if let Some(seconds) = common::seconds(&mut criterion, "railway/detect", || (), search) {
         println!("from file to detections: {seconds:.3} s, or {:.0} km/h", 3.6 * 51.0 / seconds);
+    }
+    one_channel(&mut criterion, folder.path())
+}
+
+/// A simulated pass under a 1 GHz horn, repeated to 1 km.
+fn one_channel(criterion: &mut criterion::Criterion, folder: &std::path::Path) -> Result<()> {
+    let mut track = Track::random_pass(1, 5.2, 1000.0)?;
+    track.sleepers.spacing_m = 0.65;
+    Simulator::new(&track)?.run(folder.join("pass"), &Default::default())?;
+    let mut survey = echolith::open(folder.join("pass/survey.h5"))?;
+    let line = &mut survey.channels_mut()[0];
+    let samples = concatenate(Axis(0), &[line.samples().slice(s![..130, ..]); 193])?;
+    line.replace_samples(samples, line.time())?;
+    line.line.space_evenly(0.0, 0.04, line.traces());
+    add_noise(&mut survey, 30.0, 1);
+    let file = folder.join("long.h5");
+    echolith::save(&survey, &file)?;
+    for job in ["sleepers", "ballast"] {
+        let run = |()| {
+            let survey = echolith::io::OpenOptions::default().stream(&file).unwrap();
+            match job {
+                "sleepers" => TrackDetector::shipped().detect(&survey).unwrap().length_m,
+                _ => BallastSurvey::default().run(&survey).unwrap().length_m,
+            }
+        };
+        if let Some(seconds) = common::seconds(criterion, &format!("railway/{job}"), || (), run) {
+            println!("{job} from one channel: {:.0} km/h", 3.6 * 1003.6 / seconds);
+        }
     }
     Ok(())
 }

@@ -12,8 +12,8 @@ use std::time::Instant;
 use echolith::Progress;
 use echolith::uwb::classify::{Family, Samples, Scaler, search, stratified_split};
 use echolith::uwb::learn::{Dataset, Features, Labelling, Labels};
-use echolith::uwb::simulate::{Person, Place, Scene};
-use echolith::uwb::{Log, Watch, WatchOptions};
+use echolith::uwb::simulate::{Person, Place, Ride, Scene};
+use echolith::uwb::{Approach, ApproachOptions, Log, Scan, Watch, WatchOptions};
 use serde_json::json;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -22,26 +22,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut scene = Scene { interval_ms, ..Scene::new(Place::Indoor, 1, 16.0) };
         scene.window.samples = samples;
         scene.people.push(Person::standing([0.0, 5.0]).wait(4.0).walk([0.0, 1.5], 0.6));
-        let log = scene.log();
-        // The least of all runs for each scan, which leaves out the scheduler's pauses.
-        let times = std::cell::RefCell::new(vec![f64::INFINITY; log.rows.len()]);
         let name = format!("watch/{samples}_samples_every_{interval_ms}_ms");
         let fresh = || Watch::new(WatchOptions::default()).unwrap();
-        let run = |mut watch: Watch| {
-            for (scan, least) in log.raw().zip(times.borrow_mut().iter_mut()) {
-                let start = Instant::now();
-                std::hint::black_box(watch.push(scan));
-                *least = start.elapsed().as_secs_f64().min(*least);
-            }
-        };
-        if let Some(seconds) = common::seconds(&mut criterion, &name, fresh, run) {
-            let slowest = times.borrow().iter().copied().fold(0.0, f64::max);
-            let [mean, slowest] = [seconds / log.rows.len() as f64, slowest].map(|seconds| {
-                format!("{:.0} µs ({:.2} %)", 1e6 * seconds, 1e5 * seconds / f64::from(interval_ms))
-            });
-            println!("a scan takes {mean} on average, and the slowest {slowest} of the interval");
-        }
+        time_scans(&mut criterion, &name, &scene.log(), interval_ms, fresh, Watch::push);
     }
+    // The train stands for half of the time, so that the standing watch runs too.
+    let speeds = vec![(0.0, 0.0), (5.0, 0.0), (6.0, 1.5), (10.0, 1.5)];
+    let ride = Ride {
+        speeds,
+        interval_ms: 12,
+        people: vec![Person::standing([0.0, 8.0])],
+        ..Ride::new(1, 1.0)
+    };
+    let fresh = || Approach::new(ApproachOptions::default()).unwrap();
+    let push = |approach: &mut Approach, scan: &Scan| approach.push(0, scan);
+    time_scans(&mut criterion, "watch/approach_every_12_ms", &ride.logs()[0], 12, fresh, push);
     if std::env::args().any(|word| word.starts_with("watch")) {
         return Ok(());
     }
@@ -76,4 +71,30 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         );
     }
     Ok(())
+}
+
+fn time_scans<W, R>(
+    criterion: &mut criterion::Criterion,
+    name: &str,
+    log: &Log,
+    interval_ms: u32,
+    fresh: impl Fn() -> W,
+    push: impl Fn(&mut W, &Scan) -> R,
+) {
+    // The least of all runs for each scan, which leaves out the scheduler's pauses.
+    let times = std::cell::RefCell::new(vec![f64::INFINITY; log.rows.len()]);
+    let run = |mut watch: W| {
+        for (scan, least) in log.raw().zip(times.borrow_mut().iter_mut()) {
+            let start = Instant::now();
+            std::hint::black_box(push(&mut watch, scan));
+            *least = start.elapsed().as_secs_f64().min(*least);
+        }
+    };
+    if let Some(seconds) = common::seconds(criterion, name, fresh, run) {
+        let slowest = times.borrow().iter().copied().fold(0.0, f64::max);
+        let [mean, slowest] = [seconds / log.rows.len() as f64, slowest].map(|seconds| {
+            format!("{:.0} µs ({:.2} %)", 1e6 * seconds, 1e5 * seconds / f64::from(interval_ms))
+        });
+        println!("a scan takes {mean} on average, and the slowest {slowest} of the interval");
+    }
 }

@@ -5,7 +5,7 @@ mod rides;
 
 use echolith::statistics::median;
 use echolith::uwb::simulate::{Intruder, Person, Ride};
-use echolith::uwb::{DEFAULT_DELAY_NS, approach_png};
+use echolith::uwb::{self, DEFAULT_DELAY_NS, approach_png};
 use rides::{Score, follow};
 
 use crate::Result;

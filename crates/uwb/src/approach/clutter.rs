@@ -54,11 +54,11 @@ impl Clutter {
     pub fn learn(&mut self, power: &[f32], free: usize, travel_m: f64) {
         self.travelled_m = (self.travelled_m + travel_m).min(MEMORY_M);
         let (cells, rate) = (strongest(power), (travel_m / self.travelled_m).min(1.0) as f32);
-        for cell in 0..(free / CELL_BINS).min(cells.len()) {
+        for (cell, strongest) in cells.into_iter().enumerate().take(free / CELL_BINS) {
             let around = (cell * CELL_BINS).saturating_sub(CELL_BINS / 2)
                 ..free.min((cell + 1) * CELL_BINS + 4);
             if peak(&power[around]) < STANDS_OUT * self.level(cell * CELL_BINS) {
-                self.usual[cell] += rate * (cells[cell] - self.usual[cell]);
+                self.usual[cell] += rate * (strongest - self.usual[cell]);
             }
         }
     }

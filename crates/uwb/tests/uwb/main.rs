@@ -11,4 +11,4 @@ mod rides;
 mod still;
 mod watch;
 
-use echolith_uwb::{Fault, Scan};
+use echolith_uwb::{self as uwb, Fault, Scan};

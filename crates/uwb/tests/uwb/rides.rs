@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use echolith_uwb::simulate::{Intruder, Ride};
-use echolith_uwb::{Approach, ApproachOptions, Gap, State};
+use super::uwb::simulate::{Intruder, Ride};
+use super::uwb::{Approach, ApproachOptions, Gap, State};
 
 /// The time within which somebody in the gap must be found.
 pub const DEADLINE_S: f64 = 0.3;
