@@ -94,9 +94,7 @@ def main(recording: str, traces: int) -> None:
                     page.keyboard.press("j")
                     page.keyboard.press("Delete")
                     expect(page.locator("#count")).not_to_have_text(str(count))
-                    print(
-                        f"{name}: {time.perf_counter() - start:.2f} s; {memory(server.pid)}"
-                    )
+                    print(f"{name}: {time.perf_counter() - start:.2f} s; {memory(server.pid)}")
             finally:
                 server.kill()
 
