@@ -2,10 +2,10 @@
 //!
 //!     cargo run --release --example railway -- [FOLDER] [--full [PART…]]
 //!
-//! By default it takes a few minutes. `--full` rebuilds the shipped model and the figures of
-//! docs/railway.md; its parts are model, passes, twin, resolution, planes and channels. A run that was
-//! stopped goes on from what is in the folder. Real clutter comes from the test data in
-//! `ECHOLITH_DATA`.
+//! By default it takes a few minutes. `--full` measures the figures of docs/railway.md and
+//! docs/ballast.md, and trains a model anew; its parts are shipped, passes, model, twin, resolution,
+//! planes and channels. A run that was stopped goes on from what is in the folder. Real clutter comes
+//! from the test data in `ECHOLITH_DATA`.
 
 #[path = "railway/passes.rs"]
 mod passes;
@@ -24,7 +24,7 @@ use study::{Noise, Study};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 6] = ["model", "passes", "twin", "resolution", "planes", "channels"];
+const PARTS: [&str; 7] = ["shipped", "passes", "model", "twin", "resolution", "planes", "channels"];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -112,6 +112,7 @@ fn full(folder: &Path, part: &str) -> Result<()> {
                 (0..3).try_for_each(|hidden| twin::recover(folder, hidden, cell_m).map(drop))
             })
         }
+        "shipped" => test(&TrackDetector::shipped(), 2000..2020),
         "passes" => passes::measure(&study),
         "resolution" => resolution::compare(track("short")?),
         "planes" => Deviation::ALL.into_iter().try_for_each(|deviation| {
