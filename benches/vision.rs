@@ -6,7 +6,7 @@ mod common;
 use std::time::Instant;
 
 use echolith::vision::render::{Scene, Style};
-use echolith::vision::{Dinov2, Sam, Store};
+use echolith::vision::{Dinov2, Processor, Sam, Store};
 
 /// The least of two runs, as the peer takes it.
 fn seconds<T>(work: impl Fn() -> T) -> f64 {
@@ -21,7 +21,10 @@ fn seconds<T>(work: impl Fn() -> T) -> f64 {
 fn main() {
     let (store, picture) =
         (Store::cache().unwrap(), Scene::random(Style::Track, 1, [518, 518]).render(0.0).picture);
-    let (dinov2, sam) = (Dinov2::small(&store).unwrap(), Sam::tiny(&store).unwrap());
+    let (dinov2, sam) = (
+        Dinov2::small_on(&store, &Processor::Cpu).unwrap(),
+        Sam::tiny_on(&store, &Processor::Cpu).unwrap(),
+    );
     let embedding = std::cell::RefCell::new(None);
     let ours = [
         ("DINOv2 at 518", seconds(|| dinov2.tokens(&picture, [37, 37]))),

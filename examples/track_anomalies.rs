@@ -1,9 +1,12 @@
 //! The source's pipeline, step by step: depth, masks by the watershed and by SAM, and ranking.
 //!
-//!     cargo run --release --example track_anomalies [PICTURE]
+//!     cargo run --release --example track_anomalies [-- PICTURE | --rides]
 //!
 //! Without a picture it renders a scene, whose truth it prints too. The first run downloads 244 MB.
-//! Its pictures go to out/track_anomalies.
+//! Its pictures go to out/track_anomalies. `--rides` measures rendered rides instead, in some minutes.
+
+#[path = "track_anomalies/rides.rs"]
+mod rides;
 
 use std::path::Path;
 
@@ -20,6 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (store, mut options) = (Store::cache()?, FindOptions::default());
     let (light, full) = (Finder::new(&store, Masks::Watershed)?, Finder::new(&store, Masks::Sam)?);
     let picture = match std::env::args_os().nth(1) {
+        Some(flag) if flag == "--rides" => return Ok(rides::measure(&full)?),
         Some(path) => Picture::open(path)?,
         None => {
             let frame = Scene::random(Style::Track, SCENE, [405, 720]).render(0.0);

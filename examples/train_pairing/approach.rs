@@ -23,22 +23,22 @@ pub fn show() -> Result<()> {
             (6.0, 0.8),
             (9.0, 0.8),
             (11.0, 0.0),
-            (16.0, 0.0),
-            (18.0, 0.8),
+            (19.0, 0.0),
             (21.0, 0.8),
-            (25.0, 0.0),
+            (24.0, 0.8),
+            (28.0, 0.0),
         ],
         wagon_m: 10.0,
         radars_m: vec![-0.75, 0.75],
         masts_m: vec![[3.0, 4.5]],
         people: vec![
-            Person::standing([-7.0, 7.5])
+            Person::standing([-9.0, 7.5])
                 .wait(4.0)
                 .walk([0.0, 7.5], 1.4)
-                .wait(4.0)
-                .walk([9.0, 7.5], 1.4),
+                .wait(2.0)
+                .walk([12.0, 7.5], 1.4),
         ],
-        ..Ride::new(1, 1.0)
+        ..Ride::new(3, 1.0)
     };
     let gaps = follow(&ride);
     println!("A simulated approach\n  time  state     standing  vehicle  truth");

@@ -42,6 +42,8 @@ pub fn approach_png(log: &Log, gaps: &[Gap], delay_ns: f64) -> crate::Result<Vec
             label,
             (0..)
                 .zip(gaps)
+                // More would merge into a black line.
+                .step_by(gaps.len().div_ceil(70).max(1))
                 .filter_map(|(scan, gap)| Some([f64::from(scan), range_m(gap)?]))
                 .collect(),
         )

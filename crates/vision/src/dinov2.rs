@@ -2,9 +2,10 @@
 
 use burn::tensor::Tensor;
 use ndarray::Array3;
+use rayon::prelude::*;
 
 use crate::nn::{self, Checkpoint, Filter, Linear, Norm, Scope, gelu, self_attend};
-use crate::{Bounds, Picture, Result, Store, store};
+use crate::{Bounds, Picture, Processor, Result, Store, store};
 
 /// The side of a token, in pixels.
 pub(crate) const PATCH: usize = 14;
@@ -52,15 +53,21 @@ impl Block {
 
     fn forward(&self, x: Tensor<3>, heads: usize) -> Tensor<3> {
         let joined = self.joined.forward(self.norms[0].forward(x.clone()));
-        let x = self.mix.forward(self_attend(&joined, None, heads)) + x;
+        let x = self.mix.forward(self_attend(&joined, None, heads, self.mix.processor())) + x;
         self.narrow.forward(gelu(self.widen.forward(self.norms[1].forward(x.clone())))) + x
     }
 }
 
 impl Dinov2 {
-    /// The published DINOv2-small, which is downloaded if the store lacks it.
+    /// The published DINOv2-small, in single precision. It is downloaded if the store lacks it.
     pub fn small(store: &Store) -> Result<Self> {
-        Self::load(&Checkpoint::open(&store.fetch(&store::DINOV2)?)?.root(), 6, [3, 6, 9, 12])
+        Self::small_on(store, &Processor::ExactCpu)
+    }
+
+    /// The same on any processor.
+    pub fn small_on(store: &Store, processor: &Processor) -> Result<Self> {
+        let file = Checkpoint::open(&store.fetch(&store::DINOV2)?, processor)?;
+        Self::load(&file.root(), 6, [3, 6, 9, 12])
     }
 
     /// `taps` must rise.
@@ -79,11 +86,12 @@ impl Dinov2 {
             embed: Linear::new(
                 weights.reshape([3 * PATCH * PATCH, width]),
                 projection.tensor("bias", [width])?,
+                scope.processor(),
             ),
             class_token: embeddings.tensor("cls_token", [1, 1, width])?
                 + positions.clone().narrow(1, 0, 1),
             positions: positions.narrow(1, 1, side * side).reshape([1, side, side, width]),
-            blocks: (0..taps[3]).map(block).collect::<Result<_>>()?,
+            blocks: (0..taps[3]).into_par_iter().map(block).collect::<Result<_>>()?,
             norm: Norm::load(&scope.at("layernorm"), width, EPSILON)?,
             heads,
             taps,

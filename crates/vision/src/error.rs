@@ -10,7 +10,7 @@ pub enum Error {
     /// A file or folder cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
-    /// A pretrained file could not be fetched. Nothing of it was kept.
+    /// A pretrained file could not be fetched. Another try goes on from what has arrived.
     #[error("cannot download {url}: {cause}; try again, or save it as {}", path.display())]
     Download {
         /// Its address.

@@ -21,7 +21,8 @@
 //! |---|---|
 //! | Read video, folders, OSDaR23 and lidar | [`input`] |
 //! | Get distances | [`Camera`] |
-//! | Follow objects over frames | [`Follower`] |
+//! | Search a ride, and follow its objects | [`RideSearch`], [`Follower`] |
+//! | Run on a GPU | [`Processor`], with the feature `gpu` |
 //! | Estimate depth alone, or check it | [`DepthModel`], [`DepthMetrics`] |
 //! | Adapt depth to your video | [`Clip`], [`Tuning`] |
 //! | Measure recall and false alarms | [`LabelSet`], [`Finder::evaluate`] |
@@ -49,8 +50,11 @@ pub use depth::{DepthAnything, DepthMetrics, DepthModel, Head, Trained, Training
 pub use dinov2::Dinov2;
 pub use error::{Error, Result};
 pub use evaluate::{EvaluateOptions, LabelSet, Metrics};
-pub use find::{Cues, FindOptions, Finder, Findings, Follower, Maps, Masks, Object};
+pub use find::{Cues, FindOptions, Finder, Findings, Follower, Maps, Masks, Object, RideSearch};
 pub use mask::{Bounds, Mask};
+#[cfg(feature = "gpu")]
+pub use nn::Gpu;
+pub use nn::Processor;
 pub use picture::{Picture, resized};
 pub use sam::{Embedding, Proposal, Sam};
 pub use store::{Pretrained, Store};

@@ -5,7 +5,10 @@ use std::path::Path;
 use burn::tensor::Tensor;
 use echolith_core::FileError;
 use echolith_neural::jpeg;
-use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage, metadata::Orientation};
+use image::codecs::jpeg::JpegEncoder;
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageReader, RgbImage, metadata::Orientation,
+};
 use ndarray::{Array2, ArrayView2};
 
 use crate::nn::{Filter, Resampler, tensor};
@@ -75,7 +78,7 @@ impl Picture {
         self.resampled(self.bounds(), dim)
     }
 
-    fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
+    pub(crate) fn resampled(&self, part: Bounds, size: [usize; 2]) -> Vec<f32> {
         let lines = self.0.chunks_exact(3 * self.dim()[1]).take(part.y1).skip(part.y0);
         let bytes = lines.flat_map(|line| &line[3 * part.x0..3 * part.x1]);
         let values: Vec<f32> = bytes.map(|&byte| f32::from(byte) / 255.0).collect();
@@ -88,6 +91,30 @@ impl Picture {
             *value = (*value - mean) / deviation;
         }
         tensor(values, [1, size[0], size[1], 3])
+    }
+
+    /// The bytes of a JPEG file, of at most `side` pixels each way, that shows a box in its surroundings.
+    pub fn excerpt_jpeg(&self, bounds: Bounds, side: usize) -> Result<Vec<u8>> {
+        let part = bounds.grown(bounds.area().isqrt().max(self.dim()[0] / 8), self.dim());
+        let [rows, columns] = part.dim();
+        let dim = [rows, columns].map(|own| (own * side).div_ceil(rows.max(columns).max(side)));
+        let shown = |at: usize, first: usize| at.saturating_sub(first) * dim[1] / columns.max(1);
+        let [x0, x1] = [bounds.x0, bounds.x1].map(|x| shown(x, part.x0));
+        let [y0, y1] = [bounds.y0, bounds.y1].map(|y| shown(y, part.y0));
+        let mut bytes = Vec::from_iter(
+            self.resampled(part, dim).iter().map(|part| (255.0 * part).round() as u8),
+        );
+        let inner = Bounds { x0, y0, x1, y1 }.grown(1, dim);
+        for [y, x] in inner.grown(2, dim).pixels() {
+            if !(inner.y0..inner.y1).contains(&y) || !(inner.x0..inner.x1).contains(&x) {
+                bytes[3 * (y * dim[1] + x)..][..3].copy_from_slice(&[255, 30, 30]);
+            }
+        }
+        let mut jpeg = Vec::new();
+        JpegEncoder::new_with_quality(&mut jpeg, 85)
+            .encode(&bytes, dim[1] as u32, dim[0] as u32, ExtendedColorType::Rgb8)
+            .map_err(|cause| Error::Setting(format!("cannot draw the excerpt: {cause}").into()))?;
+        Ok(jpeg)
     }
 
     pub(crate) fn bounds(&self) -> Bounds {

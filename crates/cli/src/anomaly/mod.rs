@@ -5,7 +5,9 @@ mod tune;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use echolith::vision::{Camera, Cues, DepthModel, Dinov2, FindOptions, Finder, Masks, Store};
+use echolith::vision::{
+    Camera, Cues, DepthModel, Dinov2, FindOptions, Finder, Masks, Processor, Store,
+};
 
 use crate::input::named;
 use crate::{progress, terminal};
@@ -113,7 +115,7 @@ impl Models {
 
 #[derive(clap::Args)]
 struct Method {
-    /// What makes the masks; the watershed is coarser, and takes less than half the time
+    /// What makes the masks; sam outlines what could raise the alarm, and watershed is coarser and needs no second network
     #[arg(long, value_name = "NAME", default_value = "sam", ignore_case = true, value_parser = named::<Masks>(&["sam", "watershed"]))]
     masks: Masks,
     /// The cues that count
@@ -122,11 +124,17 @@ struct Method {
     /// The least score that raises the alarm, for an object in the way
     #[arg(long, value_name = "S", default_value_t = FindOptions::default().threshold)]
     threshold: f32,
+    /// How far the alarm zone reaches beyond each rail
+    #[arg(long, value_name = "M", default_value_t = FindOptions::default().clearance_m)]
+    clearance: f64,
+    /// Run the large networks on the GPU
+    #[arg(long)]
+    gpu: bool,
     /// The camera's height above the track; with --focal or --fov it gives distances
     #[arg(long, value_name = "M")]
     camera_height: Option<f64>,
-    /// Or the distance between the rails, such as 1.435
-    #[arg(long, value_name = "M", conflicts_with = "camera_height")]
+    /// Or the distance between the rails, such as 1.435; it also scales the alarm zone
+    #[arg(long, value_name = "M")]
     gauge: Option<f64>,
     #[command(flatten)]
     lens: Lens,
@@ -150,6 +158,7 @@ impl Method {
             },
             cues: self.cues,
             threshold: self.threshold,
+            clearance_m: self.clearance,
             max_distance_m: self.max_distance,
             max_size_m: self.max_size,
         };
@@ -158,7 +167,14 @@ impl Method {
     }
 
     fn finder(&self) -> anyhow::Result<Finder> {
-        let mut finder = Finder::new(&self.models.store()?, self.masks)?;
+        let processor = match self.gpu {
+            false => Processor::Cpu,
+            #[cfg(any(feature = "gpu", feature = "wgpu"))]
+            true => Processor::Gpu(echolith::vision::Gpu::open()?),
+            #[cfg(not(any(feature = "gpu", feature = "wgpu")))]
+            true => anyhow::bail!("this build cannot use a GPU; build with --features gpu"),
+        };
+        let mut finder = Finder::on(&self.models.store()?, self.masks, processor)?;
         finder.depth = self.models.depth(finder.backbone())?;
         Ok(finder)
     }

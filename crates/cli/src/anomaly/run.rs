@@ -15,9 +15,15 @@ pub struct Run {
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
-    /// A folder for the JSON, the masks, and each picture beside its depth map
+    /// A folder for the JSON, the masks, each picture beside its depth map, and a ride's events
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    /// Leave the masks and the pictures of each frame out of that folder
+    #[arg(long, requires = "output")]
+    no_overlays: bool,
+    /// In a video the networks look at one frame in N, and masks are carried through the others
+    #[arg(long, value_name = "N", default_value_t = Inspection::default().key_every as u16, value_parser = clap::value_parser!(u16).range(1..))]
+    key_every: u16,
     #[command(flatten)]
     force: Force,
     /// The pictures are frames in order: follow objects through them, as in a video
@@ -35,6 +41,8 @@ impl Run {
             options: self.method.options()?,
             sensor: self.frames.sensor,
             every: self.frames.every.into(),
+            key_every: self.key_every.into(),
+            saves_overlays: !self.no_overlays,
             is_sequence: self.sequence,
             output: self.force.optional_folder(self.output)?,
             progress: progress::bar(),
@@ -47,12 +55,12 @@ impl Run {
             terminal::warn(&Vec::from_iter(named));
             if self.json { Ok(()) } else { terminal::print(report) }
         };
-        let Inspected { frames, failures, list, .. } =
+        let Inspected { frames, failures, list, event_files, .. } =
             inspection.run(&self.inputs, || self.method.finder(), show)?;
         if self.json {
             terminal::print_json(&frames)?;
         }
-        terminal::wrote(&list);
+        terminal::wrote(list.iter().chain(&event_files));
         ensure!(failures == 0, "{failures} failed, and {} searched", frames.len());
         Ok(())
     }

@@ -96,8 +96,9 @@ fn table(Report { findings, km_per_h, score, .. }: &Report) -> String {
     }
     let Findings { detections, length_m, channels, .. } = findings;
     text += &format!(
-        "{} found in {length_m:.1} m of {channels} channel(s), searched at {km_per_h:.0} km/h",
-        detections.len()
+        "{} found in {length_m:.1} m of {channels} channel{}, searched at {km_per_h:.0} km/h",
+        detections.len(),
+        if *channels == 1 { "" } else { "s" }
     );
     score.iter().fold(text, |text, score| format!("{text}\n\n{score}"))
 }

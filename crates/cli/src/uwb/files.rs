@@ -105,7 +105,7 @@ impl Simulate {
         let place = if self.indoor { Place::Indoor } else { Place::Outdoor };
         let mut scene = Scene::new(place, self.seed, person.end_s());
         scene.people.push(person);
-        let crossing = Person::standing([-7.0, 7.5]).walk([9.0, 7.5], 2.0);
+        let crossing = Person::standing([-9.0, 7.5]).wait(1.0).walk([9.0, 7.5], 2.0);
         let ride = Ride { people: vec![crossing], ..Ride::new(self.seed, 0.6) };
         let (truth, scans) = match self.approach {
             true => (ride.labels_csv(), ride.logs().remove(0)),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use echolith::vision::render::{Scene, Style};
+use echolith::vision::render::{Obstacle, Scene, Style};
 use echolith::vision::{Mask, Picture};
 use serde_json::Value;
 
@@ -33,7 +33,8 @@ fn mistakes_are_named_before_any_network_is_needed() {
 fn save(picture: &Picture, path: &Path) {
     let [rows, columns] = picture.dim().map(|side| side as u32);
     let header =
-        [0, 0, 54, 40, columns, rows, 24 << 16 | 1, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
+        [54 + 3 * rows * columns, 0, 54, 40, columns, rows, 24 << 16 | 1, 0, 0, 0, 0, 0, 0]
+            .map(u32::to_le_bytes);
     let lines = picture.rgb().chunks(3 * columns as usize).rev();
     let pixels: Vec<u8> =
         lines.flat_map(|line| line.chunks(3).flat_map(|rgb| [rgb[2], rgb[1], rgb[0]])).collect();
@@ -71,4 +72,44 @@ fn a_batch_goes_past_a_corrupt_picture_and_alarms_for_the_obstacle() {
         std::fs::read_to_string(folder.path("out/anomalies.json")).unwrap(),
         printed.trim_end()
     );
+}
+
+#[test]
+#[ignore = "downloads pretrained files, and needs ffmpeg"]
+fn a_ride_has_key_frames_and_one_event_for_a_person() {
+    let folder = Folder::new();
+    let scene = Scene::random(Style::Tunnel, 1, [216, 384]).with_obstacle(
+        Obstacle::Person,
+        [0.3, 14.0],
+        1.75,
+    );
+    let mut focal_px = 0.0;
+    for number in 0..7u8 {
+        let frame = scene.render(0.4 * f32::from(number));
+        save(&frame.picture, &folder.path(&format!("{number}.bmp")));
+        focal_px = frame.focal_px;
+    }
+    let mut ffmpeg = std::process::Command::new("ffmpeg");
+    ffmpeg
+        .current_dir(folder.path(""))
+        .args(["-v", "error", "-i", "%d.bmp", "-c:v", "png", "=<b>.mkv"]);
+    assert!(ffmpeg.status().unwrap().success());
+    let camera = format!("--focal {focal_px} --camera-height 2.2");
+    let printed = folder.succeed(&format!("anomaly =<b>.mkv --json -o out --no-overlays {camera}"));
+    let frames: Vec<Value> = serde_json::from_str(&printed).unwrap();
+    let keys = Vec::from_iter((0..frames.len()).filter(|&at| frames[at]["is_key_frame"] == true));
+    assert_eq!(keys, [0, 4, 6]);
+    assert!(
+        frames
+            .iter()
+            .all(|frame| frame["objects"][0]["alarm"] == true && frame["objects"][0]["id"] == 1)
+    );
+
+    let table = std::fs::read_to_string(folder.path("out/events.csv")).unwrap();
+    let row = Vec::from_iter(table.lines().nth(1).unwrap().split(','));
+    assert_eq!(row[..5], ["1", "'=<b>.mkv", "0", "6", "0"]);
+    assert!((row[7].parse::<f64>().unwrap() / 11.6 - 1.0).abs() < 0.25, "{table}");
+    let page = std::fs::read_to_string(folder.path("out/events.html")).unwrap();
+    assert!(page.contains("=&lt;b&gt;.mkv") && page.contains("data:image/jpeg;base64,/9j/"));
+    assert!(!folder.path("out/=<b>.mkv.000000.overlay.png").exists());
 }

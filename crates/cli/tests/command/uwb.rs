@@ -68,20 +68,24 @@ fn a_simulated_approach_is_followed_and_a_live_radar_needs_its_delay() {
     let folder = &Folder::new();
     values(folder, "simulate --approach -o ride.csv --labels truth.csv");
     let lines = values(folder, "approach ride.csv --odometer truth.csv --json -o ride.png");
-    // After 3.5 s at 0.6 m/s, the walker is in the middle of the track.
-    let (crossing, last) = (&lines[140], lines.last().unwrap());
+    // After 5.5 s at 0.6 m/s, the walker is in the middle of the track.
+    let (before, crossing) = (&lines[40], &lines[220]);
     assert_eq!(
-        [&crossing["scan"], &crossing["state"], &last["state"]],
-        [&json!(140), &json!("occupied"), &json!("clear")]
+        [&crossing["scan"], &crossing["state"], &before["state"]],
+        [&json!(220), &json!("occupied"), &json!("clear")]
     );
     for (key, truth, error) in [
-        ("vehicle_range_m", 7.9, 0.05),
+        ("vehicle_range_m", 6.7, 0.05),
         ("closing_speed_m_per_s", 0.6, 0.05),
-        ("obstacle_range_m", 5.4, 0.3),
+        ("obstacle_range_m", 4.2, 0.3),
     ] {
         assert!((crossing[key].as_f64().unwrap() - truth).abs() < error, "{crossing}");
     }
     assert!(folder.path("ride.png").is_file());
+    // Without the odometer, the walker's speed is not taken for the train's.
+    for line in &values(folder, "approach ride.csv --json")[40..] {
+        assert!((line["own_speed_m_per_s"].as_f64().unwrap() - 0.6).abs() < 0.1, "{line}");
+    }
 
     let server = Replay::start(&standing_at([0.0, 0.0]), 0, 1.0).unwrap();
     for job in ["watch", "approach"] {

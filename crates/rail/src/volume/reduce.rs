@@ -3,7 +3,7 @@
 use echolith_core::statistics::quantile;
 use echolith_features::{Deviation, reduce_channels};
 use echolith_signal::gaussian;
-use ndarray::{Array2, Array3, ArrayView3, ArrayViewMut3, Axis, s};
+use ndarray::{Array3, ArrayView3, ArrayViewMut3, Axis, s};
 
 use super::ROW_NS;
 
@@ -13,8 +13,6 @@ const LINEAR: f32 = 3.0;
 const QUIET_SHARE: f64 = 0.3;
 const QUIET_SPREAD: f32 = 0.4;
 const GAINS: [f32; 2] = [0.2, 8.0];
-/// The deviation, in channels, of the blend of neighbours. It was chosen on the validation tracks.
-const BLEND: f64 = 1.2;
 /// After the onset: the sleepers keep their level, and the bed under them is evened out.
 const BED_NS: [f64; 2] = [5.0, 11.0];
 
@@ -37,9 +35,6 @@ impl Reduction {
     /// Gives the bed of some metres of [`Volume::echoes`](crate::Volume::echoes) one level at all
     /// times. Antennas and soils differ by 20 dB there, and an object is what stands out of its own bed.
     pub(crate) fn even_out(self, mut echoes: ArrayViewMut3<f32>) {
-        if self != Self::MiddleChannel {
-            blend_neighbours(echoes.view_mut());
-        }
         let planes = self.planes(echoes.slice(s![.., .., ..;4]));
         let mut power = planes.index_axis(Axis(0), usize::from(self != Self::MiddleChannel)).pow2();
         gaussian(power.view_mut(), 2.0 / ROW_NS, 1.0);
@@ -65,15 +60,5 @@ impl Reduction {
                 Deviation::Middle,
             ),
         }
-    }
-}
-
-/// An object's echo spans several channels and noise does not, so this lowers the noise in their spread.
-fn blend_neighbours(mut echoes: ArrayViewMut3<f32>) {
-    let mut weights = Array2::eye(echoes.dim().0);
-    gaussian(weights.view_mut(), BLEND, 0.0);
-    for mut row in echoes.axis_iter_mut(Axis(1)) {
-        let blended = weights.dot(&row);
-        row.assign(&blended);
     }
 }

@@ -3,14 +3,17 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use echolith_core::output::{self, Destination};
+use echolith_core::output::{self, Destination, Outputs};
 use echolith_core::{Progress, Warning};
 use echolith_vision::input::{Frame, Source};
-use echolith_vision::{FindOptions, Finder, Findings, Follower, Object};
+use echolith_vision::{FindOptions, Finder, Findings, Object, RideSearch};
 use serde::Serialize;
 
-use super::Album;
+use super::{Album, Events};
 use crate::{Error, Result};
+
+/// The last two are written for rides alone.
+const FILES: [&str; 3] = ["anomalies.json", "events.csv", "events.html"];
 
 /// A search of every frame of some pictures, folders, videos or OSDaR23 sequences.
 #[derive(Debug, Clone)]
@@ -21,10 +24,16 @@ pub struct Inspection {
     pub sensor: Option<String>,
     /// One frame in this many is taken.
     pub every: usize,
+    /// In a video the networks look at one frame in this many or more often, so an alarm comes up
+    /// to one less than this late. Masks are carried through the frames between.
+    pub key_every: usize,
     /// Separate pictures are frames in order, so objects are followed through them as in a video.
     pub is_sequence: bool,
-    /// A folder for `anomalies.json`, and for the files of an [`Album`].
+    /// A folder for `anomalies.json`, for the `events.csv` and `events.html` of rides, and for the
+    /// files of an [`Album`].
     pub output: Option<Destination>,
+    /// Whether to write those of the album, which for a long ride are many.
+    pub saves_overlays: bool,
     /// Counts the pictures. A video's length is not known beforehand.
     pub progress: Progress,
 }
@@ -32,7 +41,16 @@ pub struct Inspection {
 impl Default for Inspection {
     fn default() -> Self {
         let (options, progress) = Default::default();
-        Self { options, sensor: None, every: 1, is_sequence: false, output: None, progress }
+        Self {
+            options,
+            sensor: None,
+            every: 1,
+            key_every: 4,
+            is_sequence: false,
+            output: None,
+            saves_overlays: true,
+            progress,
+        }
     }
 }
 
@@ -44,6 +62,8 @@ pub struct FrameReport {
     pub image: String,
     /// Its number in a video, from 0.
     pub frame: Option<usize>,
+    /// False if its objects were carried from an earlier frame.
+    pub is_key_frame: bool,
     /// Whether any object raises the alarm.
     #[serde(skip)]
     pub is_alarm: bool,
@@ -67,6 +87,24 @@ pub struct Inspected {
     pub failures: usize,
     /// The file that lists the frames as JSON.
     pub list: Option<PathBuf>,
+    /// The objects that were followed through videos and sequences.
+    pub events: Events,
+    /// Their table and their page.
+    pub event_files: Vec<PathBuf>,
+}
+
+/// Where the search of one ride stands.
+struct Ride {
+    index: usize,
+    search: RideSearch,
+    /// Those that have passed, whether they were taken or not.
+    frames: usize,
+}
+
+impl Ride {
+    fn new(index: usize, key_every: usize) -> Self {
+        Self { index, search: RideSearch::new(key_every), frames: 0 }
+    }
 }
 
 impl Inspection {
@@ -84,21 +122,25 @@ impl Inspection {
             Vec::from_iter(inputs.iter().map(|path| Source::open(path, self.sensor.as_deref())));
         let pictures = Vec::from_iter(sources.iter().flatten().flat_map(Source::files));
         let files = [&pictures, inputs].concat();
-        let list = self.output.as_ref().map(|folder| folder.join("anomalies.json"));
-        list.iter()
-            .try_for_each(|list| output::check_writable(list, &files))
-            .map_err(Error::from)?;
-        let mut album = self.output.as_ref().map(|folder| Album::new(folder, files.clone()));
+        let is_ride = |source: &Source| self.is_sequence || !matches!(source, Source::Pictures(_));
+        let names = &FILES[..if sources.iter().flatten().any(is_ride) { 3 } else { 1 }];
+        if let Some(folder) = &self.output {
+            let check = |name| output::check_writable(folder.join(name), &files);
+            names.iter().try_for_each(check).map_err(Error::from)?;
+        }
+        let album = self.output.as_ref().filter(|_| self.saves_overlays);
+        let mut album = album.map(|folder| Album::new(folder, files.clone()));
 
-        let (mut done, mut loaded, mut follower) =
-            (Inspected::default(), None, Follower::default());
+        let (mut done, mut loaded, mut events) = (Inspected::default(), None, Events::default());
+        // Separate pictures make one ride together, and any other source is one of its own.
+        let mut of_pictures = Ride::new(0, 1);
         let mut tell = |outcome: Result<&FrameReport>| {
             done.failures += usize::from(outcome.is_err());
             done.frames.extend(outcome.as_ref().map(|&report| report.clone()));
             observe(outcome).map(|()| done.frames.len() as u64)
         };
         let mut count = 0;
-        for source in sources {
+        for (source, index) in sources.into_iter().zip(1..) {
             let source = match source {
                 Ok(source) => source,
                 Err(error) => {
@@ -106,15 +148,19 @@ impl Inspection {
                     continue;
                 }
             };
-            let is_sequence = !matches!(source, Source::Pictures(_));
-            if is_sequence {
-                follower = Follower::default();
-            }
+            let ride = match source {
+                Source::Pictures(_) => &mut of_pictures,
+                Source::Video(_) => &mut Ride::new(index, self.key_every / self.every.max(1)),
+                _ => &mut Ride::new(index, 1),
+            };
             let options = FindOptions {
                 camera: self.options.camera.or(source.camera()),
                 ..self.options.clone()
             };
-            for frame in source.frames(self.every) {
+            let mut frames = source.frames(self.every).peekable();
+            while let Some(frame) = frames.next() {
+                let counted = ride.frames;
+                ride.frames += self.every;
                 let frame = match frame {
                     Ok(frame) => frame,
                     Err(error) => {
@@ -129,10 +175,15 @@ impl Inspection {
                 if frame.number.is_none() {
                     self.progress.report(count, pictures.len() as u64).map_err(Error::from)?;
                 }
-                let mut findings = finder.find(&frame.picture, &options).map_err(Error::from)?;
-                if is_sequence || self.is_sequence {
-                    follower.follow(&mut findings.objects);
+                if !matches!(frames.peek(), Some(Ok(_))) {
+                    ride.search.look_again();
                 }
+                let findings = match is_ride(&source) {
+                    true => ride.search.find(finder, &frame.picture, &options),
+                    false => finder.find(&frame.picture, &options),
+                };
+                let findings = findings.map_err(Error::from)?;
+                events.add(ride.index, frame.number.unwrap_or(counted), &frame, &findings)?;
                 let masks =
                     album.as_mut().map_or(Ok(Vec::new()), |album| album.add(&frame, &findings));
                 count = tell(Ok(&FrameReport::new(
@@ -143,13 +194,29 @@ impl Inspection {
                 masks.err().map(|error| tell(Err(error))).transpose()?;
             }
         }
-        if let Some(list) = list.filter(|_| !done.frames.is_empty()) {
-            let fill =
-                |out: &mut dyn std::io::Write| Ok(serde_json::to_writer_pretty(out, &done.frames)?);
-            output::write(&list, &files, fill).map_err(Error::from)?;
-            done.list = Some(list.path().into());
+        done.events = events;
+        if let Some(folder) = self.output.as_ref().filter(|_| !done.frames.is_empty()) {
+            done.save(folder, &files, names.len() > 1)?;
         }
         Ok(done)
+    }
+}
+
+impl Inspected {
+    fn save(&mut self, folder: &Destination, inputs: &[PathBuf], has_rides: bool) -> Result<()> {
+        let ([list, table, page], mut outputs) =
+            (FILES.map(|name| folder.join(name)), Outputs::new(inputs));
+        outputs.fill(list, |out| Ok(serde_json::to_writer_pretty(out, &self.frames)?))?;
+        if has_rides {
+            outputs.add(table, self.events.csv())?;
+            outputs.add(page, self.events.html())?;
+        } else {
+            outputs.remove_older([table.path().into(), page.path().into()]);
+        }
+        let mut written = outputs.commit()?;
+        self.event_files = written.split_off(1);
+        self.list = written.pop();
+        Ok(())
     }
 }
 
@@ -163,9 +230,10 @@ impl FrameReport {
         Self {
             image: frame.path.display().to_string(),
             frame: frame.number,
+            is_key_frame: findings.is_key_frame,
             is_alarm: findings.objects.iter().any(|object| object.alarm),
             objects: findings.objects.iter().enumerate().map(saved).collect(),
-            warnings: findings.warnings.clone(),
+            warnings: [&frame.warnings[..], &findings.warnings].concat(),
             rows: findings.objects.iter().map(row).collect(),
         }
     }

@@ -23,13 +23,13 @@ fn shade(depth: &Array2<f32>) -> Array2<[f32; 3]> {
     })
 }
 
-/// The bytes of a PNG file: the picture with its corridor and objects, beside the depth map.
+/// The bytes of a PNG file: the picture with its alarm zone and objects, beside the depth map.
 pub fn overlay_png(picture: &Picture, findings: &Findings) -> crate::Result<Vec<u8>> {
     let size = picture.dim();
     let zoom = (SIDE as f32 / size[0].max(size[1]) as f32).min(1.0);
     let shown @ [rows, columns] = size.map(|side| (side as f32 * zoom).ceil() as usize);
     let colours = picture.colours(shown);
-    let corridor = resized(findings.maps.corridor.view(), shown);
+    let corridor = resized(findings.zone.mapv(f32::from).view(), shown);
     let depth = shade(&resized(findings.maps.depth.view(), shown));
     let mut pixels = Array3::zeros((3, rows, 2 * columns));
     for ((y, x), far) in depth.indexed_iter() {

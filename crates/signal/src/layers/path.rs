@@ -37,7 +37,7 @@ pub(super) fn boundaries(
         if is_hidden {
             0.0
         } else {
-            ((own - 1.5 * floors[sample]).max(0.0) * gain).sqrt() * (own / highest(around)).powi(2)
+            (own - 1.5 * floors[sample]).max(0.0) * gain * (own / highest(around)).powi(2)
         }
     });
     let mut paths: Vec<Vec<usize>> = Vec::new();

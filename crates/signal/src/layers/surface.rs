@@ -19,6 +19,8 @@ const MOVING: f32 = 0.3;
 const JITTER: f32 = 0.08;
 /// Horns ride from 0.2 to 1.2 m above the ground.
 const AIR_GAP_NS: [f64; 2] = [1.3, 8.0];
+/// An event this faint beside the direct wave is no surface, if one of this many times its strength comes before it.
+const OUTSHONE: [f32; 2] = [0.1, 3.0];
 /// How far an antenna on a vehicle sways.
 const SWAY_NS: f64 = 1.5;
 
@@ -36,6 +38,7 @@ struct Event {
 /// The events that a line's traces share, from the first.
 pub(super) struct Events {
     all: Vec<Event>,
+    usual: Array1<f32>,
     /// The envelope of the mean trace, where it stands above that trace's noise.
     common: Array1<f32>,
     interval_ns: f64,
@@ -73,6 +76,7 @@ impl Events {
                 .mapv(|value| Some(value.norm()).filter(|&size| size > faintest).unwrap_or(0.0)),
             all: (0..usual.len()).filter_map(event).collect(),
             interval_ns: echoes.time.interval_ns(),
+            usual,
         }
     }
 
@@ -113,6 +117,18 @@ impl Events {
             return Ok(first.sample);
         }
         let next = next.ok_or_else(none)?;
+        // Under a low antenna the surface peaks on the flank of the direct wave, and is no event of its own.
+        let close = peak_near(
+            self.usual.view(),
+            first.sample as usize + 3 * Echoes::PERIOD / 2,
+            2 * Echoes::PERIOD / 3,
+        );
+        if let Some(close) = close
+            && next.strength
+                < (OUTSHONE[0] * first.strength).min(self.usual[close as usize] / OUTSHONE[1])
+        {
+            return Ok(close);
+        }
         // After a mere forerunner, the strongest event is as likely the coupling as the surface.
         let [moving, still] = if next.strength > first.strength { [0.25, 0.4] } else { [0.6; 2] };
         let later = |share: f32| {

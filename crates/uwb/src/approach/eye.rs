@@ -34,6 +34,8 @@ const SMOOTHING_S: f64 = 0.05;
 const FIXED_M: [f64; 2] = [0.1, 2.0];
 /// Nearer than this, an echo is taken for the train's own until that is known.
 const OWN_M: f64 = 1.25;
+/// A body's echoes reach this far before and behind its peak.
+const BODY_M: [f64; 2] = [0.15, 0.45];
 /// The radar's timing leaves this share of the power of what stays with it.
 const UNSTEADY: f32 = 0.01;
 
@@ -155,12 +157,21 @@ impl Eye {
         if travel_m.abs() > super::CREEP_M_PER_S * step_s {
             self.learn_fixed(&scan.iq[..free], travel_m.abs());
         }
-        if let Some(closing) = closing {
-            let sizes = self.excess.iter().map(|excess| excess.min(1.0).sqrt()).collect();
-            self.ground.push(&self.bins, sizes, vehicle.front_m(), closing, step_s);
-        }
+        let front_m = vehicle.front_m();
         self.vehicle_iq = scan.iq[self.bins.before(vehicle.wall.range_m).min(self.bins.count - 1)];
         self.vehicle = Some(vehicle);
+        if let Some(closing) = closing {
+            // Somebody who walks would outweigh the ground, and lend the train their speed.
+            let mut sizes = Vec::from_iter(self.excess.iter().map(|excess| excess.min(1.0).sqrt()));
+            for echo in self.echoes(1.0) {
+                sizes[self.bins.between(echo.range_m - BODY_M[0], echo.range_m + BODY_M[1])]
+                    .fill(f32::NAN);
+            }
+            let usual =
+                median(sizes[..free].iter().copied().filter(|size| !size.is_nan())).unwrap_or(0.0);
+            sizes.iter_mut().filter(|size| size.is_nan()).for_each(|size| *size = usual);
+            self.ground.push(&self.bins, sizes, front_m, closing, step_s);
+        }
         Ok(())
     }
 

@@ -123,7 +123,10 @@ impl DepthAnything {
         if !out_indices.is_sorted() {
             return Err(Error::file(&path, "out_indices must rise"));
         }
-        let file = Checkpoint::open(&path.with_file_name("model.safetensors"))?;
+        let file = Checkpoint::open(
+            &path.with_file_name("model.safetensors"),
+            &crate::Processor::ExactCpu,
+        )?;
         let root = file.root();
         let backbone =
             Dinov2::load(&root.at("backbone"), num_attention_heads.unwrap_or(12), out_indices)?;

@@ -110,7 +110,7 @@ pub struct Head {
 }
 
 impl Head {
-    /// The head that is built in. It was trained on rendered scenes alone.
+    /// The head that is built in. It was trained on rendered scenes, and on rendered objects in photographs.
     pub fn shipped() -> Self {
         let bytes = include_bytes!("../../models/rendered.head");
         Self::from_bytes(Path::new("rendered.head"), bytes).expect("the shipped head is sound")

@@ -3,6 +3,7 @@
 mod anything;
 pub(crate) mod head;
 mod metrics;
+mod paste;
 pub(crate) mod stored;
 mod train;
 

@@ -1,4 +1,4 @@
-//! Training a head from nothing, on rendered scenes.
+//! Training a head from nothing, on rendered scenes and on photographs with rendered objects.
 
 use std::path::PathBuf;
 
@@ -12,12 +12,13 @@ use ndarray::Array2;
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 use super::head::{DEPTH, Head, Network, OUTPUTS};
+use super::paste;
 use super::stored::StoredFeatures;
-use crate::Result;
 use crate::dinov2::{Dinov2, PATCH};
-use crate::nn::{Conv, tensor_on};
+use crate::nn::{Conv, into_array, tensor_on};
 use crate::picture::resized;
 use crate::render::{Rendered, Scene, Style};
+use crate::{Picture, Result};
 
 const FILE: Kind = Kind { magic: *b"ECHOSCEN", name: "rendered scene" };
 /// In the head's unit of depth. All that is further, and the sky, is at this depth.
@@ -28,11 +29,14 @@ const LEARNING_RATE: f64 = 2.5e-3;
 /// lean on the few that tell renders apart.
 const DROPPED: f32 = 0.25;
 
-/// How a head is trained. The defaults made the shipped one.
+/// How a head is trained. The example `train_depth` makes the shipped one.
 #[derive(Debug, Clone)]
 pub struct Training {
     /// The number of scenes, whose seeds count from 0.
     pub scenes: u64,
+    /// Photographs along a track with nothing between its rails. One scene in five is a part of
+    /// one, with rendered objects pasted in. The shipped head marks their rails.
+    pub photographs: Vec<PathBuf>,
     /// The number of steps, of four scenes each.
     pub steps: usize,
     /// For the first weights and the order of the scenes.
@@ -63,8 +67,9 @@ impl Training {
     /// The defaults, with this `cache`.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
         Self {
-            scenes: 640,
-            steps: 2000,
+            scenes: 1000,
+            photographs: Vec::new(),
+            steps: 3000,
             seed: 0,
             cache: cache.into(),
             progress: Progress::default(),
@@ -83,10 +88,17 @@ impl Training {
             seed,
             grids[(seed / 8) as usize % grids.len()].map(|side| side * PATCH),
         )
+        .with_debris()
     }
 
     fn example(&self, backbone: &Dinov2, seed: u64) -> Result<Example> {
-        let path = self.cache.join(format!("{seed}.scene"));
+        let photographs = &self.photographs;
+        let photograph = photographs
+            .get((seed / 5) as usize % photographs.len().max(1))
+            .filter(|_| seed % 5 == 4);
+        let path = self
+            .cache
+            .join(format!("{seed}.{}", if photograph.is_some() { "pasted" } else { "rendered" }));
         if path.exists() {
             let bytes = container::read(&path)?;
             let (grid, [features, wanted]) = FILE.unpack(&path, &bytes)?;
@@ -97,9 +109,17 @@ impl Training {
         }
         let frame = Self::scene(seed).render(0.0);
         let grid = frame.picture.dim().map(|side| side / PATCH);
-        let features =
-            StoredFeatures::new(&backbone.features(&frame.picture, frame.picture.bounds(), grid));
-        let wanted = wanted(&frame, grid.map(|side| 2 * side));
+        let features = |picture: &Picture| backbone.features(picture, picture.bounds(), grid);
+        let (picture, wanted) = match photograph {
+            Some(path) => {
+                let rng = &mut StdRng::seed_from_u64(seed);
+                let clear = paste::cut(&Picture::open(path)?, frame.picture.dim(), rng)?;
+                let seen = Head::shipped().network(&Device::flex()).forward(&features(&clear));
+                paste::paste(&clear, &into_array(seen), &frame, rng)?
+            }
+            None => (frame.picture.clone(), wanted(&frame, grid.map(|side| 2 * side))),
+        };
+        let features = StoredFeatures::new(&features(&picture));
         let bytes = FILE.pack(&grid, &[&features.to_bytes(), &container::to_bytes(&wanted)]);
         output::write(Destination::new(path).known(), &[], |out| out.write_all(&bytes))?;
         Ok(Example { features, wanted })
@@ -151,7 +171,7 @@ fn wanted(frame: &Rendered, cells: [usize; 2]) -> Vec<f32> {
 }
 
 /// For depth, the error about its own mean, a little of that mean, and the error of its slopes.
-/// For the rest, cross-entropy.
+/// For the rest, cross-entropy. What is wanted is NaN where it is unknown.
 fn loss_of(output: Tensor<4>, wanted: &[f32]) -> Tensor<1> {
     let (shape @ [_, rows, columns, _], device) = (output.dims(), output.device());
     let depths = wanted.iter().skip(DEPTH).step_by(OUTPUTS);
@@ -159,7 +179,12 @@ fn loss_of(output: Tensor<4>, wanted: &[f32]) -> Tensor<1> {
         depths.map(|&depth| if depth > FURTHEST.ln() - 0.5 { 0.15 } else { 1.0 }).collect();
     let total: f32 = weights.iter().sum();
     let weights = tensor_on(&device, weights, [rows, columns]) / total;
-    let wanted = tensor_on(&device, wanted.to_vec(), shape);
+    let has_depth = f32::from(!wanted[DEPTH].is_nan());
+    let [wanted, known] = [
+        |value: f32| if value.is_nan() { 0.0 } else { value },
+        |value: f32| f32::from(!value.is_nan()),
+    ]
+    .map(|part| tensor_on(&device, wanted.iter().copied().map(part).collect(), shape));
 
     let error = (output.clone() - wanted.clone()).narrow(3, DEPTH, 1).reshape([rows, columns]);
     let offset = (error.clone() * weights.clone()).sum();
@@ -169,10 +194,11 @@ fn loss_of(output: Tensor<4>, wanted: &[f32]) -> Tensor<1> {
             .abs()
             .mean()
     };
-    let [logits, shares] = [output, wanted]
+    let [logits, shares, known] = [output, wanted, known]
         .map(|maps| maps.narrow(3, 1, OUTPUTS - 1).reshape([rows * columns, OUTPUTS - 1]));
     let entropy = relu(logits.clone()) - logits.clone() * shares + logits.abs().neg().exp().log1p();
     // Objects are rare, so their channel weighs more.
-    let entropy = entropy * tensor_on(&device, vec![1.5, 6.0, 1.0], [1, 3]);
-    spread + offset.abs() * 0.2 + (slope(0, rows) + slope(1, columns)) * 0.7 + entropy.mean()
+    let entropy = entropy * known * tensor_on(&device, vec![1.5, 6.0, 1.0], [1, 3]);
+    let depth = spread + offset.abs() * 0.2 + (slope(0, rows) + slope(1, columns)) * 0.7;
+    depth * has_depth + entropy.mean()
 }

@@ -19,23 +19,37 @@ pub fn between_rails(row: ArrayView1<f32>) -> Option<Range<usize>> {
     (is_one_run && first > 0 && first + count < row.len()).then_some(first..first + count)
 }
 
+/// The cells between the rails in each row.
+pub struct Rails(Vec<Option<Range<usize>>>);
+
+impl Rails {
+    /// From the map of the ground between them; `None` unless they show clearly in a fifth of its rows.
+    pub fn find(gauge: &Array2<f32>) -> Option<Self> {
+        let runs: Vec<_> = gauge.rows().into_iter().map(between_rails).collect();
+        let is_sure = |(row, run): &(ArrayView1<f32>, &Option<_>)| {
+            run.is_some() && row.iter().any(|&share| share > 0.9)
+        };
+        (gauge.rows().into_iter().zip(&runs).filter(is_sure).count() >= runs.len() / 5)
+            .then_some(Self(runs))
+    }
+
+    /// A strip of so many `gauges` about the middle of the track, in a row.
+    pub fn across(&self, row: usize, gauges: f32) -> Option<Range<f32>> {
+        // The widest of the rows nearby, since an obstacle may hide a part of the run.
+        let nearby = self.0.iter().take(row + 3).skip(row.saturating_sub(2)).flatten();
+        let run = nearby.max_by_key(|run| run.len())?;
+        let (middle, reach) = ((run.start + run.end) as f32 / 2.0, gauges * run.len() as f32 / 2.0);
+        Some(middle - reach..middle + reach)
+    }
+}
+
 /// Where rails show they decide: a road beside the track, or across it, is not the way.
 pub fn follow_rails(corridor: &mut Array2<f32>, gauge: &Array2<f32>) {
-    let rails: Vec<_> = gauge.rows().into_iter().map(between_rails).collect();
-    let is_sure = |(row, run): &(ArrayView1<f32>, &Option<_>)| {
-        run.is_some() && row.iter().any(|&share| share > 0.9)
-    };
-    if gauge.rows().into_iter().zip(&rails).filter(is_sure).count() < rails.len() / 5 {
-        return;
-    }
+    let Some(rails) = Rails::find(gauge) else { return };
     for (y, mut row) in corridor.rows_mut().into_iter().enumerate() {
-        // The widest of the rows nearby, since an obstacle may hide a part of the run.
-        let nearby = rails[y.saturating_sub(2)..rails.len().min(y + 3)].iter().flatten();
-        let Some(run) = nearby.max_by_key(|run| run.len()) else { continue };
-        let middle = (run.start + run.end) as f32 / 2.0;
-        let reach = CORRIDOR_IN_GAUGES * run.len() as f32 / 2.0;
+        let Some(across) = rails.across(y, CORRIDOR_IN_GAUGES) else { continue };
         for (x, share) in row.iter_mut().enumerate() {
-            *share *= f32::from((x as f32 + 0.5 - middle).abs() < reach);
+            *share *= f32::from(across.contains(&(x as f32 + 0.5)));
         }
     }
 }

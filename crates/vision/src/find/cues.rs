@@ -13,9 +13,9 @@ use crate::{Bounds, DepthModel, Dinov2, Head, Picture};
 
 /// The cells of the maps.
 const CELLS: usize = 100_000;
-const TOKENS: usize = 880;
+const TOKENS: usize = 700;
 /// The share of each side that a closer view covers, and its tokens.
-const CLOSER: [(f32, usize); 2] = [(0.5, 800), (0.25, 560)];
+const CLOSER: [(f32, usize); 2] = [(0.5, 560), (0.25, 560)];
 
 /// Maps of one size over the whole picture. All but depth go from 0 to 1.
 #[derive(Debug, Clone)]
@@ -32,8 +32,6 @@ pub struct Maps {
     pub rarity: Array2<f32>,
     /// How much it looks like a separate object to the head.
     pub object: Array2<f32>,
-    /// The cells of the first closer view.
-    pub(super) closer: Option<Bounds>,
 }
 
 impl Maps {
@@ -66,17 +64,16 @@ impl Maps {
                 [channel(DEPTH).exp(), corridor, gauge, relief(channel(DEPTH)), rarity, object];
             let [depth, corridor, gauge, relief, rarity, object] =
                 maps.map(|map| resized(map.view(), cells.dim()));
-            Self { depth, corridor, gauge, relief, rarity, object, closer: None }
+            Self { depth, corridor, gauge, relief, rarity, object }
         };
         let mut maps = look(Bounds::whole(grid), TOKENS, None);
-        maps.depth = depth.estimate(picture, grid);
         if !depth.is_shipped() {
+            maps.depth = depth.estimate(picture, grid);
             maps.relief = relief(maps.depth.ln().view());
         }
         for (share, tokens) in CLOSER {
             if let Some(cells) = far_end(&maps.corridor, share) {
                 maps.blend(&look(cells, tokens, Some(&maps)), cells);
-                maps.closer.get_or_insert(cells);
             }
         }
         follow_rails(&mut maps.corridor, &maps.gauge);

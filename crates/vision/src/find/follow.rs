@@ -36,6 +36,16 @@ fn shape(bounds: &Bounds) -> [f32; 3] {
 }
 
 impl Follower {
+    /// Takes objects that were carried into a frame that was not searched.
+    pub(super) fn carry(&mut self, objects: &[Object]) {
+        for known in &mut self.known {
+            if let Some(object) = objects.iter().find(|object| object.id == Some(known.id)) {
+                (known.shape, known.change, known.seen) =
+                    (shape(&object.bounds), [0.0; 3], object.frames_seen);
+            }
+        }
+    }
+
     /// Takes the objects of the next frame, and sets their `id` and `frames_seen`.
     pub fn follow(&mut self, objects: &mut [Object]) {
         let mut pairs = vec![];

@@ -11,6 +11,9 @@ use super::corridor::between_rails;
 use crate::camera::Lens;
 use crate::{Bounds, Camera, Mask};
 
+/// An object stands on the plane if its depth is within these factors of the ground's at its foot.
+const SOUND_FOOT: std::ops::Range<f64> = 0.5..2.0;
+
 pub struct Ground {
     /// Inverse depth for each row, each column, and at the corner.
     plane: Vector3<f64>,
@@ -82,22 +85,32 @@ impl Ground {
         (widths.len() >= maps.dim()[0] / 12).then(|| median(widths))?
     }
 
+    /// The row of the ground under a mask that hangs well in front of the ground behind it.
+    pub fn row_under(&self, mask: &Mask, maps: &Maps) -> Option<usize> {
+        let (foot, own) = self.depths(mask, maps);
+        let lower = ((own.recip() - foot) / self.plane.x) as usize;
+        (foot * own < SOUND_FOOT.start).then(|| mask.bounds().y1 - 1 + lower.min(maps.dim()[0]))
+    }
+
+    /// The inverse depth of the ground behind a mask's foot, and the depth of the mask itself.
+    fn depths(&self, mask: &Mask, maps: &Maps) -> (f64, f64) {
+        let Bounds { x0, x1, y1, .. } = mask.bounds();
+        let own = quantile(&mut Vec::from_iter(mask.pixels().map(|cell| maps.depth[cell])), 0.3);
+        (
+            self.plane.dot(&Vector3::new(y1 as f64, (x0 + x1) as f64 / 2.0, 1.0)),
+            own.map_or(1.0, f64::from),
+        )
+    }
+
     pub fn has_scale(&self) -> bool {
         self.height_m.is_some()
     }
 
     /// What `stands` on the plane is as far as its foot, which is sharper than its blurred depth.
     pub fn lift(&self, mask: &Mask, maps: &Maps, stands: bool) -> Lifted {
-        let bounds = mask.bounds();
-        let foot = self.plane.dot(&Vector3::new(
-            bounds.y1 as f64,
-            (bounds.x0 + bounds.x1) as f64 / 2.0,
-            1.0,
-        ));
-        let own = quantile(&mut Vec::from_iter(mask.pixels().map(|cell| maps.depth[cell])), 0.3)
-            .map_or(1.0, f64::from);
+        let (bounds, (foot, own)) = (mask.bounds(), self.depths(mask, maps));
         let is_foot_sound =
-            stands && bounds.y1 < maps.dim()[0] && (0.5..2.0).contains(&(foot * own));
+            stands && bounds.y1 < maps.dim()[0] && SOUND_FOOT.contains(&(foot * own));
         let depth = if is_foot_sound { foot.recip() } else { own };
         let extent = bounds.dim().map(|cells| cells as f64 * self.plane.x * depth);
         let extent_m = self.height_m.map(|height| extent.map(|side| side * height));

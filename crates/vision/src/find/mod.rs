@@ -1,5 +1,6 @@
 //! Finding and ranking what stands in a picture.
 
+mod carry;
 pub(crate) mod corridor;
 mod cues;
 mod evidence;
@@ -9,7 +10,9 @@ mod outline;
 mod rank;
 mod rarity;
 mod relief;
+mod video;
 mod watershed;
+mod zone;
 
 use std::sync::Arc;
 
@@ -18,18 +21,22 @@ use ndarray::Array2;
 use serde::Serialize;
 
 use crate::picture::resized;
-use crate::{Bounds, Camera, DepthModel, Dinov2, Error, Mask, Picture, Result, Sam, Store};
+use crate::store::{DINOV2, SAM};
+use crate::{
+    Bounds, Camera, DepthModel, Dinov2, Error, Mask, Picture, Processor, Result, Sam, Store,
+};
 pub use cues::Maps;
 pub use evidence::Cues;
 pub use follow::Follower;
 pub(crate) use outline::Segmenter;
 pub(crate) use rank::rank;
+pub use video::RideSearch;
 
 /// What makes the masks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Masks {
-    /// Segment Anything.
+    /// Segment Anything for what could raise the alarm, and the watershed for the rest.
     #[default]
     Sam,
     /// The watershed, which is coarser and needs no second network.
@@ -43,8 +50,10 @@ pub struct FindOptions {
     pub camera: Camera,
     /// The cues that count.
     pub cues: Cues,
-    /// The least score that raises the alarm, for an object in the corridor.
+    /// The least score that raises the alarm, for an object in the way.
     pub threshold: f32,
+    /// How far the alarm zone reaches beyond each rail. Without the camera's gauge, standard gauge is assumed.
+    pub clearance_m: f64,
     /// What is known to be further is dropped.
     pub max_distance_m: f64,
     /// What is known to be higher or wider is dropped.
@@ -62,9 +71,9 @@ pub struct Object {
     pub bounds: Bounds,
     /// Along the camera's axis.
     pub distance_m: Option<f64>,
-    /// Whether it is in the corridor and scores at least the threshold.
+    /// Whether it is in the way and scores at least the threshold.
     pub alarm: bool,
-    /// Whether it stands in the way.
+    /// Whether it is in the way: any part is in the alarm zone, or without rails, its foot is on the road.
     pub in_corridor: bool,
     /// Of its box.
     pub height_m: Option<f64>,
@@ -88,6 +97,10 @@ pub struct Findings {
     pub warnings: Vec<Warning>,
     /// What they were found in.
     pub maps: Maps,
+    /// The ground of the alarm zone, or of the road, on the grid of the maps.
+    pub zone: Array2<bool>,
+    /// False if they were carried from an earlier frame by a [`RideSearch`].
+    pub is_key_frame: bool,
     urgency: Array2<f32>,
 }
 
@@ -95,6 +108,7 @@ pub struct Findings {
 pub struct Finder {
     backbone: Arc<Dinov2>,
     pub(crate) sam: Option<Sam>,
+    processor: Processor,
     /// The depth model; at first the shipped one.
     pub depth: DepthModel,
 }
@@ -105,6 +119,8 @@ impl Default for FindOptions {
             camera: Camera::default(),
             cues: Cues::All,
             threshold: 0.4,
+            // Half of a 3.15 m loading gauge and a margin of 25 cm, less half of the track.
+            clearance_m: 1.1,
             max_distance_m: 500.0,
             max_size_m: 20.0,
         }
@@ -115,6 +131,7 @@ impl FindOptions {
     /// Refuses values that cannot be used.
     pub fn check(&self) -> Result<()> {
         within("the threshold", self.threshold, 0.0..=1.0)?;
+        within("the clearance in metres", self.clearance_m, 0.0..=10.0)?;
         within("the greatest distance in metres", self.max_distance_m, 1.0..=1e5)?;
         within("the greatest size in metres", self.max_size_m, 0.1..=1e5)?;
         self.camera.check()
@@ -124,9 +141,20 @@ impl FindOptions {
 impl Finder {
     /// Loads the pretrained files, and downloads those that the `store` lacks.
     pub fn new(store: &Store, masks: Masks) -> Result<Self> {
-        let backbone = Arc::new(Dinov2::small(store)?);
-        let sam = (masks == Masks::Sam).then(|| Sam::tiny(store)).transpose()?;
-        Ok(Self { depth: DepthModel::shipped(backbone.clone()), backbone, sam })
+        Self::on(store, masks, Processor::default())
+    }
+
+    /// The same on any processor.
+    pub fn on(store: &Store, masks: Masks, processor: Processor) -> Result<Self> {
+        let has_sam = masks == Masks::Sam;
+        // Downloads take turns, so that their progress can be followed.
+        store.fetch_missing(&[DINOV2, SAM][..1 + usize::from(has_sam)])?;
+        let (backbone, sam) = rayon::join(
+            || Dinov2::small_on(store, &processor),
+            || has_sam.then(|| Sam::tiny_on(store, &processor)).transpose(),
+        );
+        let (backbone, sam) = (Arc::new(backbone?), sam?);
+        Ok(Self { depth: DepthModel::shipped(backbone.clone()), backbone, sam, processor })
     }
 
     /// Its DINOv2, to share with a depth model or with fine-tuning.
@@ -143,7 +171,9 @@ impl Finder {
         options.check()?;
         let maps = self.maps(picture);
         let segmenter = self.sam.as_ref().map(|sam| Segmenter::new(sam, picture, &maps));
-        Ok(rank(maps, picture.dim(), options, segmenter.as_ref()))
+        let mut findings = rank(maps, picture.dim(), options, segmenter.as_ref());
+        findings.warnings.extend(self.processor.warning());
+        Ok(findings)
     }
 }
 
@@ -171,15 +201,8 @@ impl Findings {
         let (depth, nothing) = (depth.mapv(|depth| depth.min(1e9)), Array2::zeros(size));
         let relief = relief::relief(depth.ln().view());
         let [corridor, gauge] = [corridor, gauge].map(|map| map.mapv(f32::from));
-        let maps = Maps {
-            depth,
-            corridor,
-            gauge,
-            relief,
-            rarity: nothing.clone(),
-            object: nothing,
-            closer: None,
-        };
+        let maps =
+            Maps { depth, corridor, gauge, relief, rarity: nothing.clone(), object: nothing };
         Ok(rank(maps, size, &FindOptions { cues: Cues::Depth, ..options.clone() }, None))
     }
 

@@ -1,16 +1,15 @@
 //! Masks on the grid of the maps, which can be drawn again at the picture's own size.
 
-use std::cell::OnceCell;
-
 use ndarray::Array2;
 
 use super::Maps;
 use crate::picture::resized;
-use crate::{Bounds, Embedding, Mask, Picture, Proposal, Sam};
+use crate::{Bounds, Mask, Picture, Proposal, Sam};
 
-/// Half of the side that SAM was trained at, for a fifth of the time. The closer view gives back
-/// the detail where it is needed.
-const SIDE: usize = 512;
+/// SAM was trained at 1024, but a view of one object needs less.
+const SIDE: usize = 384;
+/// The least that it sees around the object, in cells.
+const MARGIN: usize = 30;
 
 pub struct Outline {
     pub cells: Mask,
@@ -23,6 +22,10 @@ pub struct Outline {
 impl Outline {
     pub fn of_cells(cells: Mask) -> Self {
         Self { cells, quality: 0.8, logits: None }
+    }
+
+    pub fn is_sams(&self) -> bool {
+        self.logits.is_some()
     }
 
     /// Specks are dropped from it, since they would widen its box.
@@ -47,34 +50,23 @@ impl Outline {
     }
 }
 
-/// SAM on one picture. It looks at the whole, or at the closer view, when a seed first needs it.
+/// SAM on one picture.
 pub struct Segmenter<'a> {
     sam: &'a Sam,
     picture: &'a Picture,
     grid: [usize; 2],
-    whole: OnceCell<Embedding>,
-    closer: Option<(Bounds, OnceCell<Embedding>)>,
 }
 
 impl<'a> Segmenter<'a> {
     pub fn new(sam: &'a Sam, picture: &'a Picture, maps: &Maps) -> Self {
-        let closer = maps.closer.map(|view| (view, OnceCell::new()));
-        Self { sam, picture, grid: maps.dim(), whole: OnceCell::new(), closer }
+        Self { sam, picture, grid: maps.dim() }
     }
 
     /// SAM's readings of a `seed`, whose object is thought to fill the cells `rough`.
     pub(super) fn outlines(&self, seed: [usize; 2], rough: Bounds) -> Vec<Outline> {
-        let room = rough.grown(rough.area().isqrt() / 4, self.grid);
-        let (view, embedding) = match &self.closer {
-            Some((view, embedding))
-                if view.shared(&room) == room && 12 * rough.area() < view.area() =>
-            {
-                (*view, embedding)
-            }
-            _ => (Bounds::whole(self.grid), &self.whole),
-        };
+        let view = rough.grown(MARGIN + 3 * rough.area().isqrt() / 10, self.grid);
         let part = view.scaled(self.grid, self.picture.dim());
-        let embedding = embedding.get_or_init(|| self.sam.embed_part(self.picture, part, SIDE));
+        let embedding = &self.sam.embed_part(self.picture, part, SIDE);
         let point = [(seed[1] - view.x0, 1), (seed[0] - view.y0, 0)]
             .map(|(at, axis)| (at as f32 + 0.5) / view.dim()[axis] as f32);
         let proposals = self.sam.propose(embedding, point).into_iter();

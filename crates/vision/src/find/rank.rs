@@ -3,14 +3,23 @@
 use echolith_core::statistics::quantile;
 use echolith_core::{Warning, WarningKind};
 
+use ndarray::Array2;
+
 use super::evidence::Evidence;
 use super::ground::{Ground, Lifted};
 use super::outline::{Outline, Segmenter};
+use super::zone::Zone;
 use super::{FindOptions, Findings, Maps, Object, watershed};
 use crate::Mask;
 
-/// Each costs a pass of SAM's decoder.
 const MOST_SEEDS: usize = 14;
+/// SAM outlines so many objects in the way at most, whose score has this share of the threshold.
+const MOST_OUTLINED: usize = 3;
+const PROMISING: f32 = 0.75;
+/// A basin of the watershed can have this many times the area of its object.
+const HALO: usize = 20;
+/// The cues reach this many cells beyond an object, which is about a token.
+const BLUR: usize = 12;
 /// The limit of size where the scale is unknown, in heights of the camera.
 const LARGEST: f64 = 8.0;
 const LEAST_SCORE: f32 = 0.08;
@@ -29,6 +38,7 @@ struct Ranking<'a> {
     options: &'a FindOptions,
     evidence: Evidence,
     ground: Option<Ground>,
+    zone: Option<Zone>,
     /// The side of a cell, in pixels.
     cell_px: f32,
 }
@@ -54,12 +64,9 @@ pub fn rank(
         maps: &maps,
         options,
         ground,
+        zone: Zone::find(&maps.gauge, options),
     };
-    let outlines_at =
-        |seed| match (watershed::basin(seed, &maps.depth, &ranking.evidence.urgency), sam) {
-            (Some(basin), Some(sam)) => sam.outlines(seed, basin.bounds()),
-            (basin, _) => Vec::from_iter(basin.map(Outline::of_cells)),
-        };
+    let mut outlined = 0;
     let (mut candidates, mut tried) = (Vec::<Candidate>::new(), Vec::<[usize; 2]>::new());
     for seed in ranking.evidence.seeds() {
         let is_near = |other: &[usize; 2]| {
@@ -71,12 +78,26 @@ pub fn rank(
             && !candidates.iter().any(|known| known.outline.cells.contains(seed))
         {
             tried.push(seed);
-            let judged = outlines_at(seed).into_iter().filter_map(|outline| ranking.judge(outline));
-            // Of readings that are about as good, the whole is wanted and not a part.
-            let worth = |candidate: &Candidate| {
-                candidate.score * (candidate.outline.cells.area() as f32).powf(0.2)
+            let basin = watershed::basin(seed, &maps.depth, &ranking.evidence.urgency);
+            let Some(mut found) = basin.and_then(|basin| ranking.judge(Outline::of_cells(basin)))
+            else {
+                continue;
             };
-            candidates.extend(judged.max_by(|a, b| worth(a).total_cmp(&worth(b))));
+            // The cues are blurred, so they peak again beside an object that SAM has outlined.
+            let is_halo = |known: &Candidate| {
+                let [own, exact] = [&found.outline.cells, &known.outline.cells];
+                known.outline.is_sams() && are_twins(own, exact) && own.area() < HALO * exact.area()
+            };
+            if candidates.iter().any(is_halo) {
+                continue;
+            }
+            let could_alarm = found.in_corridor && found.score >= PROMISING * options.threshold;
+            if let Some(sam) = sam.filter(|_| could_alarm && outlined < MOST_OUTLINED) {
+                outlined += 1;
+                let outlines = sam.outlines(seed, found.outline.cells.bounds());
+                found = ranking.refine(found, outlines);
+            }
+            candidates.push(found);
         }
     }
     let objects = merged(candidates).into_iter().filter_map(
@@ -98,8 +119,13 @@ pub fn rank(
         },
     );
     let (objects, warnings) = (objects.collect(), Vec::from_iter(ranking.warning(size)));
-    let urgency = ranking.evidence.urgency;
-    Findings { objects, warnings, maps, urgency }
+    let (zone, urgency) = (ranking.zone_map(), ranking.evidence.urgency);
+    Findings { objects, warnings, maps, zone, is_key_frame: true, urgency }
+}
+
+/// Whether one lies mostly in the other.
+fn are_twins(a: &Mask, b: &Mask) -> bool {
+    2 * a.overlap(b) > a.area().min(b.area())
 }
 
 /// Best first, without those that mostly lie in a better one or hold it.
@@ -108,10 +134,7 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let mut kept = Vec::<Candidate>::new();
     for candidate in candidates {
         let own = &candidate.outline.cells;
-        let is_twin = |other: &&mut Candidate| {
-            2 * own.overlap(&other.outline.cells) > own.area().min(other.outline.cells.area())
-        };
-        match kept.iter_mut().find(is_twin) {
+        match kept.iter_mut().find(|other| are_twins(own, &other.outline.cells)) {
             Some(part)
                 if own.area() > part.outline.cells.area() && candidate.score > 0.6 * part.score =>
             {
@@ -129,10 +152,48 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 impl Ranking<'_> {
-    /// How surely its foot is in the corridor. The corridor goes on behind objects, so the head of
-    /// one that stands beside it may overlap it too.
+    /// The best of SAM's readings, which scores no less than the `rough` one of the watershed.
+    fn refine(&self, rough: Candidate, outlines: Vec<Outline>) -> Candidate {
+        let readings =
+            Vec::from_iter(outlines.into_iter().filter_map(|outline| self.judge(outline)));
+        // Of readings that are about as good, the whole is wanted and not a part.
+        let worth = |one: &Candidate| one.score * (one.outline.cells.area() as f32).powf(0.2);
+        // A basin that reaches further than blur explains holds a group, of which SAM has outlined one.
+        let is_whole = |one: &Candidate| {
+            let (near, basin) =
+                (one.outline.cells.bounds().grown(BLUR, self.maps.dim()), &rough.outline.cells);
+            4 * near.pixels().filter(|&cell| basin.contains(cell)).count() >= 3 * basin.area()
+        };
+        match readings.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))) {
+            Some(best) if is_whole(&best) => {
+                let score = if best.in_corridor { best.score.max(rough.score) } else { best.score };
+                Candidate { score, ..best }
+            }
+            _ => rough,
+        }
+    }
+
+    fn zone_map(&self) -> Array2<bool> {
+        let mut map = self.maps.corridor.mapv(|share| share > 0.5);
+        for (y, mut row) in map.rows_mut().into_iter().enumerate() {
+            let Some(across) = self.zone.as_ref().and_then(|zone| zone.across(y)) else { continue };
+            row.iter_mut()
+                .zip(0u16..)
+                .for_each(|(cell, x)| *cell = across.contains(&(f32::from(x) + 0.5)));
+        }
+        map
+    }
+
+    /// How surely it is in the way. Where no rails give the alarm zone, its foot must be in the
+    /// corridor, which goes on behind what stands beside it.
     fn footing(&self, mask: &Mask) -> f32 {
         let bounds = mask.bounds();
+        let reaches = |row| self.zone.as_ref()?.is_reached(mask, row);
+        // Depth is far less sure than a foot, so it places only what ends above the last of the rails.
+        let hanging = || reaches(self.ground.as_ref()?.row_under(mask, self.maps)?);
+        if let Some(is_reached) = reaches(bounds.y1 - 1).or_else(hanging) {
+            return f32::from(is_reached);
+        }
         let top = bounds.y1 - bounds.dim()[0].div_ceil(6);
         let mut shares: Vec<f32> =
             mask.pixels().filter(|[y, _]| *y >= top).map(|cell| self.maps.corridor[cell]).collect();

@@ -8,7 +8,7 @@ mod video;
 use std::path::{Path, PathBuf};
 
 use crate::{Camera, Error, Picture, Result};
-use echolith_core::input;
+use echolith_core::{Warning, input};
 use osdar::Sequence;
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
@@ -37,6 +37,8 @@ pub struct Frame {
     pub number: Option<usize>,
     /// What it shows.
     pub picture: Picture,
+    /// What was wrong with a video, at the last frame that is taken from it.
+    pub warnings: Vec<Warning>,
 }
 
 impl Source {
@@ -85,7 +87,9 @@ impl Source {
     /// place, and the rest follow.
     pub fn frames(&self, every: usize) -> Box<dyn Iterator<Item = Result<Frame>>> {
         let every = every.max(1);
-        let read = |path: PathBuf| Ok(Frame { picture: Picture::open(&path)?, path, number: None });
+        let read = |path: PathBuf| {
+            Ok(Frame { picture: Picture::open(&path)?, path, number: None, warnings: vec![] })
+        };
         match self {
             Self::Video(path) => match video::Frames::open(path, every) {
                 Ok(frames) => Box::new(frames),

@@ -6,8 +6,15 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use super::Frame;
+use echolith_core::{Warning, WarningKind};
+
+use super::{Frame, ends_in};
 use crate::{Error, Picture, Result};
+
+/// These are made to be joined at any byte, so a recording may begin or end within a frame.
+const STREAMS: [&str; 5] = ["ts", "mts", "m2ts", "mpg", "mpeg"];
+/// Even times keep ffmpeg from repeating or dropping frames, and square pixels keep widths true.
+const FILTERS: &str = "settb=1/25,setpts=N,scale=round(iw*sar):ih,setsar=1";
 
 pub struct Frames {
     path: PathBuf,
@@ -18,6 +25,9 @@ pub struct Frames {
     complaints: File,
     every: usize,
     count: usize,
+    /// The next to be given. It is read early, so that the last can carry the warning.
+    ahead: Option<io::Result<Frame>>,
+    warning: Option<Warning>,
 }
 
 impl Frames {
@@ -34,8 +44,9 @@ impl Frames {
         let mut input = OsString::from("file:");
         input.push(path);
         let mut decoder = Command::new("ffmpeg")
-            .args(["-v", "error", "-protocol_whitelist", "file", "-i"])
+            .args(["-v", "error", "-protocol_whitelist", "file", "-reinit_filter", "0", "-i"])
             .arg(input)
+            .args(["-vf", FILTERS, "-r", "25"])
             .args(["-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24", "pipe:1"])
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
@@ -43,20 +54,27 @@ impl Frames {
             .spawn()
             .map_err(failed)?;
         let stream = decoder.stdout.take().map(BufReader::new);
-        Ok(Self { path: path.into(), decoder, stream, complaints, every, count: 0 })
+        let (path, ahead, warning) = (path.into(), None, None);
+        let mut frames =
+            Self { path, decoder, stream, complaints, every, count: 0, ahead, warning };
+        frames.ahead = frames.advance().transpose();
+        Ok(frames)
     }
 
-    /// Fails if the decoder did, or skipped damaged parts.
+    /// Fails if the decoder did, or skipped damaged parts of a file that is no stream.
     fn finish(&mut self) -> io::Result<()> {
         let (status, mut said) = (self.decoder.wait()?, vec![]);
         self.complaints.rewind()?;
         BufReader::new(&self.complaints).take(300).read_until(b'\n', &mut said)?;
-        match status.success() && said.is_empty() && self.count > 0 {
-            true => Ok(()),
-            false => {
-                Err(io::Error::other(format!("ffmpeg: {}", String::from_utf8_lossy(&said).trim())))
-            }
+        let said = format!("ffmpeg: {}", String::from_utf8_lossy(&said).trim());
+        let is_whole = self.complaints.metadata()?.len() == 0;
+        if !status.success() || self.count == 0 || !(is_whole || ends_in(&self.path, &STREAMS)) {
+            return Err(io::Error::other(said));
         }
+        let message =
+            format!("the stream is cut or damaged, and gave {} frames ({said})", self.count);
+        self.warning = (!is_whole).then(|| Warning::new(WarningKind::DamagedData, message));
+        Ok(())
     }
 
     fn advance(&mut self) -> io::Result<Option<Frame>> {
@@ -67,7 +85,12 @@ impl Frames {
             let number = self.count;
             (self.stream, self.count) = (Some(stream), number + 1);
             if number.is_multiple_of(self.every) {
-                return Ok(Some(Frame { path: self.path.clone(), number: Some(number), picture }));
+                return Ok(Some(Frame {
+                    path: self.path.clone(),
+                    number: Some(number),
+                    picture,
+                    warnings: vec![],
+                }));
             }
         }
         Ok(None)
@@ -91,13 +114,17 @@ impl Iterator for Frames {
     type Item = Result<Frame>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let frame = self.advance().map_err(|cause| {
+        let mut frame = self.ahead.take()?;
+        self.ahead = self.advance().transpose();
+        if let Ok(frame) = &mut frame {
+            frame.warnings.extend(self.warning.take());
+        }
+        Some(frame.map_err(|cause| {
             Error::file(
                 &self.path,
                 format_args!("the video fails, with {} frames read: {cause}", self.count),
             )
-        });
-        frame.transpose()
+        }))
     }
 }
 

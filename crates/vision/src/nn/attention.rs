@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::dense::reduce;
-use super::{tensor, values};
+use super::{Processor, tensor, values};
 
 const QUERIES_AT_ONCE: usize = 198;
 
@@ -36,25 +36,44 @@ pub fn attend(
     keys: &Tensor<3>,
     contents: &Tensor<3>,
     heads: usize,
+    processor: &Processor,
 ) -> Tensor<3> {
     let parts = [queries, keys, contents].map(|part| (values(part), part.dims()));
     let rows = parts.each_ref().map(|(values, shape)| Rows::part(values, *shape, 0, 1));
-    run(rows, queries.dims()[0], heads)
+    run(rows, queries.dims()[0], heads, processor)
 }
 
 /// The same, for queries, keys and contents side by side in the last axis. `queries` replace the
 /// first of these.
-pub fn self_attend(joined: &Tensor<3>, queries: Option<&Tensor<3>>, heads: usize) -> Tensor<3> {
+pub fn self_attend(
+    joined: &Tensor<3>,
+    queries: Option<&Tensor<3>>,
+    heads: usize,
+    processor: &Processor,
+) -> Tensor<3> {
     let (all, own) = (values(joined), queries.map(|queries| (values(queries), queries.dims())));
     let mut rows = [0, 1, 2].map(|index| Rows::part(&all, joined.dims(), index, 3));
     if let Some((values, shape)) = &own {
         rows[0] = Rows::part(values, *shape, 0, 1);
     }
-    run(rows, joined.dims()[0], heads)
+    run(rows, joined.dims()[0], heads, processor)
 }
 
-fn run(rows: [Rows; 3], groups: usize, heads: usize) -> Tensor<3> {
+fn run(rows: [Rows; 3], groups: usize, heads: usize, processor: &Processor) -> Tensor<3> {
     let Rows { count, width, .. } = rows[0];
+    let elsewhere = match processor {
+        #[cfg(feature = "gpu")]
+        Processor::Gpu(gpu) => {
+            let dense = |rows: Rows| {
+                Vec::from_iter((0..groups * rows.count).map(|row| rows.row(0, row))).concat()
+            };
+            gpu.attend(rows.map(dense), [groups, width, heads])
+        }
+        _ => None,
+    };
+    if let Some(seen) = elsewhere {
+        return tensor(seen, [groups, count, width]);
+    }
     let size = width / heads;
     let by_head: Vec<Vec<f32>> = (0..groups * heads)
         .into_par_iter()

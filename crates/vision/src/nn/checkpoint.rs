@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use burn::store::{ModuleStore, SafetensorsStore, bridge, burn_pack};
 use burn::tensor::Tensor;
 
-use super::tensor;
+use super::{Processor, tensor};
 use crate::{Error, Result};
 
 pub struct Checkpoint {
     path: PathBuf,
     tensors: BTreeMap<String, burn_pack::Tensor>,
+    processor: Processor,
 }
 
 /// The tensors whose names start alike.
@@ -22,12 +23,14 @@ pub struct Scope<'a> {
 }
 
 impl Checkpoint {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Its layers will run on this `processor`.
+    pub fn open(path: &Path, processor: &Processor) -> Result<Self> {
         let mut store = SafetensorsStore::from_file(path);
         let unreadable =
             |cause| Error::file(path, format_args!("cannot read the weights: {cause}"));
         Ok(Self {
             path: path.into(),
+            processor: processor.clone(),
             tensors: store.get_all_tensors().map_err(unreadable)?.clone(),
         })
     }
@@ -40,6 +43,10 @@ impl Checkpoint {
 impl Scope<'_> {
     pub fn at(&self, name: impl Display) -> Self {
         Self { file: self.file, prefix: format!("{}{name}.", self.prefix) }
+    }
+
+    pub fn processor(&self) -> &Processor {
+        &self.file.processor
     }
 
     pub fn has(&self, name: &str) -> bool {

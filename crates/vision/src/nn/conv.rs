@@ -89,7 +89,7 @@ impl Unpool {
         let weights = scope.tensor("weight", [inputs, outputs, factor, factor])?;
         let weights = weights.permute([0, 2, 3, 1]).reshape([inputs, factor * factor * outputs]);
         let bias = scope.tensor("bias", [outputs])?.repeat_dim(0, factor * factor);
-        Ok(Self { layer: Linear::new(weights, bias), factor })
+        Ok(Self { layer: Linear::new(weights, bias, scope.processor()), factor })
     }
 
     pub fn forward(&self, x: Tensor<4>) -> Tensor<4> {

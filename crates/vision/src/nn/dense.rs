@@ -1,14 +1,19 @@
 //! Frozen layers that treat each token alone.
 
+use std::sync::OnceLock;
+
 use burn::tensor::Tensor;
 use echolith_neural::{Values, exp};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{Scope, into_values, tensor, values};
+use super::integer::Quantised;
+use super::{Processor, Scope, into_values, tensor, values};
 use crate::Result;
 
 const TOKENS_A_JOB: usize = 128;
+/// Fewer tokens are not worth rounding, or sending to a card.
+const MANY_TOKENS: usize = 32;
 
 /// Folds in sixteen lanes, which the compiler may not do by itself with floats.
 #[inline(always)]
@@ -26,6 +31,20 @@ pub(super) fn reduce(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32)
         }
     }
     rest.iter().fold(lanes[0], |all, &value| join(all, value))
+}
+
+/// About a `mean`.
+#[inline(always)]
+pub(super) fn sum_of_squares(values: &[f32], mean: f32) -> f32 {
+    let (runs, rest) = values.as_chunks::<16>();
+    let mut squares = [0.0; 16];
+    for run in runs {
+        for lane in 0..16 {
+            squares[lane] += (run[lane] - mean).powi(2);
+        }
+    }
+    let rest: f32 = rest.iter().map(|value| (value - mean).powi(2)).sum();
+    reduce(&squares, 0.0, |a, b| a + b) + rest
 }
 
 /// Changes each token in place.
@@ -62,22 +81,45 @@ pub fn gelu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
     )
 }
 
+/// It is made outside the cell, since a thread of rayon that waits within may take up work that needs the cell.
+fn made_once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let made = make();
+        cell.get_or_init(|| made)
+    })
+}
+
 pub struct Linear {
     /// `[inputs, outputs]`.
     weights: Tensor<2>,
     bias: Values,
+    processor: Processor,
+    /// The weights as that processor takes them, made at their first use.
+    quantised: OnceLock<Quantised>,
+    #[cfg(feature = "gpu")]
+    uploaded: OnceLock<wgpu::Buffer>,
 }
 
 impl Linear {
-    pub fn new(weights: Tensor<2>, bias: Tensor<1>) -> Self {
-        let shape = weights.dims();
-        Self { weights: tensor(values(&weights).to_vec(), shape), bias: values(&bias) }
+    pub fn new(weights: Tensor<2>, bias: Tensor<1>, processor: &Processor) -> Self {
+        Self {
+            weights,
+            bias: values(&bias),
+            processor: processor.clone(),
+            quantised: OnceLock::new(),
+            #[cfg(feature = "gpu")]
+            uploaded: OnceLock::new(),
+        }
+    }
+
+    pub fn processor(&self) -> &Processor {
+        &self.processor
     }
 
     /// From PyTorch's `Linear`, or its `Conv2d` of one pixel.
     pub fn load(scope: &Scope, inputs: usize, outputs: usize) -> Result<Self> {
         let weights = scope.tensor("weight", [outputs, inputs])?;
-        Ok(Self::new(weights.transpose(), scope.tensor("bias", [outputs])?))
+        Ok(Self::new(weights.transpose(), scope.tensor("bias", [outputs])?, scope.processor()))
     }
 
     pub fn bias(&self) -> &[f32] {
@@ -86,25 +128,46 @@ impl Linear {
 
     /// One layer that gives the outputs of all these.
     pub fn joined(layers: &[Self]) -> Self {
-        let weights = layers.iter().map(|layer| layer.weights.clone()).collect();
+        let weights = layers.iter().map(|layer| layer.weights.clone().transpose()).collect();
         let bias: Vec<f32> = layers.iter().flat_map(|layer| layer.bias.to_vec()).collect();
         let outputs = bias.len();
-        Self::new(Tensor::cat(weights, 1), tensor(bias, [outputs]))
+        Self::new(
+            Tensor::cat(weights, 0).transpose(),
+            tensor(bias, [outputs]),
+            &layers[0].processor,
+        )
     }
 
     /// This layer, followed by a `factor` for each output.
     pub fn scaled(self, factors: Tensor<1>) -> Self {
         let bias = tensor(self.bias.to_vec(), factors.dims()) * factors.clone();
-        Self::new(self.weights * factors.unsqueeze(), bias)
+        let weights = self.weights.transpose() * factors.unsqueeze_dim(1);
+        Self::new(weights.transpose(), bias, &self.processor)
     }
 
     pub fn forward<const D: usize>(&self, x: Tensor<D>) -> Tensor<D> {
         let ([inputs, outputs], mut shape) = (self.weights.dims(), x.dims());
         let tokens = x.shape().num_elements() / inputs;
         shape[D - 1] = outputs;
-        let (sums, bias) = (x.reshape([tokens, inputs]).matmul(self.weights.clone()), &*self.bias);
+        let bias = &*self.bias;
+        let sums = match &self.processor {
+            _ if tokens < MANY_TOKENS => None,
+            Processor::Cpu if Quantised::is_fast() => {
+                let quantised = made_once(&self.quantised, || {
+                    Quantised::new(&values(&self.weights.clone().transpose()), inputs)
+                });
+                return tensor(quantised.multiply(&values(&x), bias), shape);
+            }
+            #[cfg(feature = "gpu")]
+            Processor::Gpu(gpu) => {
+                let weights = made_once(&self.uploaded, || gpu.upload(&values(&self.weights)));
+                gpu.product(&values(&x), weights, [inputs, outputs])
+            }
+            _ => None,
+        };
+        let exact = || x.reshape([tokens, inputs]).matmul(self.weights.clone()).reshape(shape);
         each_token(
-            sums.reshape(shape),
+            sums.map_or_else(exact, |sums| tensor(sums, shape)),
             #[inline(always)]
             |token| {
                 for (sum, bias) in token.iter_mut().zip(bias) {
@@ -135,15 +198,7 @@ impl Norm {
             #[inline(always)]
             |token| {
                 let mean = reduce(token, 0.0, |a, b| a + b) / width;
-                let (runs, rest) = token.as_chunks::<16>();
-                let mut squares = [0.0; 16];
-                for run in runs {
-                    for lane in 0..16 {
-                        squares[lane] += (run[lane] - mean).powi(2);
-                    }
-                }
-                let rest: f32 = rest.iter().map(|value| (value - mean).powi(2)).sum();
-                let variance = (reduce(&squares, 0.0, |a, b| a + b) + rest) / width;
+                let variance = sum_of_squares(token, mean) / width;
                 let precision = (variance + self.epsilon).sqrt().recip();
                 for ((value, scale), shift) in token.iter_mut().zip(scale).zip(shift) {
                     *value = (*value - mean) * precision * scale + shift;

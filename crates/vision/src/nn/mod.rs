@@ -7,6 +7,10 @@ mod attention;
 mod checkpoint;
 mod conv;
 mod dense;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod integer;
+mod processor;
 mod resample;
 #[cfg(test)]
 mod tests;
@@ -18,6 +22,9 @@ pub use attention::{attend, self_attend};
 pub use checkpoint::{Checkpoint, Scope};
 pub use conv::{Conv, Unpool};
 pub use dense::{Linear, Norm, gelu};
+#[cfg(feature = "gpu")]
+pub use gpu::Gpu;
+pub use processor::Processor;
 pub use resample::{Filter, Resampler, resize};
 
 fn operand<const D: usize>(tensor: &Tensor<D>) -> Operand {

@@ -43,8 +43,26 @@ fn attention_and_gelu_are_burns() {
     let [q, k, v] = [0, 24, 48]
         .map(|at| joined.clone().narrow(2, at, 24).reshape([2, 211, 3, 8]).swap_dims(1, 2));
     let plain = softmax(q.matmul(k.transpose()) / 8f32.sqrt(), 3).matmul(v);
-    assert_near(self_attend(&joined, None, 3), plain.swap_dims(1, 2).reshape([2, 211, 24]));
+    assert_near(
+        self_attend(&joined, None, 3, &Processor::ExactCpu),
+        plain.swap_dims(1, 2).reshape([2, 211, 24]),
+    );
     assert_near(gelu(joined.clone() * 6.0), activation::gelu(joined * 6.0));
+}
+
+#[test]
+#[cfg(feature = "gpu")]
+#[ignore = "needs a Vulkan driver"]
+fn a_card_multiplies_and_attends_as_the_cpu_does() {
+    let (device, gpu) = (Device::flex(), Gpu::open().unwrap());
+    let [queries, keys] = [[2, 70, 72], [2, 131, 72]].map(|shape| random(&device, shape));
+    let [card, cpu] = [Processor::Gpu(gpu.clone()), Processor::ExactCpu].map(|processor| {
+        let layer = Linear::new(random(&device, [72, 67]), random(&device, [67]), &processor);
+        (layer.forward(keys.clone()), attend(&queries, &keys, &keys.clone().sin(), 3, &processor))
+    });
+    assert_eq!(gpu.failure(), None);
+    assert_near(card.0, cpu.0);
+    assert_near(card.1, cpu.1);
 }
 
 #[test]

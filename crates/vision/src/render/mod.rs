@@ -26,6 +26,7 @@ use rand::{Rng, SeedableRng, rngs::StdRng};
 use crate::nn::{Filter, Resampler};
 use crate::{Bounds, Mask, Picture};
 use ground::Ground;
+pub use layout::Obstacle;
 use light::{Light, Shadows};
 use solid::{Role, Solid};
 use view::View;

@@ -180,6 +180,33 @@ impl Maker<'_> {
         }
     }
 
+    /// It lies across the way, with its twigs in the air.
+    pub fn branch(&mut self, leaves: Material) {
+        let bark = Material::plain(self.dice.tint(&[[0.27, 0.22, 0.17], [0.5, 0.45, 0.38]]), 0.5);
+        let (thick, is_in_leaf) = (self.dice.scale(0.06, 0.25), self.dice.chance(0.6));
+        self.tilted(
+            Shape::Cone(0.5),
+            [0.0, 0.15 + thick, 0.0],
+            [thick, 1.5, thick],
+            [0.0, -1.5],
+            bark,
+        );
+        for _ in 0..3 + self.dice.below(6) {
+            let (along, lean, long) = (
+                self.dice.within(-0.8, 1.3),
+                self.dice.within(-0.3, 1.2),
+                self.dice.within(0.2, 0.45),
+            );
+            let reach =
+                |share: f32| [along + share * long * lean.sin(), 0.2 + share * long * lean.cos()];
+            let [x, y] = reach(1.0);
+            self.tilted(Shape::Cone(0.4), [x, y, 0.0], [0.04, long, 0.04], [0.0, -lean], bark);
+            if is_in_leaf {
+                self.foliage(reach(1.6), [0.2; 2], 3, leaves);
+            }
+        }
+    }
+
     fn cone(&mut self) {
         let material = self.coat();
         self.part(Shape::Cone(0.15), [0.0, 0.5, 0.0], [0.22, 0.5, 0.22], material);

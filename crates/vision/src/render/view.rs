@@ -46,6 +46,13 @@ impl View {
         self.turn * Vector::new(right, -down, 1.0)
     }
 
+    /// The ground that a pixel shows, and its depth, which is negative above the horizon.
+    pub fn ground_at(&self, pixel: [usize; 2]) -> (Vector, f32) {
+        let ray = self.ray(pixel);
+        let depth = -self.origin.y / ray.y;
+        (self.origin + ray * depth, depth)
+    }
+
     /// The pixels that may show a solid, and its least depth.
     fn cover(&self, solid: &Solid) -> Option<(Bounds, f32)> {
         let corners = solid.corners().map(|corner| self.turn.inverse() * (corner - self.origin));

@@ -30,7 +30,7 @@ impl Attention {
     fn forward(&self, inputs: [&Tensor<3>; 3]) -> Tensor<3> {
         let [queries, keys, contents] =
             [0, 1, 2].map(|at| self.inputs[at].forward(inputs[at].clone()));
-        self.mix.forward(attend(&queries, &keys, &contents, HEADS))
+        self.mix.forward(attend(&queries, &keys, &contents, HEADS, self.mix.processor()))
     }
 }
 

@@ -107,7 +107,12 @@ impl Block {
         // The original pads with zeros before this layer, which makes its bias of them.
         let windows = cut(&self.joined.forward(normal), window, self.joined.bias());
         let queries = self.shortcut.is_some().then(|| halve(&windows, width).flatten(1, 2));
-        let seen = self_attend(&windows.flatten(1, 2), queries.as_ref(), width / HEAD);
+        let seen = self_attend(
+            &windows.flatten(1, 2),
+            queries.as_ref(),
+            width / HEAD,
+            self.mix.processor(),
+        );
         let x = self.mix.forward(paste(&seen, x.dims()[1])) + x;
         self.narrow.forward(gelu(self.widen.forward(self.norms[1].forward(x.clone())))) + x
     }

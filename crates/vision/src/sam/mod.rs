@@ -7,7 +7,7 @@ use burn::tensor::Tensor;
 use ndarray::Array2;
 
 use crate::nn::{Checkpoint, into_array};
-use crate::{Bounds, Picture, Result, Store, store};
+use crate::{Bounds, Picture, Processor, Result, Store, store};
 use decoder::Decoder;
 use encoder::Encoder;
 
@@ -46,15 +46,26 @@ impl Embedding {
 }
 
 impl Sam {
-    /// The published SAM 2.1 tiny, which is downloaded if the store lacks it.
+    /// The published SAM 2.1 tiny, in single precision. It is downloaded if the store lacks it.
     pub fn tiny(store: &Store) -> Result<Self> {
-        let file = Checkpoint::open(&store.fetch(&store::SAM)?)?;
+        Self::tiny_on(store, &Processor::ExactCpu)
+    }
+
+    /// The same on any processor.
+    pub fn tiny_on(store: &Store, processor: &Processor) -> Result<Self> {
+        let file = Checkpoint::open(&store.fetch(&store::SAM)?, processor)?;
         Ok(Self { encoder: Encoder::load(&file.root())?, decoder: Decoder::load(&file.root())? })
     }
 
     /// Looks at a picture.
     pub fn embed(&self, picture: &Picture) -> Embedding {
-        self.embed_part(picture, picture.bounds(), SIDE)
+        self.embed_at(picture, SIDE)
+    }
+
+    /// Looks at it in a square of this `side`, rounded up to a multiple of 32 and at most 1024. A
+    /// smaller one is quicker and coarser.
+    pub fn embed_at(&self, picture: &Picture, side: usize) -> Embedding {
+        self.embed_part(picture, picture.bounds(), side.clamp(1, SIDE).next_multiple_of(32))
     }
 
     /// The `side` must be a multiple of 32.

@@ -85,6 +85,36 @@ fn video_gives_its_frames_and_names_its_damage() {
     }
 }
 
+/// The frames of a test pattern of 30, after ffmpeg has saved it with these `options`.
+fn recorded(name: &str, options: &str, cut: impl Fn(&[u8]) -> &[u8]) -> Vec<Frame> {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut ffmpeg) = (folder.path().join(name), std::process::Command::new("ffmpeg"));
+    let arguments = format!("-v error -f lavfi -i testsrc=size=96x64:rate=10:duration=3 {options}");
+    assert!(ffmpeg.args(arguments.split(' ')).arg(&path).status().unwrap().success());
+    std::fs::write(&path, cut(&std::fs::read(&path).unwrap())).unwrap();
+    frames(&path, 1).into_iter().map(Result::unwrap).collect()
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn video_gives_just_the_frames_that_it_has_with_square_pixels() {
+    let uneven = recorded("gap.mkv", "-vf select=lt(n\\,6)+gt(n\\,23) -c:v png", |all| all);
+    assert_eq!(
+        Vec::from_iter(uneven.iter().map(|frame| frame.number.unwrap())),
+        Vec::from_iter(0..12)
+    );
+    assert!(uneven.windows(2).all(|pair| pair[0].picture.rgb() != pair[1].picture.rgb()));
+
+    let wide = recorded("wide.mp4", "-vf setsar=4/3", |all| all);
+    assert_eq!((wide.len(), wide[0].picture.dim(), wide[29].warnings.len()), (30, [64, 128], 0));
+
+    // The cut falls after the first of three key frames.
+    let cut = recorded("cut.ts", "-c:v libx264 -g 10 -pix_fmt yuv420p", |all| {
+        &all[all.len() / 188 / 5 * 188..]
+    });
+    assert_eq!((cut.len(), cut[19].warnings.len()), (20, 1));
+}
+
 #[test]
 fn clouds_are_read_as_text_and_as_bytes() {
     let folder = tempfile::tempdir().unwrap();

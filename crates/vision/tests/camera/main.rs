@@ -4,6 +4,7 @@ mod inputs;
 mod networks;
 mod ranking;
 mod real;
+mod rides;
 mod store;
 mod tuning;
 

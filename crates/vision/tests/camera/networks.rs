@@ -1,6 +1,6 @@
 //! The networks against `transformers`; `reference/generate.py` made the numbers.
 
-use echolith_vision::{DepthAnything, Head, Picture, Sam, Store};
+use echolith_vision::{DepthAnything, Dinov2, Head, Picture, Sam, Store};
 use serde_json::Value;
 
 use crate::{FINDER, reference};
@@ -60,9 +60,29 @@ fn a_head_is_stored_whole_and_damage_is_refused() {
 #[ignore = "downloads pretrained files"]
 fn dinov2_matches_transformers() {
     let (picture, expected) = expected();
-    let gap = gap(&FINDER.backbone().tokens(&picture, [18, 24]), 101, &expected["dinov2"]);
-    println!("DINOv2: {gap:e}");
-    assert!(gap < 1e-3);
+    let gap =
+        |backbone: &Dinov2| gap(&backbone.tokens(&picture, [18, 24]), 101, &expected["dinov2"]);
+    let gaps = [gap(&FINDER.backbone()), gap(&Dinov2::small(&Store::cache().unwrap()).unwrap())];
+    println!("DINOv2 in integers, and in single precision: {gaps:?}");
+    assert!(gaps[0] < 0.1 && gaps[1] < 1e-3);
+}
+
+#[test]
+#[cfg(feature = "gpu")]
+#[ignore = "downloads pretrained files, and needs a Vulkan driver"]
+fn both_networks_give_the_same_on_a_card() {
+    use echolith_vision::{Gpu, Processor};
+
+    std::sync::LazyLock::force(&FINDER);
+    let ((picture, _), store, gpu) = (expected(), Store::cache().unwrap(), Gpu::open().unwrap());
+    let [card, cpu] = [Processor::Gpu(gpu.clone()), Processor::ExactCpu].map(|processor| {
+        let tokens = Dinov2::small_on(&store, &processor).unwrap().tokens(&picture, [6, 7]);
+        let sam = Sam::tiny_on(&store, &processor).unwrap();
+        let [mask, ..] = sam.propose(&sam.embed_at(&picture, 96), [0.5, 0.5]);
+        Vec::from_iter(tokens.into_iter().chain(mask.logits))
+    });
+    assert_eq!((gpu.failure(), card.len()), (None, 42 * 384 + 24 * 24));
+    assert!(card.iter().zip(cpu).all(|(card, cpu)| (card - cpu).abs() < 2e-3));
 }
 
 #[test]

@@ -52,6 +52,22 @@ fn only_what_is_in_the_way_raises_the_alarm() {
 }
 
 #[test]
+fn any_part_within_the_clearance_is_in_the_way() {
+    // The zone ends 1.82 m from the middle of standard gauge.
+    let is_in_the_way = |x, wide, options: &FindOptions| {
+        let found = find(&[[x, 12.0, wide, 1.8]], options).objects;
+        assert!(found.len() == 1 && found[0].alarm == found[0].in_corridor);
+        found[0].in_corridor
+    };
+    let usual = FindOptions::default();
+    assert!(is_in_the_way(2.0, 0.6, &usual) && is_in_the_way(-2.4, 1.5, &usual));
+    assert!(!is_in_the_way(2.25, 0.6, &usual));
+    assert!(!is_in_the_way(2.0, 0.6, &FindOptions { clearance_m: 0.8, ..usual.clone() }));
+    // If these rails are 1 m apart, all is smaller, and 1.1 m reaches further.
+    assert!(is_in_the_way(2.5, 0.6, &with(None, Some(1.0))));
+}
+
+#[test]
 fn height_or_gauge_gives_metres_and_the_limits_apply() {
     for options in [with(Some(2.0), None), with(None, Some(1.435))] {
         let found = find(&[BESIDE, ON_TRACK], &options).objects;

@@ -1,5 +1,6 @@
 //! A few frames of each public set. `echolith anomaly eval` measures them all.
 
+use echolith_vision::input::Source;
 use echolith_vision::input::lidar::pairs;
 use echolith_vision::input::osdar::Sequence;
 use echolith_vision::{
@@ -40,8 +41,13 @@ fn small_obstacles_raise_the_alarm_and_clear_track_does_not() {
         road.in_first_three >= 1 && road.alarmed >= 1 && road.pixel_ap.unwrap() >= 0.6,
         "{road:?}"
     );
-    let track = evaluate("rail-photos/dev", 21, Masks::Watershed);
-    assert_eq!((track.clear_frames, track.false_alarms), (2, 0));
+    // The first has a bench half a gauge from the rail. The others have weeds, and were not trained on.
+    let files = Source::open(data("rail-photos/dev/images"), None).unwrap().files();
+    let alarms = [0, 14, 20, 30].map(|index| {
+        let found = FINDER.find(&Picture::open(&files[index]).unwrap(), &FindOptions::default());
+        found.unwrap().objects.iter().any(|object| object.alarm)
+    });
+    assert_eq!(alarms, [true, false, false, false]);
 }
 
 /// KITTI's label puts this pedestrian 8.41 m ahead.

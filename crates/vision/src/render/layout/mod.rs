@@ -12,8 +12,11 @@ use super::solid::{Role, Shape, Solid};
 use super::view::View;
 use super::{Scene, Style, Vector};
 
+mod obstacles;
 mod road;
 mod track;
+
+pub use obstacles::Obstacle;
 
 const LENGTH_M: f32 = 170.0;
 
@@ -163,9 +166,7 @@ impl Site {
     fn strew(&mut self, view: &View) {
         let mut wanted = self.dice.one_of(&[0, 0, 1, 2, 3, 4, 6]);
         for _ in 0..200 {
-            let ray = view.ray(view.size.map(|side| self.dice.below(side)));
-            let depth = -view.origin.y / ray.y;
-            let foot = view.origin + ray * depth;
+            let (foot, depth) = view.ground_at(view.size.map(|side| self.dice.below(side)));
             let (across, apparent) = (self.ground.across(foot), self.dice.scale(0.03, 0.7));
             let height = apparent * view.size[0] as f32 * depth / view.focal[0];
             let is_wanted =
