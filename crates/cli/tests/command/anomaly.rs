@@ -86,7 +86,7 @@ fn a_ride_has_key_frames_and_one_event_for_a_person() {
     let mut focal_px = 0.0;
     for number in 0..7u8 {
         let frame = scene.render(0.4 * f32::from(number));
-        save(&frame.picture, &folder.path(&format!("{number}.bmp")));
+        save(&frame.picture, &folder.path(format!("{number}.bmp")));
         focal_px = frame.focal_px;
     }
     let mut ffmpeg = std::process::Command::new("ffmpeg");
