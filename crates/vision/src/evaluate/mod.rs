@@ -86,7 +86,7 @@ impl Metrics {
 }
 
 impl Finder {
-    /// Measures each of the `methods` on a set. They share the passes of the networks, and the
+    /// Measures each of the `methods` on a set. They share the passes of the backbone, and the
     /// labels reach none of them.
     pub fn evaluate(&self, set: &LabelSet, options: &EvaluateOptions) -> Result<Vec<Metrics>> {
         let EvaluateOptions { find: options, methods, progress } = options;

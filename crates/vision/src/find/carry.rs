@@ -17,7 +17,6 @@ pub struct Carried {
     object: Object,
     template: Vec<f32>,
     pose: Pose,
-    frames: usize,
 }
 
 /// The row and column of the box's middle, and its size beside that in the key frame.
@@ -61,12 +60,7 @@ impl Pose {
 impl Carried {
     pub fn new(object: &Object, picture: &Picture) -> Self {
         let pose = Pose::of(object.bounds);
-        Self {
-            template: pose.sample(picture, object.bounds.dim()),
-            object: object.clone(),
-            pose,
-            frames: 0,
-        }
+        Self { template: pose.sample(picture, object.bounds.dim()), object: object.clone(), pose }
     }
 
     /// `None` once it has left the picture.
@@ -90,10 +84,9 @@ impl Carried {
         if best.0 >= LEAST_MATCH {
             self.pose = best.1;
         }
-        self.frames += 1;
-        let (mask, frames_seen) =
-            (self.mask(picture.dim())?, self.object.frames_seen + self.frames);
-        Some(Object { bounds: mask.bounds(), mask, frames_seen, ..self.object.clone() })
+        self.object.frames_seen += 1;
+        let mask = self.mask(picture.dim())?;
+        Some(Object { bounds: mask.bounds(), mask, ..self.object.clone() })
     }
 
     fn mask(&self, size: [usize; 2]) -> Option<Mask> {

@@ -2,7 +2,6 @@
 
 use echolith_core::statistics::quantile;
 use echolith_core::{Warning, WarningKind};
-
 use ndarray::Array2;
 
 use super::evidence::Evidence;
@@ -154,8 +153,7 @@ fn merged(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 impl Ranking<'_> {
     /// The best of SAM's readings, which scores no less than the `rough` one of the watershed.
     fn refine(&self, rough: Candidate, outlines: Vec<Outline>) -> Candidate {
-        let readings =
-            Vec::from_iter(outlines.into_iter().filter_map(|outline| self.judge(outline)));
+        let readings = outlines.into_iter().filter_map(|outline| self.judge(outline));
         // Of readings that are about as good, the whole is wanted and not a part.
         let worth = |one: &Candidate| one.score * (one.outline.cells.area() as f32).powf(0.2);
         // A basin that reaches further than blur explains holds a group, of which SAM has outlined one.
@@ -164,7 +162,7 @@ impl Ranking<'_> {
                 (one.outline.cells.bounds().grown(BLUR, self.maps.dim()), &rough.outline.cells);
             4 * near.pixels().filter(|&cell| basin.contains(cell)).count() >= 3 * basin.area()
         };
-        match readings.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))) {
+        match readings.max_by(|a, b| worth(a).total_cmp(&worth(b))) {
             Some(best) if is_whole(&best) => {
                 let score = if best.in_corridor { best.score.max(rough.score) } else { best.score };
                 Candidate { score, ..best }
@@ -177,9 +175,9 @@ impl Ranking<'_> {
         let mut map = self.maps.corridor.mapv(|share| share > 0.5);
         for (y, mut row) in map.rows_mut().into_iter().enumerate() {
             let Some(across) = self.zone.as_ref().and_then(|zone| zone.across(y)) else { continue };
-            row.iter_mut()
-                .zip(0u16..)
-                .for_each(|(cell, x)| *cell = across.contains(&(f32::from(x) + 0.5)));
+            for (x, cell) in row.iter_mut().enumerate() {
+                *cell = across.contains(&(x as f32 + 0.5));
+            }
         }
         map
     }

@@ -57,11 +57,10 @@ impl RideSearch {
         picture: &Picture,
         search: impl FnOnce() -> Result<Findings>,
     ) -> Result<Findings> {
-        let (dim, thumbnail) = (picture.dim(), picture.colours(THUMBNAIL));
         if let Some(key) = &mut self.key
             && key.served < self.key_every
-            && key.dim == dim
-            && super::carry::correlation(&key.thumbnail, &thumbnail) >= SAME_SCENE
+            && key.dim == picture.dim()
+            && super::carry::correlation(&key.thumbnail, &picture.colours(THUMBNAIL)) >= SAME_SCENE
         {
             key.served += 1;
             let objects =
@@ -74,8 +73,8 @@ impl RideSearch {
         self.key = (self.key_every > 1).then(|| KeyFrame {
             carried: findings.objects.iter().map(|object| Carried::new(object, picture)).collect(),
             findings: Findings { objects: Vec::new(), ..findings.clone() },
-            dim,
-            thumbnail,
+            dim: picture.dim(),
+            thumbnail: picture.colours(THUMBNAIL),
             served: 1,
         });
         Ok(findings)

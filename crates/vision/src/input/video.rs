@@ -66,8 +66,8 @@ impl Frames {
         let (status, mut said) = (self.decoder.wait()?, vec![]);
         self.complaints.rewind()?;
         BufReader::new(&self.complaints).take(300).read_until(b'\n', &mut said)?;
+        let is_whole = said.is_empty();
         let said = format!("ffmpeg: {}", String::from_utf8_lossy(&said).trim());
-        let is_whole = self.complaints.metadata()?.len() == 0;
         if !status.success() || self.count == 0 || !(is_whole || ends_in(&self.path, &STREAMS)) {
             return Err(io::Error::other(said));
         }

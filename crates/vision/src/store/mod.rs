@@ -112,7 +112,8 @@ impl Store {
             }
             Err(cause) => cause,
         };
-        if let Some(cached) = self.in_hub_cache(file) {
+        let is_right = |path: &PathBuf| File::open(path).and_then(|own| check(&own, file)).is_ok();
+        if let Some(cached) = self.in_hub_cache(file).find(is_right) {
             return Ok(cached);
         }
         let Some(hub) = self.hub.as_ref().filter(|_| cause.kind() == io::ErrorKind::NotFound)
@@ -126,10 +127,11 @@ impl Store {
         Ok(path)
     }
 
+    /// Downloads those that are nowhere yet. It leaves the checksums of the others to [`Self::fetch`].
     pub(crate) fn fetch_missing(&self, files: &[Pretrained]) -> Result<()> {
         files
             .iter()
-            .filter(|file| !self.path(file).exists())
+            .filter(|file| !self.path(file).exists() && self.in_hub_cache(file).next().is_none())
             .try_for_each(|file| self.fetch(file).map(drop))
     }
 
@@ -137,12 +139,13 @@ impl Store {
         self.folder.join(file.name).join("model.safetensors")
     }
 
-    /// Any revision serves whose file is the same.
-    fn in_hub_cache(&self, file: &Pretrained) -> Option<PathBuf> {
-        let model = self.hub_cache.as_ref()?.join(format!("models--{}--{}", file.owner, file.name));
-        let snapshots = model.join("snapshots").read_dir().ok()?.flatten();
-        let mut paths = snapshots.map(|snapshot| snapshot.path().join("model.safetensors"));
-        paths.find(|path| File::open(path).and_then(|stored| check(&stored, file)).is_ok())
+    /// The file of each revision there, since any serves whose file is the same.
+    fn in_hub_cache(&self, file: &Pretrained) -> impl Iterator<Item = PathBuf> {
+        let snapshots = format!("models--{}--{}/snapshots", file.owner, file.name);
+        let entries =
+            self.hub_cache.as_ref().and_then(|cache| cache.join(snapshots).read_dir().ok());
+        let paths = entries.into_iter().flatten().flatten();
+        paths.map(|snapshot| snapshot.path().join("model.safetensors")).filter(|path| path.exists())
     }
 }
 
